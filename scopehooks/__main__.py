@@ -1,0 +1,3 @@
+from scopehooks.cli.main import run
+
+run()

@@ -1,0 +1,86 @@
+import argparse
+import math
+import re
+
+from scopehooks.cli.common import Reply, open_store, path_argument, pattern_argument
+from scopehooks.githooks.reading import reader
+from scopehooks.guard import claiming
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import config, declaration, patterns
+from scopehooks.model.actor import session_in
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.errors import BadInput
+from scopehooks.report import status, tasks
+from scopehooks.store.plans import read_limited
+
+_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+MAX_TTL = 365 * 86400
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", nargs="?", metavar="TASK", help="its name, which -f can also give")
+    parser.add_argument("paths", nargs="*", default=[], metavar="PATTERN", help="paths that are the task's alone")
+    parser.add_argument("-f", "--file", help="read the declaration from a YAML file")
+    for flag, value, job in (
+        ("--shared", "PATTERN", "paths that need their maintainer's approval"),
+        ("--protect", "PATTERN", "paths that the task must never commit"),
+        ("--read", "PATTERN", "paths that the task relies on"),
+        ("--adopt", "PATH", "take a file that is already dirty, on the record"),
+        ("--need", "NAME:MODE", "record a resource that the task needs"),
+    ):
+        parser.add_argument(flag, action="append", default=[], metavar=value, help=f"{job} (repeats)")
+    parser.add_argument("--ttl", help="the lease, such as 90s, 30m or 1d (default: 2h)")
+    parser.add_argument("--resume", action="store_true", help="take the task over from another session, on the record")
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
+    request = _request(args, workspace)
+    open_store(workspace)
+    task = claiming.claim(workspace, request)
+    here, session = workspace.checkout, session_in(workspace.env)
+    is_bound_here = task.worktree == here.id
+    is_known = is_bound_here or bool(session and session.id and task.session == session.id and not task.worktree)
+    waiting = task.pre_existing.get(here.id, [])
+    data = status.task_data(task, str(here.root) if is_bound_here else None) | {"preExisting": waiting}
+    return Reply(tasks.claimed(task, waiting, is_known, reader(workspace)), data)
+
+
+def _request(args: argparse.Namespace, workspace: Workspace) -> claiming.Request:
+    def given(typed: list[str]) -> tuple[str, ...]:
+        if len(typed) > patterns.MAX_PATTERNS:
+            raise BadInput(f"more than {patterns.MAX_PATTERNS} patterns", "Name directories instead of files.")
+        return tuple(pattern_argument(workspace, text) for text in typed)
+
+    name = args.task and declaration.task_name(args.task)
+    from_file = Declaration()
+    if args.file:
+        file = workspace.invocation.cwd / args.file
+        name = name or config.task_named_by("/".join(file.resolve().parts[-3:]))
+        name, from_file = declaration.parse_task_file(args.file, read_limited(file), name)
+    if not name:
+        raise BadInput("name the task, or give a declaration with -f")
+    write = tuple(map(declaration.writable_pattern, given(args.paths)))
+    needs = tuple(map(declaration.resource_need, args.need))
+    typed = Declaration(write, given(args.shared), given(args.protect), given(args.read), needs)
+    adopt = tuple(_adopted(workspace, path) for path in args.adopt)
+    return claiming.Request(
+        name, from_file.plus(typed), adopt, None if args.ttl is None else _seconds(args.ttl), args.resume
+    )
+
+
+def _adopted(workspace: Workspace, typed: str) -> str:
+    path = path_argument(workspace, typed)
+    file = workspace.checkout.root / path
+    is_file = file.is_symlink() or file.is_file() or workspace.objects.entry(workspace.head, path)
+    if not path or not is_file:
+        raise BadInput(f"--adopt takes one existing file by its exact name, and {typed} is not one")
+    return path
+
+
+def _seconds(typed: str) -> float:
+    text = typed.lower().replace(" ", "")
+    part = r"(\d+(?:\.\d+)?)(s|min|m|h|d)"
+    total = math.fsum(float(number) * _SECONDS[unit] for number, unit in re.findall(part, text))
+    if not re.fullmatch(f"(?:{part})+", text) or not 0 < total <= MAX_TTL:
+        raise BadInput(f"--ttl {typed} is not a length of time, up to a year", "Give a unit, as in 90s, 30m, 2h or 1d.")
+    return total

@@ -1,0 +1,66 @@
+"""What the commands share."""
+
+import argparse
+import os
+import posixpath
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scopehooks.githooks import health, installer
+from scopehooks.githooks.layout import Layout
+from scopehooks.githooks.reading import reader
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import patterns
+from scopehooks.model.errors import SELF, BadInput
+from scopehooks.model.notice import Topic
+from scopehooks.store import database
+
+
+class Reply(NamedTuple):
+    text: Iterable[str]
+    data: dict[str, Any] | None  # for --format json
+    status: int = 0
+
+
+def add_task_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--task", dest="acting_task", metavar="TASK", help="act as this task, as SCOPEHOOKS_TASK does")
+
+
+def open_store(workspace: Workspace) -> None:
+    """Finish what a crash left undone, and say so if the hooks are not guarding this checkout."""
+    checkout = workspace.checkout
+    layout = Layout(checkout.common_dir)
+    if not layout.home.exists():
+        database.create(checkout.common_dir)  # once installed, a missing store is damage
+    workspace.publish_manifests()
+    problem = health.why_off(checkout)
+    if installer.needs_healing(layout) and not (problem and "hooksPath" in problem.cause):
+        installer.heal(checkout)
+        problem = health.why_off(checkout)
+    if problem:
+        workspace.tell(
+            Topic.HOOKS_OFF, problem.cause, reader(workspace).shell(problem.next_command or (SELF, "doctor"))
+        )
+
+
+def path_argument(workspace: Workspace, typed: str) -> str:
+    """A path as git takes it, made relative to the root. The root itself is the empty string."""
+    path = posixpath.normpath(posixpath.join(workspace.directory, _from_here(workspace, typed).replace(os.sep, "/")))
+    if not typed or path.split("/")[0] == "..":
+        raise BadInput(f"{typed or 'an empty path'} is outside the repository")
+    return "" if path == "." else path
+
+
+def pattern_argument(workspace: Workspace, typed: str) -> str:
+    negation = "!" if typed.startswith("!") else ""
+    return patterns.canonical(negation + _from_here(workspace, typed.removeprefix(negation)), workspace.directory)
+
+
+def _from_here(workspace: Workspace, typed: str) -> str:
+    if not os.path.isabs(typed):
+        return typed
+    whole = Path(typed).resolve() if os.path.isdir(typed) else Path(typed).parent.resolve() / Path(typed).name
+    if not whole.is_relative_to(workspace.checkout.root.resolve()):
+        raise BadInput(f"{typed} is outside the repository", "Paths are relative to the current directory, as in git.")
+    return Path(os.path.relpath(whole, workspace.invocation.cwd)).as_posix() + ("/" if typed.endswith("/") else "")

@@ -1,0 +1,33 @@
+"""What the entry in `.pre-commit-config.yaml` runs."""
+
+import argparse
+import os
+
+from scopehooks.cli.common import Reply
+from scopehooks.git.checkout import require_recent_git
+from scopehooks.githooks import framework, installer, pre_commit
+from scopehooks.githooks.layout import Layout
+from scopehooks.githooks.reading import reader
+from scopehooks.guard.marks import NESTED_VARIABLE
+from scopehooks.guard.workspace import Workspace
+from scopehooks.report import setup, text
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
+    checkout = workspace.checkout
+    earlier = Layout(checkout.common_dir).settings()
+    in_commit = "GIT_INDEX_FILE" in workspace.env or "GIT_AUTHOR_DATE" in workspace.env
+    is_behind_us = NESTED_VARIABLE in workspace.env
+    if not earlier and not in_commit:  # as in CI
+        return Reply([setup.NOT_YET], None)
+    is_sound = earlier is not None and os.path.exists(earlier.python)
+    # A new `rev`, or a cleaned cache, moves our environment.
+    settings = earlier if earlier and is_sound and not earlier.manager else framework.settings_here(workspace)
+    if not earlier or settings.python != earlier.python or not is_behind_us:
+        require_recent_git(checkout)
+        installer.install(checkout, settings)
+    if not earlier:
+        print(text.lines(setup.installed_by_framework(reader(workspace))), end="")
+    if in_commit and not is_behind_us:
+        pre_commit.run(workspace)
+    return Reply([], None)

@@ -1,0 +1,114 @@
+"""Parses the command line, runs one command, and prints its reply."""
+
+import argparse
+import importlib
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from scopehooks import __version__
+from scopehooks.model.actor import TASK_VARIABLE
+
+COMMANDS = {
+    "install": "put the hooks into this repository",
+    "uninstall": "take the hooks out, and put back what was there",
+    "doctor": "prove that the hooks fire in every checkout",
+    "demo": "watch two agents meet the hooks, in a scratch repository",
+    "claim": "declare a task's paths, or widen them",
+    "status": "show who is live, and whose each dirty file is",
+    "check": "say what the hooks would say of the staged set",
+    "commit": "commit exactly your own changes, staged or not",
+    "approve": "accept the present content of a shared path",
+    "release": "end a task, and free its paths",
+    "audit": "review history: whose change each file is, and what crossed the line",
+    "show": "show one commit's manifest",
+}
+INTERNAL = ("framework-entry",)
+
+
+def run() -> NoReturn:
+    try:
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        status = 141
+    sys.exit(status)
+
+
+def main(argv: Sequence[str]) -> int:
+    args = parse(argv)
+    # Imported late, so that --help and usage errors are quick.
+    from scopehooks.githooks.reading import reader
+    from scopehooks.guard.workspace import Invocation, Workspace
+    from scopehooks.report import outcome, text
+
+    env = dict(os.environ) | ({TASK_VARIABLE: args.acting_task} if getattr(args, "acting_task", None) else {})
+    with Workspace(Invocation(Path(os.path.realpath(".")), env)) as workspace:
+        failure = None
+        try:
+            reply = args.run(args, workspace)
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            failure = error
+        if not failure:
+            data, status = reply.data, reply.status
+            if args.format == "text":
+                sys.stdout.buffer.write(text.lines(reply.text).encode())
+        else:
+            data, status = outcome.as_json(failure, reader(workspace)), outcome.exit_code(failure)
+        if args.format == "json" and data is not None:
+            print(json.dumps({"version": 1} | data))
+        sys.stdout.flush()
+        sys.stderr.buffer.write(outcome.on_stderr(workspace.notices, failure, lambda: reader(workspace)).encode())
+    return int(status)
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    if not argv or argv[0] not in (*COMMANDS, *INTERNAL):
+        _explain_usage(argv)
+    parser = command_parser(argv[0])
+    # What follows `--` is set aside, since argparse treats it differently from one Python to the next.
+    split = argv.index("--") if "--" in argv else len(argv)
+    if parser.get_default("git_arguments") is not None:
+        args, unknown = parser.parse_known_args(argv[1:split])
+        args.git_arguments = [*unknown, *argv[split:]]
+        return args
+    args = parser.parse_intermixed_args(argv[1:split])
+    if paths := argv[split + 1 :]:
+        if not hasattr(args, "paths"):
+            parser.error("takes no paths")
+        args.paths = [*args.paths, *paths]
+    return args
+
+
+def _explain_usage(argv: Sequence[str]) -> NoReturn:
+    listing = "\n".join(f"  {name:<10} {job}" for name, job in COMMANDS.items())
+    statuses = "Exit 0: fine. 1: refused, or findings. 2: bad usage or input. 3: could not check."
+    parser = argparse.ArgumentParser(
+        prog="scopehooks",
+        description="Git hooks that keep parallel coding agents out of each other's commits.",
+        epilog=f"commands:\n{listing}\n\n{statuses}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"scopehooks {__version__}")
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="see `scopehooks COMMAND --help`")
+    parser.parse_args(argv or ["--help"])
+    parser.error("the command must come first")
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    module = importlib.import_module(f"scopehooks.cli.{name.replace('-', '_')}")
+    parser = argparse.ArgumentParser(prog=f"scopehooks {name}", description=COMMANDS.get(name), allow_abbrev=False)
+    formats = getattr(module, "FORMATS", ("text", "json"))
+    parser.add_argument("--format", choices=formats, default="text")
+    parser.set_defaults(run=module.run)
+    if hasattr(module, "configure"):
+        module.configure(parser)
+    return parser

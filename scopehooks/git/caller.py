@@ -1,0 +1,42 @@
+"""The git command that is running a hook. It explains effects that look alike, and never says who is acting."""
+
+from typing import NamedTuple
+
+_TAKES_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source")
+
+
+class GitCommand(NamedTuple):
+    name: str | None = None  # None where the process cannot be seen
+    arguments: tuple[str, ...] = ()
+
+
+def command_of(pid: int | None) -> GitCommand:
+    import psutil  # late, because an ordinary commit never asks
+
+    try:
+        program, *words = psutil.Process(pid).cmdline() if pid else [""]
+    except (psutil.Error, ValueError):
+        return GitCommand()
+    program = program.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    if program.startswith("git-"):
+        return GitCommand(program.removeprefix("git-"), tuple(words))
+    while words and words[0].startswith("-"):
+        del words[: 2 if words[0] in _TAKES_VALUE else 1]
+    return GitCommand(words[0], tuple(words[1:])) if program == "git" and words else GitCommand()
+
+
+def stash_pathspecs(command: GitCommand) -> list[str]:
+    """Empty for a stash of everything, and where the command is not known."""
+    words = list(command.arguments)
+    if command.name != "stash" or not words or words[0] == "save":
+        return []
+    if "--" in words:
+        return words[words.index("--") + 1 :]
+    pathspecs = []
+    while words:
+        word = words.pop(0)
+        if word in ("--message", "--pathspec-from-file") or (word[:1] == "-" and word[1:2] != "-" and word[-1] == "m"):
+            del words[:1]
+        elif not word.startswith("-"):
+            pathspecs.append(word)
+    return pathspecs[1:]  # the first word is `push`

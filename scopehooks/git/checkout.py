@@ -1,0 +1,116 @@
+"""One working tree, and how to run git in it."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scopehooks.model.errors import BadInput, CannotCheck
+
+MINIMUM_GIT = (2, 36)  # for `git hook run`
+MAIN = "."
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+_PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+
+
+class GitFailed(CannotCheck):
+    pass
+
+
+@dataclass(frozen=True)
+class Checkout:
+    root: Path
+    git_dir: Path
+    common_dir: Path
+    is_bare: bool
+    env: Mapping[str, str]  # the caller's, less what points git at a repository or an index
+    index: Path | None = None  # where it is not the checkout's own
+
+    @property
+    def id(self) -> str:
+        return MAIN if self.git_dir == self.common_dir else f"worktrees/{self.git_dir.name}"
+
+    def using(self, index: Path | None) -> "Checkout":
+        return replace(self, index=index)
+
+    def attempt(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run git for our own ends: no hooks fire, paths are literal, and no optional lock is taken."""
+        place = [f"--git-dir={self.git_dir}", *([] if self.is_bare else [f"--work-tree={self.root}"])]
+        command = ["git", *place, *NO_HOOKS, "--no-optional-locks", "--literal-pathspecs", *args]
+        plain = {name: value for name, value in self._environment().items() if name not in _PATHSPEC_VARIABLES}
+        return subprocess.run(command, cwd=self.root, env=plain | dict(env or {}), input=stdin, capture_output=True)
+
+    def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        done = self.attempt(*args, stdin=stdin, env=env)
+        if done.returncode:
+            raise GitFailed(f"git {args[0]} failed", *os.fsdecode(done.stderr).splitlines())
+        return os.fsdecode(done.stdout)
+
+    def as_user(
+        self, *args: str, env: Mapping[str, str] | None = None, capture: bool = False
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run git as the user would: hooks fire, and unless captured, all that it prints goes to their stderr."""
+        out, err = (subprocess.PIPE, subprocess.PIPE) if capture else (2, None)
+        environment = self._environment() | dict(env or {})
+        return subprocess.run(["git", *args], cwd=self.root, env=environment, stdout=out, stderr=err)
+
+    def resolve(self, revision: str) -> str | None:
+        done = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}")
+        return None if done.returncode else done.stdout.decode().strip()
+
+    def branch(self) -> str | None:
+        """The full name of the checked-out branch, which may have no commit yet."""
+        return os.fsdecode(self.attempt("symbolic-ref", "-q", "HEAD").stdout).strip() or None
+
+    def setting(self, *query: str) -> str:
+        return os.fsdecode(self.attempt("config", *query).stdout).strip()
+
+    def state_file(self, name: str) -> str | None:
+        try:
+            return os.fsdecode((self.git_dir / name).read_bytes())
+        except FileNotFoundError:
+            return None
+
+    def siblings(self, on_branch: str | None = None) -> list["Checkout"]:
+        """Every checkout of this repository that is on the disk, this one included."""
+        found = []
+        for record in self.git("worktree", "list", "--porcelain", "-z").split("\0\0"):
+            facts = dict(line.partition(" ")[::2] for line in record.split("\0"))
+            wanted = "worktree" in facts and "bare" not in facts and on_branch in (None, facts.get("branch"))
+            if wanted and os.path.exists(f"{facts['worktree']}/.git"):
+                found.append(locate(Path(facts["worktree"]), self.env))
+        listed = self.is_bare or on_branch or any(checkout.id == self.id for checkout in found)
+        return found if listed else [self, *found]  # git lists a submodule's main checkout by its git directory
+
+    def _environment(self) -> dict[str, str]:
+        return {**self.env, "GIT_INDEX_FILE": str(self.index)} if self.index else dict(self.env)
+
+
+def locate(cwd: Path, env: Mapping[str, str]) -> Checkout:
+    query = ["--path-format=absolute", "--git-dir", "--git-common-dir", "--show-object-format", "--show-toplevel"]
+    done = subprocess.run(["git", "rev-parse", *query], cwd=cwd, env=env, capture_output=True)
+    lines = os.fsdecode(done.stdout).splitlines()
+    if len(lines) < 3:
+        raise BadInput(os.fsdecode(done.stderr).strip().removeprefix("fatal: "))
+    if lines[2] != "sha1":
+        raise CannotCheck("this repository uses SHA-256, which scopehooks cannot read", "Nothing was changed.")
+    git_dir, common_dir, is_bare = Path(lines[0]), Path(lines[1]), len(lines) < 4
+    return Checkout(git_dir if is_bare else Path(lines[3]), git_dir, common_dir, is_bare, without_location(env))
+
+
+def without_location(env: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if name not in _LOCATION_VARIABLES}
+
+
+def require_recent_git(checkout: Checkout) -> None:
+    version = checkout.git("version").split()[2]
+    if tuple(int(part) for part in version.split(".")[:2]) < MINIMUM_GIT:
+        raise CannotCheck(f"scopehooks needs git {MINIMUM_GIT[0]}.{MINIMUM_GIT[1]} or later, and this is {version}")
+
+
+def nul_joined(records: Iterable[str]) -> bytes:
+    return os.fsencode("".join(record + "\0" for record in records))

@@ -1,0 +1,58 @@
+"""The steps of `git commit`, taken one by one.
+
+`git commit` passes every message in a checkout through one file, so two at once can swap messages.
+"""
+
+import os
+from pathlib import Path
+
+from scopehooks.git.checkout import Checkout, GitFailed
+from scopehooks.model import trailer
+from scopehooks.model.actor import TASK_VARIABLE
+from scopehooks.model.change import Commit
+
+# Tells our own hooks that this commit is judged by the command that makes it.
+JUDGED_VARIABLE = "SCOPEHOOKS_JUDGED"
+
+
+def run_hook(checkout: Checkout, name: str, *arguments: str) -> bool:
+    env = {JUDGED_VARIABLE: "soon", "GIT_EDITOR": ":"}
+    return checkout.as_user("hook", "run", "--ignore-missing", name, "--", *arguments, env=env).returncode == 0
+
+
+def cleaned(checkout: Checkout, message: bytes, strip_comments: bool = False) -> bytes:
+    return os.fsencode(checkout.git("stripspace", *(["--strip-comments"] if strip_comments else []), stdin=message))
+
+
+def add_trailer(checkout: Checkout, file: Path, task: str) -> None:
+    placement = ("--no-divider", "--where=end", "--if-exists=addIfDifferent", "--if-missing=add")
+    checkout.git("interpret-trailers", "--in-place", *placement, f"--trailer={trailer.KEY}: {task}", str(file))
+
+
+def write_commit(checkout: Checkout, parent: str | None, message: bytes) -> str:
+    sign = ["-S"] if checkout.setting("--type=bool", "commit.gpgSign") == "true" else []
+    tree = checkout.git("write-tree").strip()
+    return checkout.git("commit-tree", *sign, *(["-p", parent] if parent else []), tree, stdin=message).strip()
+
+
+def advance_head(checkout: Checkout, commit: Commit) -> bool:
+    """False if another commit landed first, or is landing."""
+    reason = f"commit{'' if commit.parent else ' (initial)'}: {commit.subject}"
+    update = ("update-ref", "-m", reason, "HEAD", commit.id, commit.parent or "")
+    done = checkout.as_user(*update, env={JUDGED_VARIABLE: commit.id}, capture=True)
+    if done.returncode and b".lock'" not in done.stderr and checkout.resolve("HEAD") == commit.parent:
+        raise GitFailed("the branch could not be moved", *os.fsdecode(done.stderr).splitlines())
+    return not done.returncode
+
+
+def conclude_operation(checkout: Checkout, message_file: Path | None, picked: Commit | None, task: str | None) -> bool:
+    """Only `git commit` knows how to finish a merge or a pick."""
+    message = ["--file", str(message_file)] if message_file else ["--no-edit", "--cleanup=strip"]
+    author = [f"--author={picked.author} <{picked.email}>", f"--date={git_date(picked)}"] if picked else []
+    return checkout.as_user("commit", "--quiet", *message, *author, env={TASK_VARIABLE: task or ""}).returncode == 0
+
+
+def git_date(commit: Commit) -> str:
+    """The author date, as `git commit` exports it to its hooks."""
+    hours, minutes = divmod(abs(commit.author_offset), 60)
+    return f"@{commit.author_time} {'-' if commit.author_offset < 0 else '+'}{hours:02}{minutes:02}"

@@ -1,0 +1,58 @@
+"""What git is in the middle of, read from the files that it keeps while it works."""
+
+import re
+from typing import NamedTuple
+
+from scopehooks.git import history
+from scopehooks.git.checkout import Checkout
+
+_ID = r"[0-9a-f]{40}"
+_TODO = re.compile(rf"(\w+)(?: -[Cc])?(?: ({_ID}|[0-9a-f]{{4,}}\b))?")
+_ABBREVIATIONS = {"p": "pick", "r": "reword", "e": "edit", "s": "squash", "f": "fixup", "m": "merge"}
+
+
+class Operation(NamedTuple):
+    name: str | None = None  # merge, squash, rebase, cherry-pick, revert
+    merging: tuple[str, ...] = ()  # the other parents
+    squashing: tuple[str, ...] = ()
+    picking: str | None = None  # the commit being replayed
+    step: str | None = None  # a rebase's current command
+    reverting: bool = False
+    placeholder: str | None = None  # the empty commit that `rebase --root` starts on
+
+
+def current(checkout: Checkout) -> Operation:
+    merging = tuple((checkout.state_file("MERGE_HEAD") or "").split())
+    if (checkout.git_dir / "rebase-merge").is_dir():
+        return _rebase(checkout, merging)
+    if original := checkout.state_file("rebase-apply/original-commit"):
+        return Operation("rebase", picking=original.strip(), step="pick")
+    if merging:
+        return Operation("merge", merging)
+    if squashed := re.findall(rf"^commit ({_ID})", checkout.state_file("SQUASH_MSG") or "", re.M):
+        tips = checkout.attempt("merge-base", "--independent", *squashed[:500]).stdout.decode().split()
+        return Operation("squash", squashing=tuple(tips))
+    # With reftable CHERRY_PICK_HEAD is no file, but every pick and revert writes MERGE_MSG.
+    message = checkout.state_file("MERGE_MSG")
+    if message is None:
+        return Operation()
+    if picking := checkout.resolve("CHERRY_PICK_HEAD"):
+        return Operation("cherry-pick", picking=picking)
+    if message.startswith(("Revert ", "Reapply ")) or "This reverts commit" in message:
+        return Operation("revert", reverting=True)
+    # `cherry-pick -n` leaves no trace of its source but the message.
+    subject = message.strip().partition("\n")[0]
+    return Operation("cherry-pick", picking=next(iter(history.with_subject(checkout, subject, 1)), None))
+
+
+def _rebase(checkout: Checkout, merging: tuple[str, ...]) -> Operation:
+    done = [line for line in (checkout.state_file("rebase-merge/done") or "").splitlines() if _TODO.match(line)]
+    last = _TODO.match(done[-1]) if done else None
+    step = _ABBREVIATIONS.get(last[1], last[1]) if last else None
+    picking = last[2] if last and step in _ABBREVIATIONS.values() else None
+    if step == "edit" and checkout.state_file("rebase-merge/amend"):
+        picking = None  # the pick is made, and what follows is the user's own
+    if picking and len(picking) < 40:
+        picking = checkout.resolve(picking)
+    placeholder = (checkout.state_file("rebase-merge/squash-onto") or "").strip() or None
+    return Operation("rebase", merging, picking=picking, step=step, placeholder=placeholder)

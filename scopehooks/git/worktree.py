@@ -1,0 +1,142 @@
+"""Questions about the index and the files on disk. Git answers them: libgit2 cannot read every index."""
+
+import os
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from scopehooks.git.checkout import Checkout, nul_joined
+from scopehooks.git.objects import EMPTY_TREE, Objects
+from scopehooks.model.change import Change, Entry
+
+MAX_PATHSPECS = 100  # past this, git is quicker at listing everything, and the command line may not fit
+
+
+class DirtyFile(NamedTuple):
+    path: str
+    code: str  # as in `git status --short`
+
+    @property
+    def is_untracked(self) -> bool:
+        return self.code == "??"
+
+    @property
+    def is_unmerged(self) -> bool:
+        return "U" in self.code or self.code in ("AA", "DD")
+
+    @property
+    def differs_from_index(self) -> bool:
+        return self.code[1] != " "
+
+
+def dirty_files(checkout: Checkout, within: Collection[str] | None = None, untracked: bool = True) -> list[DirtyFile]:
+    """At least the dirty files at or under `within`. The caller filters, since there may be more."""
+    if checkout.is_bare or (within is not None and not within):
+        return []
+    options = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "-uall" if untracked else "-uno"]
+    records = checkout.git("status", *options, *_pathspecs(within)).split("\0")[:-1]
+    # A file that is staged for deletion and still on the disk comes twice; the later record describes the disk.
+    return list({r[3:].removesuffix("/"): DirtyFile(r[3:].removesuffix("/"), r[:2]) for r in records}.values())
+
+
+def dirty_paths(checkout: Checkout, within: Collection[str] | None = None, untracked: bool = True) -> set[str]:
+    return {file.path for file in dirty_files(checkout, within, untracked)}
+
+
+def staged_changes(checkout: Checkout, head: str | None, within: Collection[str] | None = None) -> list[Change]:
+    return _differences(checkout, head, ["--cached", "--ita-invisible-in-index"], within)
+
+
+def behind(checkout: Checkout, commit: str, paths: Collection[str]) -> set[str]:
+    """The paths whose tracked files may not be as in `commit`. A file that was merely touched counts too."""
+    return {change.path for change in _differences(checkout, commit, [], paths)}.intersection(paths)
+
+
+def disk_blobs(checkout: Checkout, paths: Collection[str]) -> dict[str, str | None]:
+    """The blob that `git add` would make of each path, or None where there is no file."""
+    blobs: dict[str, str | None] = dict.fromkeys(paths)
+    regular = []
+    for path in paths:
+        file = checkout.root / path
+        if file.is_symlink():
+            blobs[path] = checkout.git("hash-object", "--stdin", stdin=os.fsencode(os.readlink(file))).strip()
+        elif file.is_file():
+            regular.append(path)
+        elif (file / ".git").exists():
+            blobs[path] = checkout.git(f"--git-dir={file / '.git'}", "rev-parse", "HEAD").strip()
+    if regular:
+        quoted = "".join('"' + re.sub(r'["\\\n]', lambda m: f"\\{ord(m[0]):03o}", path) + '"\n' for path in regular)
+        ids = checkout.git("hash-object", "--stdin-paths", stdin=os.fsencode(quoted)).split()
+        blobs.update(zip(regular, ids, strict=True))
+    return blobs
+
+
+def ignored(checkout: Checkout, paths: Collection[str]) -> set[str]:
+    query = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
+    found = checkout.attempt(*query, stdin=nul_joined("./" + path for path in paths)).stdout
+    return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]}
+
+
+def directories(checkout: Checkout, commit: str | None) -> list[str]:
+    return checkout.git("ls-tree", "-r", "-d", "-z", "--name-only", commit or EMPTY_TREE).split("\0")[:-1]
+
+
+def submodule_paths(checkout: Checkout, gitmodules: Entry | None) -> set[str]:
+    if not gitmodules:
+        return set()
+    records = checkout.setting("--blob", gitmodules.blob, "-z", "--get-regexp", r"^submodule\..*\.path$")
+    return {record.partition("\n")[2] for record in records.split("\0")}
+
+
+def parked_paths(checkout: Checkout, objects: Objects) -> set[str]:
+    """Files that look clean only because their edits are in the latest stash, or in an autostash."""
+    names = ("rebase-merge/autostash", "rebase-apply/autostash")
+    stashes = [*map(checkout.state_file, names), *map(checkout.resolve, ("refs/stash", "MERGE_AUTOSTASH"))]
+    return {path for stash in stashes if stash for path in stash_contents(objects, stash.strip()).everything}
+
+
+class StashContents(NamedTuple):
+    from_disk: set[str]  # unstaged edits and untracked files, which git records only if it is to take them
+    staged: set[str]  # a stash holds the whole index, even with a pathspec
+
+    @property
+    def everything(self) -> set[str]:
+        return self.from_disk | self.staged
+
+
+def stash_contents(objects: Objects, stash: str) -> StashContents:
+    def paths(old: str | None, new: str) -> set[str]:
+        return {change.path for change in objects.changes(old, new)}
+
+    parents = objects.commit(stash).parents
+    if len(parents) < 2:
+        return StashContents(set(), set())
+    untracked = paths(None, parents[2]) if len(parents) > 2 else set()
+    return StashContents(paths(parents[1], stash) | untracked, paths(parents[0], parents[1]))
+
+
+def staged_matching(checkout: Checkout, pathspecs: Collection[str], prefix: str) -> set[str]:
+    """The staged paths that match pathspecs which the user typed in the directory `prefix`."""
+    query = ("diff-index", "--cached", "--name-only", "-z", "HEAD", "--", *pathspecs)
+    return set(checkout.git("--no-literal-pathspecs", "-C", prefix or ".", *query).split("\0")[:-1])
+
+
+def _differences(
+    checkout: Checkout, commit: str | None, options: list[str], within: Collection[str] | None
+) -> list[Change]:
+    query = ["-z", "--no-renames", "--ignore-submodules=none", *options, commit or EMPTY_TREE]
+    fields = checkout.git("diff-index", *query, *_pathspecs(within)).split("\0")
+    changes = []
+    for record, path in zip(fields[::2], fields[1::2], strict=False):
+        old_mode, new_mode, old, new, status = record[1:].split()
+        if status != "U":
+            changes.append(Change(path, _entry(old_mode, old), _entry(new_mode, new)))
+    return changes
+
+
+def _entry(mode: str, blob: str) -> Entry | None:
+    return None if mode == "000000" else Entry(int(mode, 8), blob)
+
+
+def _pathspecs(within: Collection[str] | None) -> list[str]:
+    return ["--"] if within is None or len(within) > MAX_PATHSPECS or "" in within else ["--", *within]

@@ -1,0 +1,78 @@
+"""Proves that the hooks fire in every checkout, and that what they read is sound."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from scopehooks.git import hook_config
+from scopehooks.git.checkout import Checkout
+from scopehooks.githooks import scripts
+from scopehooks.githooks.layout import Layout
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.errors import SELF, CannotCheck, Problem
+from scopehooks.model.notice import Topic
+
+PROBE_REPLY = "scopehooks: this hook fires\n"
+_INSTALL = (SELF, "install")
+
+
+class Check(NamedTuple):
+    subject: str
+    problem: Problem | None
+
+
+def checks(workspace: Workspace) -> Iterator[Check]:
+    for checkout in workspace.checkout.siblings():
+        yield _check(f"hooks fire in {checkout.root}", _probe, checkout)
+    yield _check("the store opens", lambda: workspace.store.verify())
+    yield _check("every manifest is in the notes", workspace.manifests.publish)
+    yield _check("the settings are valid", _settings, workspace)
+    for file in workspace.plans.task_files.values():
+        yield _check(f"{file.path} is valid", file.declaration)
+
+
+def why_off(checkout: Checkout) -> Problem | None:
+    """Why git would not run our hooks in this checkout."""
+    layout, directory = Layout(checkout.common_dir), hook_config.hooks_directory(checkout)
+    absent = [
+        name
+        for name in scripts.GUARDS
+        if not (scripts.is_ours(directory / name) and os.access(directory / name, os.X_OK))
+    ]
+    if not absent:
+        return None
+    if not layout.home.exists():
+        return CannotCheck("the hooks are not installed", next_command=_INSTALL)
+    if directory.resolve() in (layout.default_hooks, layout.home):
+        return CannotCheck(f"the {absent[0]} hook was replaced, removed or made non-executable", next_command=_INSTALL)
+    cause = f"core.hooksPath sends git to {directory}, past our hooks"
+    if checkout.setting("--worktree", "core.hooksPath") and checkout.setting("extensions.worktreeConfig"):
+        return CannotCheck(
+            cause, next_command=("git", "-C", str(checkout.root), "config", "--worktree", "--unset", "core.hooksPath")
+        )
+    if any("hookspath" in value.lower() for name, value in checkout.env.items() if name.startswith("GIT_CONFIG_")):
+        return CannotCheck(cause, "This shell sets it. `scopehooks commit` still checks and records each commit.")
+    return CannotCheck(cause, next_command=_INSTALL)
+
+
+def _probe(checkout: Checkout) -> None:
+    if problem := why_off(checkout):
+        raise problem
+    for name in scripts.GUARDS:
+        done = checkout.as_user("hook", "run", name, "--", "probe", env={"SCOPEHOOKS_PROBE": "1"}, capture=True)
+        said = os.fsdecode(done.stdout + done.stderr)
+        if PROBE_REPLY not in said:
+            raise CannotCheck(f"the {name} hook did not answer", *said.splitlines()[:3], next_command=_INSTALL)
+
+
+def _settings(workspace: Workspace) -> None:
+    if reserved := workspace.plans.config().reserved:
+        workspace.tell(Topic.RESERVED_KEYS, "", *reserved)
+
+
+def _check(subject: str, test: Callable[..., object], *arguments: object) -> Check:
+    try:
+        test(*arguments)
+    except Problem as problem:
+        return Check(subject, problem)
+    return Check(subject, None)

@@ -1,0 +1,120 @@
+"""The hook that decides. It sees the real commit, and nothing short of turning hooks off skips it."""
+
+import contextlib
+from typing import NamedTuple
+
+from scopehooks.git import committing, history, index, operation
+from scopehooks.git.operation import Operation
+from scopehooks.guard import acting, marks, moves, rewriting
+from scopehooks.guard.judging import Judgement
+from scopehooks.guard.moves import Move
+from scopehooks.guard.refusing import enforce
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.change import Commit
+from scopehooks.model.errors import Problem
+from scopehooks.model.refusal import Refusal
+from scopehooks.rules.history import judge_stash
+
+_ZERO = "0" * 40
+_ONLY_TRANSFERS = ("fetch", "receive-pack", "clone", "remote", "pack-refs", "refs", "gc", "maintenance", "worktree")
+_MOVES_FILES_FIRST = ("reset", "merge", "revert", "cherry-pick", "am", "checkout", "switch")
+
+
+class Update(NamedTuple):
+    old: str
+    new: str
+    ref: str
+
+
+def prepared(workspace: Workspace, stdin: str) -> None:
+    if workspace.caller.name in _ONLY_TRANSFERS:
+        return
+    for update in _updates(stdin):
+        if update.ref == "refs/stash":
+            _stash(workspace, update.new)
+        elif move := _describe(workspace, update):
+            try:
+                moves.judge(workspace, move)
+            except Exception as error:
+                _undo_early_work(workspace, move, error)
+                raise
+
+
+def committed(workspace: Workspace, stdin: str) -> None:
+    workspace.publish_manifests()
+    tips = [update.new for update in _updates(stdin) if update.ref != "refs/stash"]
+    with contextlib.suppress(Problem):  # too late to matter, and the next commit will tell
+        if workspace.caller.name in (None, "commit") and workspace.head in tips:
+            assert workspace.head
+            made = workspace.objects.commit(workspace.head)
+            marks.look_for_clean(workspace, [change.path for change in workspace.objects.changes(made.parent, made.id)])
+        else:
+            marks.look_for_clean(workspace)
+
+
+def _updates(stdin: str) -> list[Update]:
+    updates = [Update(*line.split(" ", 2)) for line in stdin.split("\n") if line]
+    # Older git reports HEAD beside the branch that it points at.
+    on_branches = {update.new for update in updates if update.ref != "HEAD"}
+    return [update for update in updates if update.ref != "HEAD" or update.new not in on_branches]
+
+
+def _stash(workspace: Workspace, stash: str) -> None:
+    if taken := rewriting.paths_taken_by_stash(workspace, stash):
+        scene = acting.act(workspace)
+        enforce(workspace, scene, "stash", Judgement(scene.actor, judge_stash(scene.actor, taken, scene.board)))
+
+
+def _describe(workspace: Workspace, update: Update) -> Move | None:
+    """None where there is nothing to decide."""
+    checkout, objects, command = workspace.checkout, workspace.objects, workspace.caller.name
+    # Zeros do not mean "new": `branch -f` sends them for a branch that exists.
+    old = checkout.resolve(update.ref) if update.old == _ZERO or update.old.startswith("ref:") else update.old
+    if old == update.new:
+        return None
+    tip = objects.commit(update.new)
+    replaces = bool(old) and tip.parent != old and tip.parents == objects.commit(old or "").parents
+    builds_on = replaces or tip.parent == old
+    if builds_on and _is_being_committed(workspace, tip):
+        return Move(update.ref, old, tip, [tip], True, replaces, by_commit=True)
+    if update.ref == "HEAD" and not builds_on:
+        return None  # a checkout
+    fresh = [commit for commit in history.new_commits(checkout, tip.id) if not workspace.manifests.of(commit)]
+    is_checked_out = update.ref in ("HEAD", checkout.branch())
+    if fresh and not is_checked_out and command is None:
+        return None  # off the checked-out branch, this is just what a fetch looks like
+    if not fresh and (old is None or update.ref == "HEAD"):
+        return None
+    return Move(update.ref, old, tip, list(map(objects.commit, fresh)), is_checked_out, replaces and bool(fresh))
+
+
+def _is_being_committed(workspace: Workspace, commit: Commit) -> bool:
+    command = workspace.caller.name
+    return command == "commit" if command else workspace.env.get("GIT_AUTHOR_DATE") == committing.git_date(commit)
+
+
+def _undo_early_work(workspace: Workspace, move: Move, error: Exception) -> None:
+    """Git asks about a reset, revert or pick only after it has moved the index and the files."""
+    checkout, command = workspace.checkout, workspace.caller
+    state = operation.current(checkout)
+    if _is_clean_revert(workspace, state):
+        (checkout.git_dir / "MERGE_MSG").unlink(missing_ok=True)
+    elif command.name is None:
+        if move.fresh or not move.is_checked_out:
+            return
+    elif command.name not in _MOVES_FILES_FIRST or "--soft" in command.arguments or state.merging:
+        return
+    had_files = index.put_back(checkout, workspace.objects, workspace.head, move.tip.id)
+    if isinstance(error, Refusal):
+        error.put_back = True
+        error.edits_may_be_lost = "--hard" in command.arguments or (command.name is None and had_files)
+        if state.reverting:
+            error.in_progress = "revert" if (checkout.git_dir / "sequencer").exists() else None
+        elif command.name == "am":
+            error.in_progress = "am"
+
+
+def _is_clean_revert(workspace: Workspace, state: Operation) -> bool:
+    """With an editor, `git revert` runs `git commit`. After conflicts, the files hold the user's resolution."""
+    by_revert = workspace.caller.name == "revert" or workspace.env.get("GIT_REFLOG_ACTION", "").startswith("revert")
+    return state.reverting and by_revert and not workspace.checkout.resolve("REVERT_HEAD")

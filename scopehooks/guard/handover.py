@@ -1,0 +1,77 @@
+"""Approving a shared path, and releasing a task."""
+
+from collections.abc import Sequence
+
+from scopehooks.git import worktree
+from scopehooks.guard import acting, leases
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import patterns
+from scopehooks.model.errors import SELF, BadInput, Declined
+from scopehooks.model.task import Task
+from scopehooks.rules import claims as rules
+from scopehooks.rules.ownership import Board
+from scopehooks.store.claims import Claims
+
+MAX_LISTED = 20
+
+
+def approve(workspace: Workspace, name: str, paths: Sequence[str]) -> dict[str, str | None]:
+    """Accept the content that the paths have now, in the checkout where the task works."""
+    with acting.claims_settled(workspace) as claims:
+        actor, task = acting.identify(workspace, claims), _existing(claims, name)
+        board = Board(claims.tasks.values(), workspace.checkout.id)
+        for path in paths:
+            if not patterns.covers(task.declaration.shared, path):
+                listed = " ".join(task.declaration.shared) or "nothing"
+                raise BadInput(f"{path} is not in the sharedSet of task {name}, which holds {listed}")
+            owner = board.owner(path)
+            if not rules.may_approve(actor, task, owner):
+                maintainer = f"task {owner.name} or a person" if owner and owner is not task else "a person"
+                raise Declined(f"only {maintainer} can approve {path} for task {name}", next_command=(SELF, "status"))
+        places = [c for c in workspace.checkout.siblings() if c.id in task.checkouts]
+        places.sort(key=lambda place: (place.id != task.worktree, place.id != workspace.checkout.id))
+        blobs: dict[str, str | None] = {}
+        for place in places:
+            blobs = worktree.disk_blobs(place, worktree.dirty_paths(place, paths).intersection(paths)) | blobs
+        if unchanged := [path for path in paths if path not in blobs]:
+            raise Declined(f"task {name} has no uncommitted change to {unchanged[0]}, so there is nothing to approve")
+        task.approvals |= {path: {"blob": blob, "by": actor.name or actor.kind} for path, blob in blobs.items()}
+        for own in actor.tasks:
+            leases.renew(workspace, claims, own)
+        workspace.store.record("approve", name, by=actor.name or actor.kind, blobs=blobs)
+    return blobs
+
+
+def release(workspace: Workspace, name: str, abandon: bool) -> list[str]:
+    """Returns the uncommitted files that were abandoned. They stay on the disk."""
+    with acting.claims_settled(workspace) as claims:
+        actor, task = acting.identify(workspace, claims), _existing(claims, name)
+        if not rules.may_manage(actor, task):
+            raise Declined(f"only task {name} itself, or a person, can release it", next_command=(SELF, "status"))
+        if abandon and not actor.is_person:
+            hint = "A person does that from the main checkout, outside any agent's shell."
+            raise Declined("only a person can abandon a task's work", hint, next_command=(SELF, "status"))
+        left = [path for _, paths in leases.uncommitted_work(workspace, claims, task) for path in paths]
+        if left and not abandon:
+            more = [f"and {len(left) - MAX_LISTED} more"] if len(left) > MAX_LISTED else []
+            way_out = ["To end the task and leave these files with no owner, add --abandon."] if actor.is_person else []
+            raise Declined(
+                f"task {name} still has uncommitted work",
+                *left[:MAX_LISTED],
+                *more,
+                *way_out,
+                next_command=(SELF, "status")
+                if actor.is_person
+                else (SELF, "commit", "-m", "<message>", "--task", name),
+            )
+        del claims.tasks[name]
+        for other in claims.tasks.values():
+            other.yields_to = [taker for taker in other.yields_to if taker != name]
+        workspace.store.record("release", name, by=actor.kind, abandoned=left)
+    return left
+
+
+def _existing(claims: Claims, name: str) -> Task:
+    if name not in claims.tasks:
+        raise BadInput(f"there is no task {name}", next_command=(SELF, "status"))
+    return claims.tasks[name]

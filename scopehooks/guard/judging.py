@@ -1,0 +1,98 @@
+"""Judges one commit, whether it is made already or only staged."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from scopehooks.git import carried, operation, worktree
+from scopehooks.git.checkout import Checkout
+from scopehooks.git.operation import Operation
+from scopehooks.guard import staleness
+from scopehooks.guard.acting import Scene
+from scopehooks.guard.hazards import hazards_in
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import config
+from scopehooks.model.actor import Actor
+from scopehooks.model.change import Change
+from scopehooks.model.config import Config
+from scopehooks.model.declaration import parse_task_file
+from scopehooks.model.errors import BadInput
+from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.rules import commits, paths
+
+
+class Proposal(NamedTuple):
+    head: str | None  # what it builds on: its first parent, or the commit that it amends
+    changes: Sequence[Change]  # from `head`
+    operation: Operation
+    message: str | None = None
+    amends: bool = False
+    from_checkout: bool = True  # made from this checkout's files, so their state says something about it
+    named: Collection[str] | None = None  # given to `scopehooks commit`, which never sweeps
+
+
+class Judgement(NamedTuple):
+    actor: Actor
+    findings: list[Finding]
+    authored: Sequence[Change] = ()
+
+
+def staged(workspace: Workspace, index: Checkout) -> Proposal:
+    return Proposal(workspace.head, worktree.staged_changes(index, workspace.head), operation.current(index))
+
+
+def index_in_use(workspace: Workspace) -> Checkout:
+    """`commit -a` and `commit -- path` use another index, and may name it by a relative path."""
+    named = workspace.env.get("GIT_INDEX_FILE")
+    return workspace.checkout.using(workspace.checkout.root / named if named else None)
+
+
+def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
+    checkout, objects, head = workspace.checkout, workspace.objects, proposal.head
+    sources = carried.sources_of(checkout, objects, head, proposal.operation)
+    authored, incoming, dropped = carried.split(objects, head, proposal.changes, sources)
+    board = scene.board.under(_config(workspace, scene.actor, authored))
+    hazards = hazards_in(checkout, objects, head, authored)
+    actor = paths.best_fit(scene.actor, authored, board, hazards)
+
+    findings = paths.judge_paths(actor, authored, board, hazards)
+    if proposal.named is None:
+        if authored or (proposal.message is not None and not sources and not proposal.operation.step):
+            findings = commits.judge_identity(actor) + findings
+        if proposal.from_checkout:
+            takes_all = partial(_takes_everything, checkout, proposal.changes)
+            ignored = partial(worktree.ignored, checkout)
+            findings = (
+                commits.judge_sweep(actor, authored, findings, hazards, board.config, takes_all, ignored) + findings
+            )
+    if not actor.is_person:
+        if head and proposal.from_checkout:
+            refused = {finding.path for finding in findings if finding.path}
+            findings += staleness.undone_work(workspace, scene._replace(actor=actor), head, authored, refused)
+        for path, source in dropped.items():
+            if not actor.task or paths.judge_for_task(actor.task, [incoming[path]], board, {}):
+                findings.append(Finding(Rule.UNDOES_WORK, path, commit=source, why=Why.DROPPED_FROM_MERGE))
+    if proposal.message is not None:
+        quoted = [source.commit for source in sources] + ([head] if head and proposal.operation.step else [])
+        findings += commits.judge_trailers(actor, proposal.message, [objects.commit(c).message for c in quoted])
+    return Judgement(actor, findings, authored)
+
+
+def _takes_everything(checkout: Checkout, changes: Sequence[Change]) -> bool:
+    return worktree.dirty_paths(checkout, untracked=False) <= {change.path for change in changes}
+
+
+def _config(workspace: Workspace, actor: Actor, changes: Sequence[Change]) -> Config:
+    """A person cannot commit a broken settings file, and can always commit the mend for one."""
+    settings = [c for c in changes if actor.is_person and c.path.startswith(config.DIRECTORY + "/")]
+    for change in settings:
+        if change.new and change.path in config.CONFIG_FILES:
+            config.parse_config(change.path, workspace.objects.content(change.new))
+        elif change.new and (name := config.task_named_by(change.path)):
+            parse_task_file(change.path, workspace.objects.content(change.new), name)
+    try:
+        return workspace.plans.config()
+    except BadInput as problem:
+        if any(change.path in config.CONFIG_FILES for change in settings):
+            return Config()
+        raise BadInput(problem.cause, *problem.hints, "A person must mend that file and commit it.") from None

@@ -1,0 +1,74 @@
+"""A lease that runs out frees only clean paths. The task's next action renews it."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from scopehooks.git import worktree
+from scopehooks.git.checkout import Checkout
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import patterns
+from scopehooks.model.intersection import NamesDirectory
+from scopehooks.model.notice import Topic
+from scopehooks.model.task import Task, set_marks
+from scopehooks.rules.claims import overlaps
+from scopehooks.rules.ownership import Board
+from scopehooks.store.claims import Claims
+
+
+def lapse_expired(workspace: Workspace, claims: Claims) -> None:
+    for task in claims.tasks.values():
+        if not task.lapsed and task.expires_at < workspace.now:
+            for checkout, paths in uncommitted_work(workspace, claims, task):
+                earlier = {path for path in paths if _last_touched(checkout.root / path) <= task.expires_at}
+                set_marks(task.kept, checkout.id, earlier.union(task.kept.get(checkout.id, ())))
+            task.lapsed = True
+            workspace.store.record("lapse", task.name, kept=task.kept)
+
+
+def renew(workspace: Workspace, claims: Claims, task: Task) -> None:
+    task.active_at = workspace.now
+    if not task.lapsed:
+        return
+    task.lapsed = False
+    workspace.tell(Topic.LEASE_RENEWED, task.name)
+    taken = overlaps(task, claims.tasks.values(), directory_test(workspace))
+    task.yields_to = list(taken)
+    for name, overlap in taken.items():
+        taker = claims.tasks[name]
+        taker.yields_to = [other for other in taker.yields_to if other != task.name]
+        workspace.tell(Topic.PATHS_TAKEN, name, overlap.theirs)
+    workspace.store.record("renew", task.name, taken_by=task.yields_to)
+
+
+def uncommitted_work(workspace: Workspace, claims: Claims, task: Task) -> Iterator[tuple[Checkout, list[str]]]:
+    """The task's dirty files, in each checkout where it is at work."""
+    places = patterns.roots(task.declaration.write).union(*task.kept.values())
+    for checkout in workspace.checkout.siblings():
+        if checkout.id in task.checkouts:
+            board = Board(claims.tasks.values(), checkout.id)
+            yield checkout, sorted(path for path in worktree.dirty_paths(checkout, places) if board.owner(path) is task)
+
+
+def directory_test(workspace: Workspace) -> NamesDirectory:
+    @cache
+    def committed_directories() -> list[str]:
+        return worktree.directories(workspace.checkout, workspace.head)
+
+    @cache
+    def names_directory(pattern: patterns.Pattern) -> bool:
+        if not pattern.is_literal:
+            return any(map(pattern.matches, committed_directories()))
+        on_disk = os.path.isdir(workspace.checkout.root / pattern.prefix)
+        return on_disk or workspace.objects.is_directory(workspace.head, pattern.prefix)
+
+    return names_directory
+
+
+def _last_touched(file: Path) -> float:
+    """A deleted file has no time of its own, so it counts as old: when in doubt, work keeps its owner."""
+    try:
+        return file.lstat().st_mtime
+    except OSError:
+        return 0

@@ -1,0 +1,54 @@
+"""A mark on a file (pre-existing, adopted, kept or stale) lasts until the file is clean again."""
+
+from collections.abc import Collection
+
+from scopehooks.git import worktree
+from scopehooks.git.checkout import Checkout
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.task import set_marks
+from scopehooks.store.claims import Claims, is_watching
+
+# Set by the sh hooks around the user's own. Those may hide edits for a while, which makes no file clean.
+NESTED_VARIABLE = "SCOPEHOOKS_NESTED"
+
+
+def look_for_clean(workspace: Workspace, just_committed: Collection[str] = ()) -> None:
+    if is_watching(workspace.checkout.common_dir):
+        with workspace.store.editing() as claims:
+            clear_marks(workspace, claims, just_committed)
+
+
+def clear_marks(workspace: Workspace, claims: Claims, just_committed: Collection[str] = ()) -> None:
+    if workspace.env.get(NESTED_VARIABLE) or workspace.env.get("PRE_COMMIT"):
+        return
+    here = workspace.checkout
+    _clear_in(workspace, claims, here, just_committed)
+    # Kept files bind every checkout, so they are looked at from every checkout.
+    elsewhere = {key for task in claims.tasks.values() for key in task.kept} - {here.id}
+    existing = {checkout.id: checkout for checkout in here.siblings()} if elsewhere else {}
+    for key in elsewhere:
+        if key in existing:
+            _clear_in(workspace, claims, existing[key], ())
+        else:
+            for task in claims.tasks.values():
+                task.kept.pop(key, None)
+
+
+def _clear_in(workspace: Workspace, claims: Claims, checkout: Checkout, just_committed: Collection[str]) -> None:
+    all_marks = [marks for task in claims.tasks.values() for marks in task.marks if checkout.id in marks]
+    stale = claims.stale.get(checkout.id, {})
+    marked = {path for marks in all_marks for path in marks[checkout.id]}.union(stale)
+    if not marked:
+        return
+    clean = marked - worktree.dirty_paths(checkout, marked)
+    # `git commit -a` updates the index only after its last hook.
+    for path, blob in worktree.disk_blobs(checkout, marked.intersection(just_committed)).items():
+        entry = workspace.objects.entry(workspace.head, path)
+        if blob == (entry and entry.blob):
+            clean.add(path)
+    if clean:
+        clean -= worktree.parked_paths(checkout, workspace.objects).difference(just_committed)
+    for marks in all_marks:
+        set_marks(marks, checkout.id, set(marks[checkout.id]) - clean)
+    for path in clean:
+        stale.pop(path, None)

@@ -1,0 +1,75 @@
+"""Judges one move of a branch: the commits that it adds, and those that it drops."""
+
+import contextlib
+from typing import NamedTuple
+
+from scopehooks.git import history, operation
+from scopehooks.git.operation import Operation
+from scopehooks.guard import acting, judging, recording, rewriting, staleness
+from scopehooks.guard.acting import Scene
+from scopehooks.guard.judging import Judgement, Proposal
+from scopehooks.guard.refusing import enforce
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.actor import IDENTITY_VARIABLES
+from scopehooks.model.change import Commit
+from scopehooks.model.errors import CannotCheck
+from scopehooks.model.notice import Topic
+
+
+class Move(NamedTuple):
+    ref: str
+    old: str | None
+    tip: Commit
+    fresh: list[Commit]  # never seen before, oldest first
+    is_checked_out: bool
+    amends: bool
+    by_commit: bool = False  # `git commit` is making it
+
+
+def judge(workspace: Workspace, move: Move) -> None:
+    old, tip = move.old, move.tip
+    only_adds = old is None or old in tip.parents or move.amends or move.ref == "HEAD"
+    lost = [] if only_adds or not old else history.left_on_no_branch(workspace.checkout, move.ref, old, tip.id)
+    if move.fresh or lost:
+        scene = acting.act(workspace)
+        judged = [(commit, *_judge_commit(workspace, scene, move, commit)) for commit in move.fresh]
+        if old and lost:
+            _judge_dropped(workspace, scene, move, old, lost)
+        for commit, proposal, judgement in judged:
+            recording.record(workspace, scene, commit, proposal, judgement)
+    # `git commit` keeps the checkout's index in step, unless it was given another.
+    if old and move.ref != "HEAD" and (not move.by_commit or workspace.env.get("GIT_INDEX_FILE")):
+        with contextlib.suppress(CannotCheck):  # a pull must work with a damaged store
+            if any(map(workspace.env.get, IDENTITY_VARIABLES)) or workspace.store.read().tasks:
+                staleness.note_left_behind(workspace, move.ref, old, tip.id)
+
+
+def _judge_commit(workspace: Workspace, scene: Scene, move: Move, commit: Commit) -> tuple[Proposal, Judgement]:
+    is_tip = commit is move.fresh[-1]
+    from_checkout = is_tip and move.is_checked_out and (move.amends or commit.parent == move.old)
+    state = operation.current(workspace.checkout) if from_checkout else Operation()
+    amends = is_tip and move.amends and move.old != state.placeholder
+    if amends and state.step not in ("squash", "fixup"):
+        state = state._replace(picking=None)  # the commit being amended already holds it
+    state = state._replace(merging=() if amends else commit.parents[1:])
+    head = move.old if amends else commit.parent
+    changes = workspace.objects.changes(head, commit.id)
+    proposal = Proposal(head, changes, state, commit.message, amends, from_checkout)
+    judgement = judging.judge(workspace, scene, proposal)
+    if amends:
+        judgement.findings.extend(rewriting.judge_amend(workspace, scene, proposal))
+    enforce(workspace, scene, "amend" if amends else "revert" if state.reverting else "commit", judgement, state.name)
+    return proposal, judgement
+
+
+def _judge_dropped(workspace: Workspace, scene: Scene, move: Move, old: str, lost: list[str]) -> None:
+    actor, command = scene.actor, workspace.caller.name
+    findings = rewriting.judge_dropped(workspace, scene, old, move.tip.id, lost)
+    action = command if command in ("reset", "rebase") else "branch move"
+    enforce(workspace, scene, action, Judgement(actor, findings), "rebase" if command == "rebase" else None)
+    if findings and actor.override:
+        workspace.tell(Topic.OVERRIDDEN, actor.override)
+    facts = {"actor": actor.kind, "task": actor.name, "override": actor.override if findings else None}
+    with workspace.store.editing():
+        for commit in lost:
+            workspace.store.record("drop", commit, how=action, ref=move.ref, into=move.tip.id, **facts)

@@ -1,0 +1,106 @@
+"""Builds a commit's manifest. The copy of a commit keeps its original's record."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from scopehooks.guard.acting import Scene
+from scopehooks.guard.judging import Judgement, Proposal
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import patterns
+from scopehooks.model.change import Change, Commit
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.finding import Finding, Rule
+from scopehooks.model.manifest import FileClass, FileRecord, Manifest, Rewrite
+from scopehooks.model.notice import Topic
+from scopehooks.rules.history import made_by, same_maker
+
+
+def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposal, judgement: Judgement) -> None:
+    actor, operation = judgement.actor, proposal.operation
+    originals = [c for c in (proposal.head if proposal.amends else None, operation.picking) if c]
+    earlier = [workspace.manifests.of(original) for original in originals]
+    if originals and not judgement.authored:
+        header = earlier[0] or Manifest(commit.id, "unknown")
+        inherited = [found for found in earlier if found and same_maker(header, found)]
+    else:
+        inherited = [found for found in earlier if found and made_by(actor, found)]
+        header = _header(workspace, commit, proposal, judgement)
+    for found in inherited:
+        header = _merged(header, found)
+    if actor.override:
+        overridden = tuple(finding.to_json() for finding in judgement.findings)
+        header = header._replace(override=actor.override, overridden=header.overridden + overridden)
+        if overridden:
+            workspace.tell(Topic.OVERRIDDEN, actor.override)
+    rewrites = inherited[0].rewrites if inherited else ()
+    if originals:
+        how = operation.name if operation.name and (operation.picking or operation.step) else "amend"
+        rewrites += (Rewrite(how, tuple(originals), actor.kind, actor.name),)
+        for original in originals:
+            workspace.store.record("rewrite", original, how=how, into=commit.id, actor=actor.kind, task=actor.name)
+
+    changes = workspace.objects.changes(commit.parent, commit.id) if proposal.amends else proposal.changes
+    files = _files(scene, changes, judgement, inherited)
+    sources = tuple(dict.fromkeys(header.sources + operation.merging + operation.squashing))
+    workspace.manifests.save(
+        header._replace(commit=commit.id, sources=sources, rewrites=rewrites, evidence=(), files=files)
+    )
+
+
+def _header(workspace: Workspace, commit: Commit, proposal: Proposal, judgement: Judgement) -> Manifest:
+    actor = judgement.actor
+    if actor.is_person:
+        return Manifest(commit.id, actor.kind)
+    named = Declaration(write=tuple(map(patterns.literal, sorted(proposal.named or ()))))
+    declaration = actor.task.declaration if actor.task else named
+    protected = workspace.plans.config().protected
+    return Manifest(commit.id, actor.kind, actor.name, actor.session_tag, declaration=declaration, protected=protected)
+
+
+def _merged(header: Manifest, earlier: Manifest) -> Manifest:
+    """What excused the original's files must still be there to excuse them in the copy."""
+    if earlier is header:
+        return header
+    declaration = header.declaration and (earlier.declaration or Declaration()).plus(header.declaration)
+    return header._replace(
+        declaration=declaration,
+        override=header.override or earlier.override,
+        overridden=header.overridden + earlier.overridden,
+        sources=header.sources + earlier.sources,
+    )
+
+
+def _files(
+    scene: Scene, changes: Sequence[Change], judgement: Judgement, inherited: list[Manifest]
+) -> tuple[FileRecord, ...]:
+    authored = {change.path for change in judgement.authored}
+    earlier = {file.path: file for manifest in inherited for file in manifest.files}
+    broken = {finding.path: finding for finding in judgement.findings if finding.rule != Rule.AMEND_WIP}
+    records = []
+    for change in changes:
+        before = earlier.get(change.path)
+        if change.path in authored:
+            file_class, notes = _classify(scene, judgement, change.path, broken.get(change.path))
+            notes = (before.notes if before else {}) | notes
+        else:
+            file_class, notes = (before.file_class, before.notes) if before else (FileClass.CARRIED, {})
+        mode = f"{change.new.mode:o}" if change.new else None
+        records.append(FileRecord(change.path, change.status, change.blob, mode, file_class, notes))
+    return tuple(records)
+
+
+def _classify(scene: Scene, judgement: Judgement, path: str, finding: Finding | None) -> tuple[str, dict[str, Any]]:
+    task = judgement.actor.task
+    if finding:
+        return FileClass.UNEXPECTED, {"rule": finding.rule} | ({"owner": finding.owner} if finding.owner else {})
+    if not task:
+        return FileClass.EXPECTED, {}
+    declared = task.declaration
+    if patterns.covers(declared.shared, path):
+        return FileClass.SHARED_APPROVED, {"approvedBy": task.approvals[path]["by"]}
+    given = declared.minus(Declaration(write=tuple(task.widened), protected=tuple(task.widened)))
+    flags = {
+        "adopted": path in task.adopted.get(scene.board.checkout, ()),
+        "widened": not patterns.covers(given.write, path) or patterns.covers(given.protected, path),
+    }
+    return FileClass.EXPECTED, {name: True for name, is_set in flags.items() if is_set}

@@ -1,0 +1,174 @@
+"""`scopehooks commit`: exactly the actor's changes, from a private index, one caller at a time."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from scopehooks.git import carried, committing, index, worktree
+from scopehooks.git.checkout import Checkout
+from scopehooks.git.operation import Operation, current
+from scopehooks.guard import acting, judging, marks, recording, selection
+from scopehooks.guard.acting import Scene
+from scopehooks.guard.judging import Judgement, Proposal
+from scopehooks.guard.refusing import enforce
+from scopehooks.guard.selection import Selection
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import trailer
+from scopehooks.model.change import Change, Commit, Entry
+from scopehooks.model.errors import SELF, BadInput, CannotCheck, Declined
+from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.notice import Topic
+from scopehooks.store.files import turn_taken
+
+TURN_PATIENCE = 1800.0  # those ahead may each run a test suite in their hooks
+RACE_PATIENCE = 60.0
+
+
+class Landed(NamedTuple):
+    commit: Commit
+    task: str | None
+    changes: Sequence[Change]
+
+
+def commit(workspace: Workspace, message: bytes | None, requested: Sequence[str]) -> Landed:
+    checkout = workspace.checkout
+    if workspace.env.get(committing.JUDGED_VARIABLE):
+        raise Declined("`scopehooks commit` cannot run inside a hook of another `scopehooks commit`")
+    with turn_taken(checkout.git_dir / "scopehooks-commit.turn", TURN_PATIENCE):
+        deadline, attempts = time.monotonic() + RACE_PATIENCE, 0
+        # A plain `git commit` takes no turn, and may land first.
+        while not (landed := _attempt(workspace, message, requested)):
+            attempts += 1
+            if attempts > 5 and time.monotonic() > deadline:
+                hint = f"If no git command is running, remove the stale .lock file under {checkout.common_dir}."
+                raise CannotCheck("the branch is locked, or keeps moving", hint)
+            time.sleep(0.02)
+        workspace.look_again()
+        workspace.publish_manifests()
+        marks.look_for_clean(workspace, [change.path for change in landed.changes])
+    return landed
+
+
+def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[str]) -> Landed | None:
+    workspace.look_again()
+    checkout, operation = workspace.checkout, current(workspace.checkout)
+    is_carrying = bool(operation.merging or operation.squashing or operation.picking or operation.reverting)
+    if message is None and not is_carrying:
+        raise BadInput("a commit needs a message", next_command=(SELF, "commit", "-m", "<message>"))
+    scene = acting.act(workspace)
+    if is_carrying:
+        _require_resolved(checkout)
+    only_carried = is_carrying and not (requested or scene.actor.tasks or scene.actor.is_person)
+    chosen = Selection(scene.actor, [], set()) if only_carried else selection.select(workspace, scene, requested)
+    scene = scene._replace(actor=chosen.actor)
+    message_file = checkout.git_dir / "scopehooks-message"
+    with index.private_index(checkout, "scopehooks-index") as private:
+        proposal, judgement = _fill(workspace, scene, private, operation, chosen)
+        if not proposal.changes and not operation.merging:
+            who = f" for task {scene.actor.name}" if scene.actor.name else ""
+            raise Declined(f"there is nothing to commit{who}", next_command=(SELF, "status"))
+        if not requested and not scene.actor.tasks and len(judgement.authored) > 1 and _no_sweeps(workspace):
+            judgement.findings.append(Finding(Rule.SWEEP, why=Why.CONFIG))
+        enforce(workspace, scene, "commit", judgement, operation.name)
+        scene = scene._replace(actor=judgement.actor)
+        try:
+            if message is not None:
+                message_file.write_bytes(committing.cleaned(checkout, message))
+            if is_carrying:
+                return _conclude(
+                    workspace, scene, private, proposal, judgement, None if message is None else message_file
+                )
+            return _make(workspace, scene, private, proposal, message_file)
+        finally:
+            message_file.unlink(missing_ok=True)
+
+
+def _fill(
+    workspace: Workspace, scene: Scene, private: Checkout, operation: Operation, chosen: Selection
+) -> tuple[Proposal, Judgement]:
+    """Make the private index hold HEAD, what is carried, and the chosen files."""
+    objects, head = workspace.objects, workspace.head
+    mine = {file.path for file in chosen.files}
+    sources = carried.sources_of(private, objects, head, operation)
+    slipped, incoming, dropped = carried.split(objects, head, worktree.staged_changes(private, head), sources)
+    others: dict[str, Entry | None] = {c.path: incoming[c.path].new if c.path in incoming else c.old for c in slipped}
+    others |= {path: incoming[path].new for path in dropped}
+    index.set_entries(private, {path: entry for path, entry in others.items() if path not in mine})
+    index.stage(private, [file.path for file in chosen.files if file.differs_from_index])
+
+    def judged() -> tuple[Proposal, Judgement]:
+        proposal = Proposal(head, worktree.staged_changes(private, head), operation, named=chosen.named)
+        return proposal, judging.judge(workspace, scene, proposal)
+
+    proposal, judgement = judged()
+    # A file that is merely out of date holds no work of the actor's.
+    if behind := {f.path for f in judgement.findings if f.why in (Why.MOVED_BASE, Why.STALE_INDEX)} - chosen.named:
+        index.set_entries(private, {c.path: c.old for c in proposal.changes if c.path in behind})
+        workspace.tell(Topic.LEFT_BEHIND, "", *sorted(filter(None, behind)))
+        return judged()
+    return proposal, judgement
+
+
+def _make(
+    workspace: Workspace, scene: Scene, private: Checkout, proposal: Proposal, message_file: Path
+) -> Landed | None:
+    checkout = workspace.checkout
+    hooks = (("pre-commit",), ("prepare-commit-msg", str(message_file), "message"), ("commit-msg", str(message_file)))
+    for hook in hooks:
+        if not committing.run_hook(private, *hook):
+            raise Declined(f"the repository's {hook[0]} hook failed, so nothing was committed")
+    if not message_file.read_bytes().strip():
+        raise BadInput("the commit message is empty")
+    if scene.actor.name and not trailer.tasks_named(message_file.read_text(errors="replace")):
+        committing.add_trailer(checkout, message_file, scene.actor.name)
+    made = workspace.objects.commit(committing.write_commit(private, proposal.head, message_file.read_bytes()))
+    # Those hooks may have staged more, or changed the message.
+    proposal = proposal._replace(changes=workspace.objects.changes(proposal.head, made.id), message=made.message)
+    judgement = judging.judge(workspace, scene, proposal)
+    enforce(workspace, scene, "commit", judgement)
+    if checkout.resolve("HEAD") != proposal.head:
+        return None
+    recording.record(workspace, scene, made, proposal, judgement)
+    # Staged first: a crash then leaves these files staged, where the other order would leave the index stale.
+    index.set_entries(checkout, {change.path: change.new for change in proposal.changes})
+    if not committing.advance_head(checkout, made):
+        return None
+    index.refresh(checkout)
+    committing.run_hook(checkout, "post-commit")
+    return Landed(made, scene.actor.name, proposal.changes)
+
+
+def _conclude(
+    workspace: Workspace,
+    scene: Scene,
+    private: Checkout,
+    proposal: Proposal,
+    judgement: Judgement,
+    message_file: Path | None,
+) -> Landed:
+    checkout, objects, operation = workspace.checkout, workspace.objects, proposal.operation
+    if judgement.authored and not (scene.actor.is_person or scene.actor.tasks):
+        enforce(workspace, scene, "commit", judgement._replace(findings=[Finding(Rule.NO_TASK)]), operation.name)
+    picked = objects.commit(operation.picking) if operation.picking and operation.step else None
+    if not committing.conclude_operation(private, message_file, picked, scene.actor.name):
+        raise Declined(f"git could not finish the {operation.name}")
+    workspace.look_again()
+    assert workspace.head
+    made = objects.commit(workspace.head)
+    changes = objects.changes(made.parent, made.id)
+    index.set_entries(checkout, {change.path: change.new for change in judgement.authored})
+    index.refresh(checkout)
+    if not workspace.manifests.of(made.id) and changes == list(proposal.changes):  # the hooks are off in this shell
+        recording.record(workspace, scene, made, proposal, judgement)
+    return Landed(made, scene.actor.name, changes)
+
+
+def _require_resolved(checkout: Checkout) -> None:
+    if unmerged := [file.path for file in worktree.dirty_files(checkout, untracked=False) if file.is_unmerged]:
+        hint = "Resolve each, mark it with `git add`, and commit again."
+        raise Declined("some files are still in conflict", *unmerged[:20], hint, next_command=("git", "status"))
+
+
+def _no_sweeps(workspace: Workspace) -> bool:
+    return workspace.plans.config().sweep == "always"

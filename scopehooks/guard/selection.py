@@ -1,0 +1,110 @@
+"""Chooses the dirty files that `scopehooks commit` takes."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scopehooks.git import worktree
+from scopehooks.git.worktree import DirtyFile
+from scopehooks.guard.acting import Scene
+from scopehooks.guard.hazards import hazards_in
+from scopehooks.guard.judging import Judgement
+from scopehooks.guard.refusing import enforce
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import patterns
+from scopehooks.model.actor import Actor
+from scopehooks.model.change import GITLINK, Change, Entry
+from scopehooks.model.errors import SELF, BadInput, Declined
+from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.notice import Topic
+from scopehooks.rules import paths as rules
+
+_SNIFFED_BYTES = 1 << 16
+
+
+class Selection(NamedTuple):
+    actor: Actor
+    files: list[DirtyFile]
+    named: set[str]  # asked for one by one, so they are refused rather than left out
+
+
+def select(workspace: Workspace, scene: Scene, requested: Sequence[str]) -> Selection:
+    """`requested` holds paths and wildcards relative to the root. Empty means all that is the actor's."""
+    actor = scene.actor
+    if actor.unknown_task or not (actor.is_person or actor.tasks or requested):
+        enforce(workspace, scene, "commit", Judgement(actor, [Finding(Rule.NO_TASK)]))
+    declared = [text for task in actor.tasks for text in task.declaration.write + task.declaration.shared]
+    wanted = [_as_pattern(workspace, path) for path in requested]
+    dirty = worktree.dirty_files(workspace.checkout, patterns.roots(wanted or declared or ["**"]))
+    named = {file.path for file in dirty}.intersection(requested)
+    for path in requested:
+        if path not in named:
+            _check_inexact(workspace, actor, path)
+    dirty = [file for file in dirty if file.path in named or patterns.covers(wanted or declared or ["**"], file.path)]
+    if not (actor.is_person or actor.tasks):
+        return Selection(actor, dirty, named)
+
+    candidates = [actor._replace(tasks=(task,)) for task in actor.tasks] or [actor]
+    choices = [Selection(one, _own(workspace, scene, one, dirty, named), named) for one in candidates]
+    having = [choice for choice in choices if any(file.path not in named for file in choice.files)]
+    if len(having) > 1:
+        enforce(workspace, scene, "commit", Judgement(actor, [Finding(Rule.NO_TASK, why=Why.SEVERAL_TASKS)]))
+    return having[0] if having else choices[0]._replace(actor=actor)
+
+
+def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile], named: set[str]) -> list[DirtyFile]:
+    checkout, board = (
+        workspace.checkout,
+        scene.board.under(workspace.plans.config() if actor.tasks else scene.board.config),
+    )
+    approved = {path: task for task in board.tasks.values() for path in task.approvals}
+    blobs = worktree.disk_blobs(checkout, [file.path for file in dirty if file.path in approved])
+    changes = [_sketch(workspace, file, blobs.get(file.path, "")) for file in dirty if file.path not in named]
+    hazards = hazards_in(checkout, workspace.objects, workspace.head, changes, lambda c: _start_of(workspace, c.path))
+    left = {finding.path: finding.rule for finding in rules.judge_paths(actor, changes, board, hazards)}
+    left |= {c.path: Rule.PROTECTED for c in changes if c.path in hazards and not c.old}
+    # What the maintainer approved for another task is that task's edit.
+    lent = (c for c in changes if c.path in approved and approved[c.path] is not actor.task)
+    left |= {c.path: Rule.FOREIGN for c in lent if rules.is_approved(approved[c.path], c)}
+    if surprises := [
+        f"{path} [{rule}]" for path, rule in left.items() if rule not in (Rule.FOREIGN, Rule.OUT_OF_SCOPE)
+    ]:
+        workspace.tell(Topic.LEFT_OUT, "", *surprises)
+    return [file for file in dirty if file.path not in left]
+
+
+def _sketch(workspace: Workspace, file: DirtyFile, blob: str | None) -> Change:
+    """Enough of a change to judge by. Nothing is hashed, so a secret that is left out never enters the repository."""
+    is_repository = os.path.exists(workspace.checkout.root / file.path / ".git")
+    new = None if blob is None else Entry(GITLINK if is_repository else 0o100644, blob)
+    return Change(file.path, None if file.is_untracked else workspace.objects.entry(workspace.head, file.path), new)
+
+
+def _start_of(workspace: Workspace, path: str) -> bytes:
+    file = workspace.checkout.root / path
+    if not file.is_file():
+        return b""
+    with file.open("rb") as stream:
+        return stream.read(_SNIFFED_BYTES)
+
+
+def _as_pattern(workspace: Workspace, path: str) -> str:
+    is_wildcard = ("*" in path or "?" in path) and not os.path.lexists(workspace.checkout.root / path)
+    return patterns.canonical(path) if is_wildcard else patterns.literal(path) or "**"
+
+
+def _check_inexact(workspace: Workspace, actor: Actor, path: str) -> None:
+    """A requested path that is not itself a dirty file."""
+    file, head = workspace.checkout.root / path, workspace.head
+    is_directory = file.is_dir() or workspace.objects.is_directory(head, path)
+    if is_directory or _as_pattern(workspace, path) != patterns.literal(path):
+        if not (actor.is_person or actor.tasks):
+            raise BadInput(
+                f"{path or '.'} is a directory or a wildcard, and may take in other agents' files",
+                "A session with no task names each file that it changed.",
+                next_command=(SELF, "commit", "-m", "<message>", "--", "<each file>"),
+            )
+    elif not workspace.objects.entry(head, path):
+        if os.path.lexists(file):
+            raise Declined(f"{path} is ignored by git", "To commit it all the same, stage it first with `git add -f`.")
+        raise BadInput(f"{path} is not a file here, nor in the last commit")

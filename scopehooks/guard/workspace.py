@@ -1,0 +1,92 @@
+"""Everything that one command or hook call works with, opened only when it is needed.
+
+Nothing below the entry points reads the process's own directory or environment, so one process can serve many calls.
+"""
+
+import time
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from scopehooks.git.caller import GitCommand, command_of
+from scopehooks.git.checkout import Checkout, locate
+from scopehooks.git.objects import Objects
+from scopehooks.model.errors import CannotCheck
+from scopehooks.model.notice import Notice, Topic
+from scopehooks.store.claims import Store
+from scopehooks.store.manifests import Manifests
+from scopehooks.store.plans import Plans
+
+
+class Invocation(NamedTuple):
+    cwd: Path
+    env: Mapping[str, str]
+    git_pid: int | None = None  # in a hook
+
+
+class Workspace:
+    def __init__(self, invocation: Invocation) -> None:
+        self.invocation = invocation
+        self.env = invocation.env
+        self.notices: list[Notice] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if "store" in self.__dict__:
+            self.store.close()
+
+    @property
+    def now(self) -> float:
+        return time.time()
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        return locate(self.invocation.cwd, self.env)
+
+    @cached_property
+    def objects(self) -> Objects:
+        return Objects(self.checkout.common_dir)
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.checkout.common_dir)
+
+    @cached_property
+    def manifests(self) -> Manifests:
+        return Manifests(self.checkout, self.objects)
+
+    @cached_property
+    def head(self) -> str | None:
+        return self.checkout.resolve("HEAD")
+
+    @cached_property
+    def plans(self) -> Plans:
+        return Plans(self.objects, self.head, self.checkout.root)
+
+    @cached_property
+    def caller(self) -> GitCommand:
+        return command_of(self.invocation.git_pid)
+
+    @property
+    def directory(self) -> str:
+        """Where the command was typed, relative to the root."""
+        here, root = self.invocation.cwd.resolve(), self.checkout.root.resolve()
+        return "/".join(here.relative_to(root).parts) if here.is_relative_to(root) else ""
+
+    def look_again(self) -> None:
+        """Forget what another commit may have changed."""
+        for name in ("head", "plans", "manifests"):
+            self.__dict__.pop(name, None)
+
+    def tell(self, topic: Topic, subject: str = "", *items: str) -> None:
+        if (notice := Notice(topic, subject, items)) not in self.notices:
+            self.notices.append(notice)
+
+    def publish_manifests(self) -> None:
+        try:
+            self.manifests.publish()
+        except (CannotCheck, OSError) as error:
+            self.tell(Topic.MANIFEST_WAITING, str(error))

@@ -1,0 +1,47 @@
+"""What a rule found."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Rule(StrEnum):
+    SWEEP = "sweep"
+    NO_TASK = "no-task"
+    FOREIGN_COMMIT = "foreign-commit"
+    AMEND_WIP = "amend-wip"
+    FOREIGN_STASH = "foreign-stash"
+    UNDOES_WORK = "undoes-work"
+    PROTECTED = "protected"
+    SHARED_UNAPPROVED = "shared-unapproved"
+    FOREIGN = "foreign"
+    OUT_OF_SCOPE = "out-of-scope"
+    PRE_EXISTING = "pre-existing"
+    WRONG_TRAILER = "wrong-trailer"
+
+
+class Why(StrEnum):
+    """Which of a rule's cases applies."""
+
+    SECRET = "secret"
+    EMBEDDED_REPOSITORY = "embedded-repository"
+    SETTINGS = "settings"
+    CONFIG = "config"
+    PROTECTED_SET = "protected-set"
+    SEVERAL_TASKS = "several-tasks"
+    STALE_INDEX = "stale-index"
+    MOVED_BASE = "moved-base"
+    MOVED_BASE_EDITED = "moved-base-edited"
+    DROPPED_FROM_MERGE = "dropped-from-merge"
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    path: str | None = None
+    owner: str | None = None  # the other task, if there is one
+    commit: str | None = None
+    why: Why | None = None
+    base: str | None = None  # with `commit`, the range whose change would be lost
+
+    def to_json(self) -> dict[str, str | None]:
+        extras = {"owner": self.owner, "commit": self.commit, "why": self.why}
+        return {"rule": self.rule, "path": self.path} | {key: value for key, value in extras.items() if value}

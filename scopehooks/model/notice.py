@@ -1,0 +1,26 @@
+"""Things worth telling that stop nothing. `report.notices` has their words."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Topic(Enum):
+    LEASE_RENEWED = auto()
+    PATHS_TAKEN = auto()
+    FIRST_USE = auto()
+    WHOLE_FILE = auto()
+    NEEDS_NOT_ENFORCED = auto()
+    LEFT_OUT = auto()
+    LEFT_BEHIND = auto()
+    OVERRIDDEN = auto()
+    MANIFEST_WAITING = auto()
+    HOOKS_OFF = auto()
+    RESERVED_KEYS = auto()
+    HOOKS_REMOVED = auto()
+    UNREADABLE_PLAN = auto()
+
+
+class Notice(NamedTuple):
+    topic: Topic
+    subject: str = ""
+    items: tuple[str, ...] = ()

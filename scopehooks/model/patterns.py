@@ -1,0 +1,105 @@
+"""Path patterns: gitignore-style, always anchored at the root, with literal brackets.
+
+A stored pattern is canonical: no leading slash, and a backslash only before a literal `*`, `?`, `!` or backslash.
+"""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from scopehooks.model.errors import BadInput
+
+MAX_LENGTH = 1024
+MAX_WILDCARDS = 6  # matching backtracks, so its cost is exponential in this
+MAX_PATTERNS = 5000
+
+_ESCAPE = re.compile(r"\\(.)", re.S)
+
+
+class Pattern(NamedTuple):
+    negated: bool
+    body: str
+    prefix: str  # the literal text that every match starts with
+    is_literal: bool
+    matches: Callable[[str], object]
+
+
+def literal(path: str) -> str:
+    """The pattern for exactly this path, whatever characters it has."""
+    return re.sub(r"[*?\\]|^!", r"\\\g<0>", path)
+
+
+def canonical(typed: str, directory: str = "") -> str:
+    """Check a pattern as a user typed it in `directory`, and return the form that is stored."""
+    text = typed.strip()
+    if len(text) > MAX_LENGTH:
+        raise BadInput(f"a pattern is longer than {MAX_LENGTH} characters: {text[:40]}...")
+    negation = "!" if text.startswith("!") else ""
+    # A backslash is gitignore's escape before these characters, and otherwise Windows' separator.
+    text = re.sub(r"\\(?=[]#! ])|\\(?=\[[^]]*\\])", "", text.removeprefix(negation)).replace("\\", "/")
+    text, _, symbol = text.partition("::")
+    if not text:
+        raise BadInput("a pattern is empty")
+    if re.search(r"\{[^{}]*,[^{}]*}", text):
+        raise BadInput(f"braces are not expanded in {typed}", "Write one pattern for each alternative.")
+    if len(re.findall(r"\*+", text)) > MAX_WILDCARDS:
+        raise BadInput(f"{typed} has more than {MAX_WILDCARDS} wildcards")
+    path = posixpath.normpath(posixpath.join(literal(directory), text).lstrip("/") or ".")
+    if path.split("/")[0] == ".." or re.match(r"~/|[A-Za-z]:/", path):
+        raise BadInput(f"{typed} is outside the repository", "Patterns start at the repository's root.")
+    if path == ".":
+        return negation + "**"
+    path = "/".join("**" if re.fullmatch(r"\*\*+", p) else re.sub(r"\*+", "*", p) for p in path.split("/"))
+    path = re.sub(r"^!", r"\\!", path)
+    slash = "/" if text.endswith(("/", "/.", "/..")) or text in (".", "..") else ""
+    return negation + path + slash + (f"::{symbol}" if symbol else "")
+
+
+@lru_cache(maxsize=4 * MAX_PATTERNS)
+def compiled(text: str) -> Pattern:
+    body = text.removeprefix("!").partition("::")[0]
+    plain = re.match(r"(?:\\.|[^*?\\])*", body, re.S)
+    assert plain
+    prefix = _ESCAPE.sub(r"\1", plain[0])
+    is_literal = plain[0] == body
+    matches = _literal_matcher(prefix) if is_literal else _wildcard_matcher(body)
+    return Pattern(text.startswith("!"), body, prefix, is_literal, matches)
+
+
+def _literal_matcher(name: str) -> Callable[[str], object]:
+    inside = name.removesuffix("/") + "/"
+    return lambda path: path == name or path.startswith(inside)
+
+
+def _wildcard_matcher(body: str) -> Callable[[str], object]:
+    # Imported late: it is slow to load, and most declarations have no wildcard.
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    regex, _ = GitIgnoreSpecPattern.pattern_to_regex("/" + re.sub(r"[][]", r"\\\g<0>", body))
+    assert isinstance(regex, str)
+    return re.compile(regex, re.S).match
+
+
+def deciding(patterns: Sequence[str], path: str) -> str | None:
+    """The pattern that includes the path. As in gitignore, the last one that matches decides."""
+    for text in reversed(patterns):
+        pattern = compiled(text)
+        if path.startswith(pattern.prefix) and pattern.matches(path):
+            return None if pattern.negated else text
+    return None
+
+
+def covers(patterns: Sequence[str], path: str) -> bool:
+    return deciding(patterns, path) is not None
+
+
+def covers_everything(text: str) -> bool:
+    return all(covers([text], path) for path in ("\1", "\1/\1/\1"))
+
+
+def roots(patterns: Iterable[str]) -> set[str]:
+    """Files and directories that together hold every match. The root is the empty string."""
+    including = [p for p in map(compiled, patterns) if not p.negated]
+    return {p.prefix.removesuffix("/") if p.is_literal else p.prefix.rpartition("/")[0] for p in including}

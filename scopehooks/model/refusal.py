@@ -1,0 +1,21 @@
+"""What was refused, with the facts that its advice needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from scopehooks.model.actor import Actor
+from scopehooks.model.finding import Finding
+from scopehooks.model.task import Task
+
+
+@dataclass
+class Refusal(Exception):
+    action: str  # commit, amend, stash, revert, reset, rebase, branch move
+    actor: Actor
+    findings: Sequence[Finding]
+    tasks: Mapping[str, Task]
+    own: Sequence[str] = ()  # changed paths that the actor may commit
+    subjects: Mapping[str, str] = field(default_factory=dict)  # of the commits in the findings
+    in_progress: str | None = None  # the merge, rebase or pick that git is still in
+    put_back: bool = False  # git had already moved the index
+    edits_may_be_lost: bool = False

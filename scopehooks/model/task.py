@@ -1,0 +1,65 @@
+"""A claimed task, as the store keeps it."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from scopehooks.model.declaration import Declaration
+
+DEFAULT_TTL = 2 * 3600
+
+Marks = dict[str, list[str]]  # checkout id -> paths. A mark lasts until its file is clean there.
+
+
+@dataclass
+class Task:
+    name: str
+    claimed_at: float
+    active_at: float
+    home: str  # the checkout where it was claimed
+    base: str | None = None  # the commit that it started from
+    ttl: float = DEFAULT_TTL
+    lapsed: bool = False
+    session: str | None = None
+    worktree: str | None = None  # the linked worktree that is bound to it
+    checkouts: list[str] = field(default_factory=list)  # where it is at work
+    plan: Declaration = field(default_factory=Declaration)  # from its file under .scopehooks/tasks
+    plan_blob: str | None = None
+    reviewed: bool = False  # that file is committed
+    claimed: Declaration = field(default_factory=Declaration)
+    widened: list[str] = field(default_factory=list)  # patterns that it added itself
+    yields_to: list[str] = field(default_factory=list)  # tasks that took its paths while its lease was out
+    approvals: dict[str, dict[str, str | None]] = field(default_factory=dict)  # path -> blob, by
+    pre_existing: Marks = field(default_factory=dict)
+    adopted: Marks = field(default_factory=dict)
+    kept: Marks = field(default_factory=dict)  # its uncommitted work when the lease ran out
+
+    @property
+    def declaration(self) -> Declaration:
+        return self.plan.plus(self.claimed)
+
+    @property
+    def expires_at(self) -> float:
+        return self.active_at + self.ttl
+
+    @property
+    def marks(self) -> tuple[Marks, ...]:
+        return self.pre_existing, self.adopted, self.kept
+
+    def is_at_work(self, checkout: str) -> bool:
+        return checkout in (self.kept if self.lapsed else self.checkouts)
+
+    def to_json(self) -> dict[str, Any]:
+        data = {f.name: getattr(self, f.name) for f in fields(self)}
+        return data | {"plan": self.plan.to_json(), "claimed": self.claimed.to_json()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Task":
+        declarations: dict[str, Any] = {key: Declaration.from_json(data[key]) for key in ("plan", "claimed")}
+        return cls(**data | declarations)
+
+
+def set_marks(marks: Marks, checkout: str, paths: set[str]) -> None:
+    if paths:
+        marks[checkout] = sorted(paths)
+    else:
+        marks.pop(checkout, None)

@@ -1,0 +1,73 @@
+"""One line for each finding."""
+
+from collections.abc import Sequence
+
+from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.refusal import Refusal
+from scopehooks.report.text import Reader, columns, duration, listed
+
+MAX_PER_RULE = 10
+
+_PROTECTED = {
+    Why.SECRET: "looks like a secret",
+    Why.EMBEDDED_REPOSITORY: "is an embedded repository, not a declared submodule",
+    Why.SETTINGS: "is a scopehooks setting, which only a person commits",
+    Why.CONFIG: "is protected in .scopehooks/config.yaml",
+    Why.PROTECTED_SET: "is in the task's protectedSet",
+}
+
+
+def protected_because(why: Why | None) -> str:
+    return _PROTECTED[why] if why in _PROTECTED and why else "is protected"
+
+
+def table(refusal: Refusal, reader: Reader) -> list[str]:
+    rows = []
+    for rule in Rule:
+        found = [f for f in refusal.findings if f.rule == rule and (f.path or f.commit or f.owner)]
+        rows += [(_subject(f), f"{_reason(f, refusal, reader)} [{rule}]") for f in found[:MAX_PER_RULE]]
+        if len(found) > MAX_PER_RULE:
+            rows.append(("...", f"and {len(found) - MAX_PER_RULE:,} more [{rule}]"))
+    return columns(rows)
+
+
+def _subject(finding: Finding) -> str:
+    return finding.path or (finding.commit[:10] if finding.commit else f"Scope-Task: {finding.owner}")
+
+
+def _reason(finding: Finding, refusal: Refusal, reader: Reader) -> str:
+    owner = _task(finding.owner, refusal, reader)
+    subject = refusal.subjects.get(finding.commit or "", "")[:50]
+    match finding.rule:
+        case Rule.PROTECTED:
+            return protected_because(finding.why)
+        case Rule.SHARED_UNAPPROVED:
+            maintainer = f"task {finding.owner}" if finding.owner else "a person"
+            return f"is shared, and this content needs approval from {maintainer}"
+        case Rule.OUT_OF_SCOPE:
+            return f"is not in your writeSet: {listed(_write_set(refusal), 4)}"
+        case Rule.PRE_EXISTING:
+            return "already had uncommitted changes when you claimed it"
+        case Rule.AMEND_WIP:
+            return f"is uncommitted work of {owner}"
+        case Rule.FOREIGN_COMMIT:
+            return f'"{subject}" was made by {owner or "a person, or another session"}'
+        case Rule.UNDOES_WORK:
+            landed = f'{finding.commit[:10]} "{subject}"' if finding.commit else "a commit"
+            return f"would lose the change from {landed}" + (f" of task {finding.owner}" if finding.owner else "")
+        case Rule.WRONG_TRAILER:
+            return "names a task that is not yours"
+        case _:
+            return f"belongs to {owner}" if owner else "is not known to be yours"
+
+
+def _write_set(refusal: Refusal) -> Sequence[str]:
+    return [text for task in refusal.actor.tasks for text in task.declaration.write] or ["(empty)"]
+
+
+def _task(name: str | None, refusal: Refusal, reader: Reader) -> str:
+    task = refusal.tasks.get(name or "")
+    if not task:
+        return f"task {name}" if name else ""
+    idle = duration(reader.now - task.active_at)
+    return f"task {name}, whose lease ran out" if task.lapsed else f"task {name}, active {idle} ago"

@@ -1,0 +1,73 @@
+"""A refusal gives what it declines, the evidence and the safe way, in that order."""
+
+from collections.abc import Iterator
+
+from scopehooks.model.finding import Rule, Why
+from scopehooks.model.refusal import Refusal
+from scopehooks.report import advice, findings
+from scopehooks.report.text import Reader, lines, listed
+
+_CAUSES = {
+    (Rule.SWEEP, None): "The staged set is everything dirty in this checkout, as `git add .` leaves it.",
+    (Rule.SWEEP, Why.CONFIG): "This would commit everything that is dirty, and this repository allows no sweeps.",
+    (Rule.NO_TASK, None): "This session has declared no task, so nothing shows which changes are yours.",
+    (Rule.AMEND_WIP, None): "Another task has uncommitted work in this checkout, and may build on the last commit.",
+    (Rule.AMEND_WIP, Why.CONFIG): "This repository lets no agent amend a commit.",
+    (Rule.FOREIGN_COMMIT, None): "This would take someone else's commit off the branch.",
+    (Rule.FOREIGN_STASH, None): "This would take files off the disk that are not yours.",
+    (Rule.UNDOES_WORK, Why.STALE_INDEX): "The index is older than the branch, so this would take back what has landed.",
+    (
+        Rule.UNDOES_WORK,
+        Why.MOVED_BASE,
+    ): "The branch moved without these files, so this would take back what has landed.",
+    (Rule.UNDOES_WORK, Why.DROPPED_FROM_MERGE): "This merge leaves out changes from the other side.",
+}
+
+
+def render(refusal: Refusal, reader: Reader) -> str:
+    step = advice.next_step(refusal, reader)
+    return lines(
+        [
+            f"scopehooks: {refusal.action} refused{_for_whom(refusal)} [{leading_rule(refusal)}]",
+            *dict.fromkeys(_causes(refusal)),
+            *findings.table(refusal, reader),
+            *advice.remarks(refusal, reader),
+            f"{_state(refusal)} {step.lead}",
+            f"next: {reader.shell(step.command)}",
+        ]
+    )
+
+
+def leading_rule(refusal: Refusal) -> Rule:
+    found = {finding.rule for finding in refusal.findings}
+    return Rule.NO_TASK if Rule.NO_TASK in found else next(rule for rule in Rule if rule in found)
+
+
+def _for_whom(refusal: Refusal) -> str:
+    actor = refusal.actor
+    name = actor.name or actor.unknown_task
+    return f" for task {name}" if name else "" if actor.is_person else " for this session"
+
+
+def _causes(refusal: Refusal) -> Iterator[str]:
+    actor, leading = refusal.actor, leading_rule(refusal)
+    if len(actor.tasks) > 1:
+        names = listed([task.name for task in actor.tasks])
+        yield f"This session holds several tasks ({names}), and each {refusal.action} must be the work of one."
+    if actor.unknown_task:
+        yield f"There is no task {actor.unknown_task}, and no task file for it."
+    for rule, why, is_listed in dict.fromkeys((f.rule, f.why, bool(f.path or f.commit)) for f in refusal.findings):
+        cause = _CAUSES.get((rule, Why.MOVED_BASE if why == Why.MOVED_BASE_EDITED else why))
+        if cause and not (rule == Rule.NO_TASK and actor.unknown_task):
+            yield cause if is_listed or rule == leading else f"{cause} [{rule}]"
+
+
+def _state(refusal: Refusal) -> str:
+    if refusal.edits_may_be_lost:
+        return (
+            "Git had already reset the files. The committed content is back, but uncommitted edits in this checkout,"
+            " anyone's, may be lost: tell the user. `git fsck --lost-found` finds those that were ever staged."
+        )
+    if refusal.put_back:
+        return "Git had already begun, and the committed content has been put back."
+    return "The branch has not moved." if refusal.action == "rebase" else "Nothing was changed."

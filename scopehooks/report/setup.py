@@ -1,0 +1,48 @@
+"""What install, uninstall and doctor say."""
+
+from collections.abc import Iterator, Sequence
+
+from scopehooks.model.errors import SELF, Problem
+from scopehooks.report.text import Reader
+
+NOT_YET = "scopehooks guards commits, and installs its hooks the first time that a commit runs it."
+
+
+def installed(directory: str, beside_others: bool, reader: Reader) -> Iterator[str]:
+    yield f"Installed the hooks in {directory}, for every checkout of this repository."
+    if beside_others:
+        yield "The hooks that were there before still run."
+    yield from _first_steps(reader)
+
+
+def installed_by_framework(reader: Reader) -> Iterator[str]:
+    yield "scopehooks has installed its own git hooks, to check amends, resets and stashes too."
+    yield "They remove themselves when this entry goes. The command is at:"
+    yield f"  {reader.shell([SELF])}"
+    yield from _first_steps(reader)
+
+
+def uninstalled(removed: bool, store: str, entry_file: str | None) -> Iterator[str]:
+    if removed:
+        yield "Removed the hooks, and put back those that were there before."
+        yield f"Manifests stay in refs/notes/scopehooks, and claims in {store}."
+    else:
+        yield "The hooks are not installed here."
+    if entry_file:
+        yield f"Remove the scopehooks entry from {entry_file} too, or the next commit will install them again."
+
+
+def checked(checks: Sequence[tuple[str, Problem | None]], set_aside: str | None, reader: Reader) -> Iterator[str]:
+    if set_aside:
+        yield f"The damaged store is kept at {set_aside}."
+        yield "Each task must claim again, with --adopt for the files that it has already changed."
+    for subject, problem in checks:
+        yield f"{'FAIL' if problem else 'ok':<5} {subject}"
+        yield from (f"        {line}" for line in (problem.cause, *problem.hints)) if problem else ()
+    if repair := next((problem.next_command for _, problem in checks if problem and problem.next_command), None):
+        yield f"next: {reader.shell(repair)}"
+
+
+def _first_steps(reader: Reader) -> Iterator[str]:
+    yield f"Each agent now declares its paths with `{reader.shell((SELF, 'claim', '<task>', '<paths>'))}`,"
+    yield "or works under a file in .scopehooks/tasks/ that SCOPEHOOKS_TASK names."

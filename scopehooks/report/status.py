@@ -1,0 +1,66 @@
+"""Tasks, and the owners of dirty files."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from scopehooks.model.actor import Actor
+from scopehooks.model.overview import FileView, Overview
+from scopehooks.model.task import Task
+from scopehooks.report.text import columns, duration, listed
+
+MAX_FILES = 200
+
+
+def text(overview: Overview, now: float) -> Iterator[str]:
+    yield f"You are {who(overview.actor)}."
+    rows = [(task.name, listed(task.declaration.write, 4), _lease(task, now)) for task in overview.tasks]
+    rows += [(name, path, "not used yet") for name, path in overview.unused_task_files.items()]
+    yield from ["", "Tasks", *columns(sorted(rows))] if rows else ["No task is live."]
+    for position, view in enumerate(overview.checkouts):
+        place = f"in {view.root}" if position else "here"
+        if view.files:
+            yield from ("", f"Uncommitted {place}")
+            yield from columns([(file.code, file.path, _whose(file)) for file in view.files[:MAX_FILES]])
+            if len(view.files) > MAX_FILES:
+                yield f"  and {len(view.files) - MAX_FILES:,} more, which --format json lists"
+        elif not position:
+            yield from ("", "Nothing is uncommitted here.")
+
+
+def data(overview: Overview) -> dict[str, Any]:
+    roots = {view.id: view.root for view in overview.checkouts}
+    return {
+        "actor": {"kind": overview.actor.kind, "tasks": [task.name for task in overview.actor.tasks]},
+        "tasks": [task_data(task, roots.get(task.worktree or "")) for task in overview.tasks],
+        "unusedTaskFiles": overview.unused_task_files,
+        "files": [
+            {"path": f.path, "status": f.code, "owner": f.owner, "predates": f.predates, "checkout": view.root}
+            for view in overview.checkouts
+            for f in view.files
+        ],
+    }
+
+
+def task_data(task: Task, worktree: str | None) -> dict[str, Any]:
+    facts = {"task": task.name, "worktree": worktree, "live": not task.lapsed, "expiresAt": round(task.expires_at)}
+    return facts | task.declaration.to_json() | {"reviewed": task.reviewed, "widened": task.widened}
+
+
+def who(actor: Actor) -> str:
+    if actor.tasks:
+        return f"task {actor.name}" if actor.task else f"a session with tasks {listed([t.name for t in actor.tasks])}"
+    if actor.unknown_task:
+        return f"named as task {actor.unknown_task}, which is not claimed"
+    return "a person" if actor.is_person else "a session with no task"
+
+
+def _lease(task: Task, now: float) -> str:
+    if task.lapsed:
+        return f"lease ran out {duration(now - task.expires_at)} ago"
+    place = f", in worktree {task.worktree.partition('/')[2]}" if task.worktree else ""
+    return f"active {duration(now - task.active_at)} ago, {duration(task.expires_at - now)} left{place}"
+
+
+def _whose(file: FileView) -> str:
+    whose = file.owner or ("no task: was dirty before the claim of " + file.predates if file.predates else "no task")
+    return whose + (f" (shared with {listed(file.shared_with)})" if file.shared_with else "")

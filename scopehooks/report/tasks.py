@@ -1,0 +1,46 @@
+"""What the commands of a task's life say when they succeed."""
+
+from collections.abc import Iterator, Sequence
+
+from scopehooks.model.actor import TASK_VARIABLE, Actor
+from scopehooks.model.change import Change, Commit
+from scopehooks.model.errors import SELF
+from scopehooks.model.task import Task
+from scopehooks.report.status import who
+from scopehooks.report.text import Reader, columns, counted, duration, listed
+
+MAX_FILES = 50
+
+
+def claimed(task: Task, pre_existing: Sequence[str], is_recognised: bool, reader: Reader) -> Iterator[str]:
+    yield f"Task {task.name} is live. Each of its actions renews its lease of {duration(task.ttl)}."
+    yield from columns([(key, listed(values)) for key, values in task.declaration.to_json().items() if values])
+    if pre_existing:
+        yield f"Already dirty, and so not the task's until clean again: {listed(pre_existing)}"
+        adopt = reader.shell((SELF, "claim", task.name, "--adopt", "<file>"))
+        yield f"Only if every change in such a file is yours, you can take it on the record: `{adopt}`."
+    if not is_recognised:
+        yield f"To act as this task, set {TASK_VARIABLE}={task.name} for git and scopehooks."
+
+
+def passed(actor: Actor, files: int) -> str:
+    return (
+        f"The staged set passes for {who(actor)}: {counted(files, 'file')}." if files else "Nothing of yours is staged."
+    )
+
+
+def committed(commit: Commit, task: str | None, changes: Sequence[Change]) -> Iterator[str]:
+    yield f"Committed {commit.id[:10]}{f' for task {task}' if task else ''}: {commit.subject}"
+    yield from columns([(change.status, change.path) for change in changes[:MAX_FILES]])
+    if len(changes) > MAX_FILES:
+        yield f"  and {len(changes) - MAX_FILES:,} more"
+
+
+def approved(task: str, paths: Sequence[str]) -> str:
+    return f"Task {task} may commit the present content of {listed(paths)}. A further edit needs a new approval."
+
+
+def released(task: str, abandoned: Sequence[str]) -> Iterator[str]:
+    yield f"Released task {task}."
+    if abandoned:
+        yield f"Still on the disk, with no owner: {listed(abandoned)}"

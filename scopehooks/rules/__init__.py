@@ -1,0 +1,1 @@
+"""The policy: pure functions from an actor, changes and claims to findings."""

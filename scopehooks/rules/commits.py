@@ -1,0 +1,47 @@
+"""Rules about a commit as a whole: who makes it, its message, and sweeps."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from scopehooks.model import trailer
+from scopehooks.model.actor import Actor
+from scopehooks.model.change import Change
+from scopehooks.model.config import Config
+from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.rules.paths import Hazards
+
+_NOT_YOURS = (Rule.PROTECTED, Rule.SHARED_UNAPPROVED, Rule.FOREIGN, Rule.OUT_OF_SCOPE, Rule.PRE_EXISTING)
+
+
+def judge_identity(actor: Actor) -> list[Finding]:
+    """For a commit with something authored in it. A merge or pick alone needs no task."""
+    return [] if actor.is_person or actor.tasks else [Finding(Rule.NO_TASK)]
+
+
+def judge_trailers(actor: Actor, message: str, carried_messages: Sequence[str]) -> list[Finding]:
+    if actor.is_person:
+        return []
+    carried = {name for text in carried_messages for name in trailer.tasks_named(text)}
+    named = trailer.tasks_named(message)
+    return [Finding(Rule.WRONG_TRAILER, owner=name) for name in named if name not in carried and not actor.holds(name)]
+
+
+def judge_sweep(
+    actor: Actor,
+    changes: Sequence[Change],
+    findings: Sequence[Finding],
+    hazards: Hazards,
+    config: Config,
+    takes_everything: Callable[[], bool],
+    ignored: Callable[[Collection[str]], Collection[str]],
+) -> list[Finding]:
+    """`takes_everything` looks at the whole checkout, so it is asked only when the answer matters."""
+    several = len(changes) > 1
+    swept_in = []
+    if actor.is_person and several:
+        added = [change.path for change in changes if not change.old and change.path in hazards]
+        forced = ignored(added) if added else ()  # an ignored file takes `git add -f`, which is no accident
+        swept_in = [Finding(Rule.PROTECTED, path, why=hazards[path]) for path in added if path not in forced]
+    wrong = swept_in or any(finding.rule in _NOT_YOURS for finding in findings)
+    if (wrong or (several and config.sweep == "always")) and takes_everything():
+        return [Finding(Rule.SWEEP, why=None if wrong else Why.CONFIG), *swept_in]
+    return []

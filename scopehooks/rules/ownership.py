@@ -1,0 +1,62 @@
+"""Whose each path is, seen from one checkout."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Iterable
+
+from scopehooks.model import patterns
+from scopehooks.model.config import Config
+from scopehooks.model.task import Task
+
+
+class Board:
+    """All claims at one moment. Make a new one after a task changes."""
+
+    def __init__(self, tasks: Iterable[Task], checkout: str) -> None:
+        self.tasks = {task.name: task for task in sorted(tasks, key=lambda task: task.claimed_at)}
+        self.checkout = checkout
+        self.config = Config()
+        self.declared = {name: task.declaration for name, task in self.tasks.items()}
+        self._pre_existing = {name: set(task.pre_existing.get(checkout, ())) for name, task in self.tasks.items()}
+        self._kept = {path: task for task in self.tasks.values() for paths in task.kept.values() for path in paths}
+        # Indexed by top directory, so that a sweep of many files does not try each against every task.
+        self._by_top: dict[str, list[Task]] = defaultdict(list)
+        for task in self.tasks.values():
+            if not task.lapsed:
+                for top in {root.partition("/")[0] for root in patterns.roots(self.declared[task.name].write)}:
+                    self._by_top[top].append(task)
+
+    def under(self, config: Config) -> "Board":
+        """Ownership needs no settings, so a broken settings file stops only what does need them."""
+        board = copy.copy(self)
+        board.config = config
+        return board
+
+    def owner(self, path: str) -> Task | None:
+        if path in self._kept:
+            return self._kept[path]
+        candidates = self._by_top.get(path.partition("/")[0], []) + self._by_top.get("", [])
+        claimants = [task for task in candidates if self._claims(task, path)]
+        if len(claimants) > 1:
+            names = {task.name for task in claimants}
+            claimants = [task for task in claimants if names.isdisjoint(task.yields_to)] or claimants
+        return min(claimants, key=lambda task: task.claimed_at, default=None)
+
+    def owner_at_work(self, path: str) -> Task | None:
+        """The owner, if it works in this checkout."""
+        owner = self.owner(path)
+        return owner if owner and owner.is_at_work(self.checkout) else None
+
+    def at_work(self) -> list[Task]:
+        return [task for task in self.tasks.values() if task.is_at_work(self.checkout)]
+
+    def is_pre_existing(self, task: Task, path: str) -> bool:
+        return path in self._pre_existing.get(task.name, ())
+
+    def _claims(self, task: Task, path: str) -> bool:
+        declared = self.declared[task.name]
+        return (
+            patterns.covers(declared.write, path)
+            and not self.is_pre_existing(task, path)
+            and not patterns.covers(declared.protected, path)
+        )

@@ -1,0 +1,74 @@
+"""Which paths an actor may commit."""
+
+from collections.abc import Mapping, Sequence
+
+from scopehooks.model import patterns
+from scopehooks.model.actor import Actor
+from scopehooks.model.change import Change
+from scopehooks.model.config import DIRECTORY
+from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.task import Task
+from scopehooks.rules.ownership import Board
+
+Hazards = Mapping[str, Why]  # the secrets and embedded repositories among the changes
+
+
+def judge_paths(actor: Actor, changes: Sequence[Change], board: Board, hazards: Hazards) -> list[Finding]:
+    if actor.is_person:
+        owners = ((change.path, board.owner_at_work(change.path)) for change in changes)
+        return [Finding(Rule.FOREIGN, path, owner.name) for path, owner in owners if owner]
+    if actor.task:
+        return judge_for_task(actor.task, changes, board, hazards)
+    found = (_protected(c.path, (), board, hazards) or _foreign(c.path, board.owner(c.path)) for c in changes)
+    return [finding for finding in found if finding]
+
+
+def judge_for_task(task: Task, changes: Sequence[Change], board: Board, hazards: Hazards) -> list[Finding]:
+    declared = task.declaration
+
+    def judge(change: Change) -> Finding | None:
+        path = change.path
+        if protected := _protected(path, declared.protected, board, hazards):
+            return protected
+        owner = board.owner(path)
+        other = owner if owner and owner.name != task.name else None
+        if patterns.covers(declared.shared, path):
+            return (
+                None
+                if is_approved(task, change)
+                else Finding(Rule.SHARED_UNAPPROVED, path, other.name if other else None)
+            )
+        if other:
+            return _foreign(path, other)
+        if not patterns.covers(declared.write, path):
+            return Finding(Rule.OUT_OF_SCOPE, path)
+        return Finding(Rule.PRE_EXISTING, path) if board.is_pre_existing(task, path) else None
+
+    return [finding for finding in map(judge, changes) if finding]
+
+
+def is_approved(task: Task, change: Change) -> bool:
+    return change.path in task.approvals and task.approvals[change.path]["blob"] == change.blob
+
+
+def best_fit(actor: Actor, changes: Sequence[Change], board: Board, hazards: Hazards) -> Actor:
+    """A session may hold several tasks. A commit must fit wholly inside one, so it is judged as the nearest."""
+    if len(actor.tasks) < 2 or not changes:
+        return actor
+    nearest = min(actor.tasks, key=lambda task: len(judge_for_task(task, changes, board, hazards)))
+    return actor._replace(tasks=(nearest,))
+
+
+def _protected(path: str, protected_set: Sequence[str], board: Board, hazards: Hazards) -> Finding | None:
+    why = hazards.get(path)
+    if not why and path.startswith(DIRECTORY + "/"):
+        why = Why.SETTINGS
+    if not why and patterns.covers(board.config.protected, path):
+        why = Why.CONFIG
+    if not why and patterns.covers(protected_set, path):
+        why = Why.PROTECTED_SET
+    return Finding(Rule.PROTECTED, path, why=why) if why else None
+
+
+def _foreign(path: str, owner: Task | None) -> Finding | None:
+    return Finding(Rule.FOREIGN, path, owner.name) if owner else None

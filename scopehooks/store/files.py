@@ -1,0 +1,33 @@
+"""Small files that other processes read while we write them, and taking turns."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from scopehooks.model.errors import CannotCheck
+
+
+def write_whole(file: Path, content: bytes, executable: bool = False) -> None:
+    """A reader, or a crash, sees the old content or the new."""
+    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
+    try:
+        draft.write_bytes(content)
+        if executable:
+            draft.chmod(0o755)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def turn_taken(lock: Path, patience: float) -> Iterator[None]:
+    """SQLite's file lock works on every platform, and dies with its process, so it cannot be left stuck."""
+    with contextlib.closing(sqlite3.connect(lock, timeout=patience, isolation_level=None)) as connection:
+        try:
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.execute("BEGIN IMMEDIATE")
+        except sqlite3.DatabaseError as error:
+            raise CannotCheck(f"could not take a turn on {lock}: {error}") from None
+        yield
