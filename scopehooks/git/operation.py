@@ -20,6 +20,15 @@ class Operation(NamedTuple):
     reverting: bool = False
     placeholder: str | None = None  # the empty commit that `rebase --root` starts on
 
+    @property
+    def folds(self) -> bool:
+        return self.step in ("squash", "fixup")
+
+    @property
+    def rewrites_last(self) -> bool:
+        """The rebase itself amends the last commit."""
+        return self.folds or self.step == "reword"
+
 
 def current(checkout: Checkout) -> Operation:
     merging = tuple((checkout.state_file("MERGE_HEAD") or "").split())

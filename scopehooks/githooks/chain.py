@@ -27,8 +27,12 @@ def take_over(directory: Path, kept: Path, wanted: Mapping[str, bytes]) -> None:
     _link_siblings(directory, kept)
 
 
+def has_ours(directory: Path) -> bool:
+    return any(scripts.is_ours(file) for file in directory.glob("*") if file.name.partition(".")[0] in scripts.ALL)
+
+
 def hand_back(directory: Path, kept: Path) -> None:
-    if not any(scripts.is_ours(file) for file in directory.glob("*")):
+    if not has_ours(directory):
         return
     _unlink_siblings(kept)
     for name in scripts.ALL:

@@ -40,7 +40,7 @@ def needs_healing(layout: Layout) -> bool:
 def uninstall(checkout: Checkout) -> bool:
     """Manifests and the store stay. Returns whether there was anything to remove."""
     layout = Layout(checkout.common_dir)
-    if not layout.home.exists() and not any(map(scripts.is_ours, layout.default_hooks.glob("*"))):
+    if not layout.home.exists() and not chain.has_ours(layout.default_hooks):
         return False
     with _changing(layout):
         settings = layout.settings()

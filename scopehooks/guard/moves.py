@@ -49,7 +49,7 @@ def _judge_commit(workspace: Workspace, scene: Scene, move: Move, commit: Commit
     from_checkout = is_tip and move.is_checked_out and (move.amends or commit.parent == move.old)
     state = operation.current(workspace.checkout) if from_checkout else Operation()
     amends = is_tip and move.amends and move.old != state.placeholder
-    if amends and state.step not in ("squash", "fixup"):
+    if amends and not state.folds:
         state = state._replace(picking=None)  # the commit being amended already holds it
     state = state._replace(merging=() if amends else commit.parents[1:])
     head = move.old if amends else commit.parent
@@ -58,7 +58,8 @@ def _judge_commit(workspace: Workspace, scene: Scene, move: Move, commit: Commit
     judgement = judging.judge(workspace, scene, proposal)
     if amends:
         judgement.findings.extend(rewriting.judge_amend(workspace, scene, proposal))
-    enforce(workspace, scene, "amend" if amends else "revert" if state.reverting else "commit", judgement, state.name)
+    action = ("rebase" if state.rewrites_last else "amend") if amends else "revert" if state.reverting else "commit"
+    enforce(workspace, scene, action, judgement, state.name)
     return proposal, judgement
 
 

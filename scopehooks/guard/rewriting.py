@@ -17,11 +17,11 @@ def judge_amend(workspace: Workspace, scene: Scene, proposal: Proposal) -> list[
     actor, operation, amended = scene.actor, proposal.operation, proposal.head
     assert amended
     manifest = workspace.manifests.of(amended)
-    folded = operation.picking if operation.step in ("squash", "fixup") else None
+    folded = operation.picking if operation.folds else None
     # Folding someone's fixup into their own commit is only a rebase.
     is_theirs_alone = folded and rules.same_maker(manifest, workspace.manifests.of(folded))
     findings = [] if is_theirs_alone else rules.judge_dropped(actor, {amended: manifest}, scene.board)
-    if folded or operation.step == "reword":
+    if operation.rewrites_last:
         return findings
     board = scene.board if actor.is_person else scene.board.under(workspace.plans.config())
     unused = _unused_plans(workspace, scene)

@@ -56,6 +56,8 @@ def redeclare(
 
 def apply_plan(workspace: Workspace, claims: Claims, task: Task, file: PlanFile, with_edits: bool = False) -> None:
     before, is_update = task.declaration, task.name in claims.tasks
+    # A committed change is noticed only at the next action, and the task may have started on it since.
+    with_edits = with_edits or (is_update and file.is_committed)
     redeclare(workspace, claims, task, file.declaration(), task.claimed, None if with_edits else ())
     if file.is_committed:
         task.widened = [text for text in task.widened if text not in task.plan.write + task.plan.shared]

@@ -79,7 +79,7 @@ def _wildcard_matcher(body: str) -> Callable[[str], object]:
 
     regex, _ = GitIgnoreSpecPattern.pattern_to_regex("/" + re.sub(r"[][]", r"\\\g<0>", body))
     assert isinstance(regex, str)
-    return re.compile(regex, re.S).match
+    return re.compile(regex, re.S).search
 
 
 def deciding(patterns: Sequence[str], path: str) -> str | None:
