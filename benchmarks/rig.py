@@ -1,0 +1,49 @@
+"""Scratch repositories and side-by-side timing."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+
+class Scratch:
+    def __init__(self, root: Path):
+        self.root = root
+        home = root.parent / "home"
+        home.mkdir(exist_ok=True)
+        (home / ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n")
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        self.env = {"HOME": str(home), "PATH": path, "GIT_CONFIG_NOSYSTEM": "1", "LANG": "C.UTF-8"}
+        root.mkdir()
+        self.run("git", "init", "-q", "-b", "main")
+
+    def run(self, *command, stdin=None, check=True, **variables):
+        pipes = {"input": stdin, "capture_output": True}
+        done = subprocess.run(command, cwd=self.root, env=self.env | variables, **pipes)
+        if check and done.returncode:
+            sys.exit(f"{' '.join(command)}\n{done.stderr.decode()}")
+        return done.stdout
+
+    def timed(self, *command, **options):
+        start = time.perf_counter()
+        self.run(*command, **options)
+        return time.perf_counter() - start
+
+    def fill(self, files: int):
+        """One commit of this many files, spread over directories of 50."""
+        paths = (f"part{n % 20}/dir{n // 1000}/file{n}.py" for n in range(files))
+        body = "".join(f"M 100644 inline {path}\ndata {len(path)}\n{path}\n" for path in paths)
+        head = "commit refs/heads/main\ncommitter Bench <bench@example.com> 1700000000 +0000\ndata 5\nStart\n"
+        self.run("git", "fast-import", "--quiet", stdin=(head + body).encode())
+        self.run("git", "reset", "-q", "--hard")
+
+
+def medians(contenders, rounds):
+    """Each round runs every contender once, so that drift in the machine falls on all alike."""
+    times = {name: [] for name in contenders}
+    for _ in range(rounds + 1):
+        for name, once in contenders.items():
+            times[name].append(once())
+    return {name: statistics.median(taken[1:]) for name, taken in times.items()}
