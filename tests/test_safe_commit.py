@@ -103,7 +103,7 @@ def test_manifest_outlives_a_crash_after_the_commit(plain):
 
 def test_notes_stay_readable_as_they_multiply(guarded):
     checkout = locate(guarded.root, guarded.env)
-    objects = Objects(checkout.common_dir)
+    objects = Objects(checkout)
     written = {"aa" + f"{n * 7919:038x}"[::-1]: b"%d" % n for n in range(600)}
     notes.write(checkout, objects, written)
     assert len(guarded.person("git notes --ref scopehooks list").splitlines()) == 600

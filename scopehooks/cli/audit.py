@@ -1,29 +1,93 @@
 import argparse
+import gc
+import itertools
+import sys
+from collections.abc import Iterable
+from typing import Protocol
 
+from scopehooks.cli import terminal
 from scopehooks.cli.common import Reply
+from scopehooks.git import log
 from scopehooks.guard.workspace import Workspace
-from scopehooks.report.text import columns
+from scopehooks.model import pasted_log
+from scopehooks.model.audit import Audited, Verdict
+from scopehooks.model.errors import BadInput
+from scopehooks.model.tally import Tally
+from scopehooks.report import notices
+from scopehooks.report.audit.as_annotations import GithubFormat, SarifFormat
+from scopehooks.report.audit.as_html import HtmlFormat
+from scopehooks.report.audit.as_json import JsonFormat
+from scopehooks.report.audit.as_text import TextFormat
+from scopehooks.review.auditing import Auditor
+
+FORMATS = ("text", "json", "sarif", "html", "github")
+
+
+class Format(Protocol):
+    def start(self) -> str: ...
+    def commit(self, audited: Audited) -> str: ...
+    def end(self, tally: Tally, warnings: list[str]) -> str: ...
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(git_arguments=[])
+    parser.usage = "scopehooks audit [options] [GIT-LOG-ARGS | -]"
+    parser.epilog = "Ranges, paths and filters are git log's. With -, it reads the output of git log."
+    parser.add_argument("--task", action="append", default=[], help="only this task's commits (repeats)")
+    parser.add_argument("--flagged", action="store_true", help="only commits that need a look")
+    levels = ("violation", "review", "unchecked", "never")
+    parser.add_argument("--fail-on", choices=levels, default="violation", help="exit 1 from this verdict upward")
+    parser.add_argument("--oneline", action="store_true", help="one line for each commit, and its findings")
+    parser.add_argument(
+        "--color", "--color=always", dest="colour", action="store_const", const="always", help="colour even in a pipe"
+    )
+    parser.add_argument(
+        "--no-color", "--color=never", dest="colour", action="store_const", const="never", help="never colour"
+    )
+    parser.add_argument("--color=auto", dest="colour", action="store_const", const="auto", help="colour in a terminal")
+    parser.add_argument("--no-pager", action="store_true", help="do not page")
+    parser.add_argument("--progress", action="store_true", help="count commits on stderr, even if it is no terminal")
 
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
+    fail_on = None if args.fail_on == "never" else Verdict[args.fail_on.upper()]
+    least = min(fail_on or Verdict.REVIEW, Verdict.REVIEW)
     workspace.publish_manifests()
-    text, commits = [], []
-    for commit_id in workspace.checkout.git("log", "--format=%H", *args.git_arguments).split():
-        commit, manifest = workspace.objects.commit(commit_id), workspace.manifests.of(commit_id)
-        actual = {(change.path, change.blob) for change in workspace.objects.changes(commit.parent, commit_id)}
-        files = manifest.files if manifest else ()
-        if not manifest:
-            verdict = "unchecked"
-        elif actual != {(file.path, file.blob) for file in files}:
-            verdict = "violation"
-        else:
-            verdict = "review" if manifest.override or any(file.notes for file in files) else "clean"
-        task = manifest.task if manifest else None
-        text += [f"{commit_id[:10]} {verdict} {task or '-'} {commit.subject}"]
-        text += columns([(file.status, file.path, file.file_class) for file in files])
-        commits.append({"commit": commit_id, "task": task, "verdict": verdict})
-    return Reply(text, {"commits": commits}, int(any(commit["verdict"] == "violation" for commit in commits)))
+    gc.set_threshold(100_000)  # a batch makes many objects and no cycles
+    batches = Auditor(workspace).audit(_ids(args, workspace), count_lines=args.format == "text" and not args.oneline)
+    first = next(batches, [])  # a bad revision is reported before any output starts
+    output, tally, progress, seen = _format(args, workspace, least), Tally(), terminal.Progress(args.progress), 0
+    with terminal.paged(workspace, args.format == "text" and not args.no_pager) as stream:
+        stream.write(output.start().encode())
+        for batch in itertools.chain([first], batches):
+            chosen = [a for a in batch if not a.scopes.keys().isdisjoint(args.task)] if args.task else batch
+            for audited in chosen:
+                tally.add(audited)
+            stream.write("".join([output.commit(a) for a in chosen if not args.flagged or a.verdict >= least]).encode())
+            stream.flush()
+            progress.update(seen := seen + len(batch))
+        progress.finish()
+        stream.write(output.end(tally, [notices.words(notice) for notice in workspace.notices]).encode())
+    return Reply([], None, int(fail_on is not None and tally.worst >= fail_on))
+
+
+def _ids(args: argparse.Namespace, workspace: Workspace) -> Iterable[str]:
+    if "-" not in args.git_arguments:
+        return log.commit_ids(workspace.invocation.cwd, workspace.env, args.git_arguments)
+    if len(args.git_arguments) > 1:
+        raise BadInput("with -, give ranges and filters to git log instead")
+    return pasted_log.commits_in(sys.stdin.buffer, workspace.objects.find_commit)
+
+
+def _format(args: argparse.Namespace, workspace: Workspace, least: Verdict) -> Format:
+    match args.format:
+        case "json":
+            return JsonFormat()
+        case "html":
+            return HtmlFormat()
+        case "sarif":
+            return SarifFormat(least)
+        case "github":
+            return GithubFormat(least)
+        case _:
+            return TextFormat(terminal.wants_colour(workspace, args.colour), args.oneline)

@@ -38,6 +38,7 @@ def open_store(workspace: Workspace) -> None:
     if installer.needs_healing(layout) and not (problem and "hooksPath" in problem.cause):
         installer.heal(checkout)
         problem = health.why_off(checkout)
+    installer.follow_config(workspace)
     if problem:
         workspace.tell(
             Topic.HOOKS_OFF, problem.cause, reader(workspace).shell(problem.next_command or (SELF, "doctor"))

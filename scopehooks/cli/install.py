@@ -18,6 +18,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     # Through the launcher, this is the framework's own environment, which it may delete.
     settings = earlier if earlier and earlier.python == sys.executable else Settings(sys.executable)
     directory = installer.install(checkout, settings)
+    installer.follow_config(workspace)
     if problem := health.why_off(checkout):
         raise problem
     beside_others = layout.kept.exists() or directory == layout.home

@@ -24,7 +24,8 @@ COMMANDS = {
     "approve": "accept the present content of a shared path",
     "release": "end a task, and free its paths",
     "audit": "review history: whose change each file is, and what crossed the line",
-    "show": "show one commit's manifest",
+    "show": "show one commit's manifest, and where the commit went",
+    "sync": "exchange manifests with a remote",
 }
 INTERNAL = ("framework-entry",)
 

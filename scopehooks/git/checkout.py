@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from scopehooks.model.errors import BadInput, CannotCheck
 
@@ -39,10 +40,13 @@ class Checkout:
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[bytes]:
         """Run git for our own ends: no hooks fire, paths are literal, and no optional lock is taken."""
+        return subprocess.run(**self.launch(args, env), input=stdin, capture_output=True)
+
+    def launch(self, args: Iterable[str], env: Mapping[str, str] | None = None) -> dict[str, Any]:
         place = [f"--git-dir={self.git_dir}", *([] if self.is_bare else [f"--work-tree={self.root}"])]
         command = ["git", *place, *NO_HOOKS, "--no-optional-locks", "--literal-pathspecs", *args]
         plain = {name: value for name, value in self._environment().items() if name not in _PATHSPEC_VARIABLES}
-        return subprocess.run(command, cwd=self.root, env=plain | dict(env or {}), input=stdin, capture_output=True)
+        return {"args": command, "cwd": self.root, "env": plain | dict(env or {})}
 
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         done = self.attempt(*args, stdin=stdin, env=env)

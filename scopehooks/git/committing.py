@@ -54,5 +54,4 @@ def conclude_operation(checkout: Checkout, message_file: Path | None, picked: Co
 
 def git_date(commit: Commit) -> str:
     """The author date, as `git commit` exports it to its hooks."""
-    hours, minutes = divmod(abs(commit.author_offset), 60)
-    return f"@{commit.author_time} {'-' if commit.author_offset < 0 else '+'}{hours:02}{minutes:02}"
+    return f"@{commit.author_time} {commit.zone}"

@@ -56,6 +56,17 @@ def is_ancestor(checkout: Checkout, commit: str, of: str) -> bool:
     return checkout.attempt("merge-base", "--is-ancestor", commit, of).returncode == 0
 
 
+def branches_with(checkout: Checkout, commit: str) -> list[str]:
+    return checkout.git(
+        "for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/remotes"
+    ).split()
+
+
+def shallow_ends(checkout: Checkout) -> set[str]:
+    file = checkout.common_dir / "shallow"
+    return set(file.read_text().split()) if file.exists() else set()
+
+
 def last_change(checkout: Checkout, tip: str, path: str) -> str | None:
     return checkout.git("rev-list", "-1", tip, "--", path).strip() or None
 

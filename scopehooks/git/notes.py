@@ -2,13 +2,15 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import pygit2
 from pygit2.enums import FileMode
 
+from scopehooks.git import history
 from scopehooks.git.checkout import Checkout, GitFailed
 from scopehooks.git.objects import Objects
+from scopehooks.model.change import Entry
 
 REF = "refs/notes/scopehooks"
 _FULL = 256  # entries in a tree, past which new notes go one level down
@@ -27,16 +29,57 @@ def read(objects: Objects, tip: str | None, commit: str) -> bytes | None:
 
 
 def write(checkout: Checkout, objects: Objects, notes: Mapping[str, bytes]) -> None:
-    """Add notes in one compare-and-swap of the ref, again if another writer got there first."""
-    repository = objects.repository
-    blobs = {commit: repository.create_blob(content) for commit, content in notes.items()}
+    blobs = {commit: objects.repository.create_blob(content) for commit, content in notes.items()}
+    _update(
+        checkout, lambda tip: _commit(objects, _insert(objects.repository, objects.tree(tip), blobs, top=True), tip)
+    )
+
+
+def merge(checkout: Checkout, objects: Objects, theirs: str, prefer: Callable[[bytes, bytes], bool]) -> None:
+    """Take the union. Where both sides have a note for a commit, theirs stays unless `prefer(ours, theirs)`."""
+
+    def merged(ours: str | None) -> str:
+        keep = {}
+        for commit, blob in added(objects, theirs, ours).items():
+            other = read(objects, theirs, commit)
+            if other is None or prefer(objects.content(blob), other):
+                keep[commit] = pygit2.Oid(hex=blob.blob)
+        if not ours or (not keep and history.is_ancestor(checkout, ours, theirs)):
+            return theirs
+        tree = _insert(objects.repository, objects.tree(theirs), keep, top=True)
+        if history.is_ancestor(checkout, theirs, ours) and not added(objects, ours, str(tree)):
+            return ours
+        return _commit(objects, tree, ours, theirs)
+
+    _update(checkout, merged)
+
+
+def added(objects: Objects, old: str | None, new: str | None) -> dict[str, Entry]:
+    """The notes that `new` has and `old` lacks or has otherwise, however each spreads them over directories."""
+    changes = objects.changes(old, new)
+    before = {change.path.replace("/", ""): change.old for change in changes if change.old}
+    after = {change.path.replace("/", ""): change.new for change in changes if change.new}
+    return {commit: entry for commit, entry in after.items() if len(commit) == 40 and before.get(commit) != entry}
+
+
+def mentioning(checkout: Checkout, text: str) -> list[str]:
+    """The commits whose notes hold this text. It reads every note."""
+    found = checkout.attempt("grep", "--no-color", "--full-name", "-l", "-F", "-e", text, REF, "--").stdout
+    return [line.partition(":")[2].replace("/", "") for line in os.fsdecode(found).splitlines()]
+
+
+def _commit(objects: Objects, tree: pygit2.Oid, *parents: str | None) -> str:
+    signer = pygit2.Signature("scopehooks", "scopehooks@localhost")
+    known = [pygit2.Oid(hex=parent) for parent in parents if parent]
+    return str(objects.repository.create_commit(None, signer, signer, "Record manifests\n", tree, known))
+
+
+def _update(checkout: Checkout, build_on: Callable[[str | None], str]) -> None:
+    """One compare-and-swap of the ref, again if another writer got there first."""
     deadline = time.monotonic() + _PATIENCE
     while True:
         tip = checkout.resolve(REF)
-        tree = _insert(repository, objects.tree(tip), blobs, top=True)
-        signer = pygit2.Signature("scopehooks", "scopehooks@localhost")
-        new = repository.create_commit(None, signer, signer, "Record manifests\n", tree, [tip] if tip else [])
-        done = checkout.attempt("update-ref", REF, str(new), tip or "")
+        done = checkout.attempt("update-ref", REF, build_on(tip), tip or "")
         if not done.returncode:
             return
         if time.monotonic() > deadline:

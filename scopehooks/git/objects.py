@@ -1,5 +1,6 @@
 """Commits, trees and blobs. Only the object database is opened, since libgit2 cannot read reftable."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pygit2
 from pygit2.enums import DeltaStatus, FileMode
 
-from scopehooks.git.checkout import GitFailed
+from scopehooks.git.checkout import Checkout, GitFailed
 from scopehooks.model.change import GITLINK, Change, Commit, Entry
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
@@ -23,9 +24,10 @@ def file_id(file: Path) -> str | None:
 
 
 class Objects:
-    def __init__(self, common_dir: Path) -> None:
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
         self.repository = pygit2.Repository()
-        self.repository.set_odb(pygit2.Odb(str(common_dir / "objects")))
+        self.repository.set_odb(pygit2.Odb(str(checkout.common_dir / "objects")))
 
     def has(self, object_id: str) -> bool:
         return bool(self.repository.odb.exists(object_id))
@@ -48,16 +50,36 @@ class Objects:
         return self._read(revision or EMPTY_TREE).peel(pygit2.Tree)
 
     def content(self, entry: Entry | None) -> bytes:
-        """Empty where there is none to read: a submodule, or a blob that a partial clone lacks."""
-        found = self.repository.get(entry.blob) if entry and entry.mode != GITLINK else None
-        return found.read_raw() if found is not None else b""
+        """Empty for a deletion or a submodule."""
+        if not entry or entry.mode == GITLINK:
+            return b""
+        found = self.repository.get(entry.blob)
+        # Only git can fetch a blob that a partial clone lacks.
+        return os.fsencode(self._checkout.git("cat-file", "blob", entry.blob)) if found is None else found.read_raw()
+
+    def find_commit(self, abbreviated: str) -> str | None:
+        with contextlib.suppress(ValueError):  # ambiguous, or too short
+            found = self.repository.get(abbreviated)
+            return str(found.id) if isinstance(found, pygit2.Commit) else None
+        return None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        """One base, with no process started. None also where a shallow clone's history ends first."""
+        with contextlib.suppress(KeyError, pygit2.GitError):
+            base = self.repository.merge_base(one, other)
+            return str(base) if base else None
+        return None
 
     def entry(self, revision: str | None, path: str) -> Entry | None:
         found = self._at(revision, path)
         return None if found is None else _file(found)
 
     def is_directory(self, revision: str | None, path: str) -> bool:
-        return isinstance(self._at(revision, path), pygit2.Tree)
+        return self.directory_id(revision, path) is not None
+
+    def directory_id(self, revision: str | None, path: str) -> str | None:
+        found = self._at(revision, path)
+        return str(found.id) if isinstance(found, pygit2.Tree) else None
 
     def files_in(self, revision: str | None, directory: str) -> dict[str, Entry]:
         tree = self._at(revision, directory)

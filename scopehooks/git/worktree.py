@@ -126,16 +126,8 @@ def _differences(
 ) -> list[Change]:
     query = ["-z", "--no-renames", "--ignore-submodules=none", *options, commit or EMPTY_TREE]
     fields = checkout.git("diff-index", *query, *_pathspecs(within)).split("\0")
-    changes = []
-    for record, path in zip(fields[::2], fields[1::2], strict=False):
-        old_mode, new_mode, old, new, status = record[1:].split()
-        if status != "U":
-            changes.append(Change(path, _entry(old_mode, old), _entry(new_mode, new)))
-    return changes
-
-
-def _entry(mode: str, blob: str) -> Entry | None:
-    return None if mode == "000000" else Entry(int(mode, 8), blob)
+    records = zip(fields[::2], fields[1::2], strict=False)
+    return [Change.from_raw(record, path) for record, path in records if not record.endswith("U")]
 
 
 def _pathspecs(within: Collection[str] | None) -> list[str]:

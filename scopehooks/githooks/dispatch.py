@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from scopehooks import __version__
-from scopehooks.githooks import commit_msg, framework, installer, pre_commit, reference_transaction
+from scopehooks.githooks import commit_msg, framework, installer, pre_commit, pre_push, reference_transaction
 from scopehooks.githooks.health import PROBE_REPLY
 from scopehooks.githooks.reading import reader
 from scopehooks.guard import marks
@@ -25,6 +25,7 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
             "prepared": lambda: reference_transaction.prepared(workspace, stdin),
             "committed": lambda: reference_transaction.committed(workspace, stdin),
             "post-index-change": lambda: marks.look_for_clean(workspace),
+            "pre-push": lambda: pre_push.run(workspace, arguments[0], stdin),
             "heal": lambda: installer.heal(workspace.checkout),
         }
         failure = None
@@ -38,6 +39,8 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
             if call in ("prepared", "committed"):
                 workspace.look_again()
                 framework.remove_if_unwanted(workspace)
+            if call == "committed":
+                installer.follow_config(workspace)
         except Exception as error:
             failure = error
         if call in ("alone", "post-index-change"):

@@ -10,7 +10,8 @@ from scopehooks.git import hook_config
 from scopehooks.git.checkout import Checkout
 from scopehooks.githooks import chain, scripts
 from scopehooks.githooks.layout import Layout, Settings
-from scopehooks.model.errors import CannotCheck
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.errors import BadInput, CannotCheck
 from scopehooks.store import database
 from scopehooks.store.files import turn_taken, write_whole
 
@@ -28,6 +29,14 @@ def heal(checkout: Checkout) -> None:
     with _changing(layout):
         if settings := layout.settings():
             _install(checkout, layout, settings)
+
+
+def follow_config(workspace: Workspace) -> None:
+    """A pre-push hook is installed only on request, since git-lfs will not install beside one."""
+    settings = Layout(workspace.checkout.common_dir).settings()
+    with contextlib.suppress(BadInput):  # whatever needs the broken file will say so
+        if settings and not settings.syncs_on_push and workspace.plans.config().sync == "on-push":
+            install(workspace.checkout, settings._replace(syncs_on_push=True))
 
 
 def needs_healing(layout: Layout) -> bool:
@@ -70,7 +79,7 @@ def _install(checkout: Checkout, layout: Layout, settings: Settings) -> Path:
     _update(layout.launcher, scripts.script("scopehooks", settings.manager, ""), executable=True)
 
     _keep_prek_commands(layout, config.prek_commands)
-    names = [*scripts.OWN, *config.prek_commands]
+    names = [*scripts.OWN, *config.prek_commands, *(["pre-push"] if settings.syncs_on_push else [])]
     if forward is None:
         names += [n for n in scripts.PASSED_ON if any(scripts.is_framework(d / n) for d in (directory, layout.kept))]
     else:

@@ -13,6 +13,7 @@ class Settings(NamedTuple):
     manager: str = ""  # the command of the framework that installed us, as shell words
     manager_config: str = ""  # its file that holds our entry
     made_hooks_directory: bool = False
+    syncs_on_push: bool = False
 
 
 class Layout(NamedTuple):

@@ -40,7 +40,7 @@ def claim(workspace: Workspace, request: Request) -> Task:
         task.active_at = workspace.now
         kind = "claim" if is_new else "resume" if request.resume else "widen"
         facts = {"declaration": task.declaration.to_json(), "adopted": request.adopt, "session": actor.session_tag}
-        workspace.store.record(kind, task.name, by=actor.kind, **facts)
+        workspace.store.record(kind, task.name, by=actor.kind, widened=task.widened, **facts)
     return task
 
 

@@ -84,8 +84,7 @@ def _files(
             notes = (before.notes if before else {}) | notes
         else:
             file_class, notes = (before.file_class, before.notes) if before else (FileClass.CARRIED, {})
-        mode = f"{change.new.mode:o}" if change.new else None
-        records.append(FileRecord(change.path, change.status, change.blob, mode, file_class, notes))
+        records.append(FileRecord(change.path, change.status, change.blob, change.mode, file_class, notes))
     return tuple(records)
 
 

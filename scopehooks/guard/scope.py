@@ -64,7 +64,7 @@ def apply_plan(workspace: Workspace, claims: Claims, task: Task, file: PlanFile,
     elif is_update:
         task.widened += rules.widening(before, task.declaration)  # anyone may have edited an uncommitted file
     task.plan_blob, task.reviewed = file.blob, file.is_committed
-    workspace.store.record("plan", task.name, declaration=task.plan.to_json(), reviewed=task.reviewed)
+    workspace.store.record("plan", task.name, declaration=task.declaration.to_json(), reviewed=task.reviewed)
 
 
 def changed_plan(workspace: Workspace, task: Task) -> PlanFile | None:

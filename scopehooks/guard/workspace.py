@@ -4,7 +4,7 @@ Nothing below the entry points reads the process's own directory or environment,
 """
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -14,7 +14,8 @@ from scopehooks.git.checkout import Checkout, locate
 from scopehooks.git.objects import Objects
 from scopehooks.model.errors import CannotCheck
 from scopehooks.model.notice import Notice, Topic
-from scopehooks.store.claims import Store
+from scopehooks.store import database
+from scopehooks.store.claims import Event, Store
 from scopehooks.store.manifests import Manifests
 from scopehooks.store.plans import Plans
 
@@ -48,7 +49,7 @@ class Workspace:
 
     @cached_property
     def objects(self) -> Objects:
-        return Objects(self.checkout.common_dir)
+        return Objects(self.checkout)
 
     @cached_property
     def store(self) -> Store:
@@ -84,6 +85,14 @@ class Workspace:
     def tell(self, topic: Topic, subject: str = "", *items: str) -> None:
         if (notice := Notice(topic, subject, items)) not in self.notices:
             self.notices.append(notice)
+
+    def recall(self, query: Callable[[Store], list[Event]]) -> list[Event]:
+        """For reviewers, whose clone may have no store, and who can do without a damaged one."""
+        try:
+            return query(self.store) if database.file_in(self.checkout.common_dir).exists() else []
+        except CannotCheck as problem:
+            self.tell(Topic.STORE_UNREAD, problem.cause)
+            return []
 
     def publish_manifests(self) -> None:
         try:

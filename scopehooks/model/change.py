@@ -28,6 +28,17 @@ class Change(NamedTuple):
     def blob(self) -> str | None:
         return self.new.blob if self.new else None
 
+    @property
+    def mode(self) -> str | None:
+        return f"{self.new.mode:o}" if self.new else None
+
+    @classmethod
+    def from_raw(cls, record: str, path: str) -> "Change":
+        """From one line of git's `--raw` output."""
+        old_mode, new_mode, old, new, _ = record.lstrip("\n:").split(" ")
+        before = None if old_mode == "000000" else Entry(int(old_mode, 8), old)
+        return cls(path, before, None if new_mode == "000000" else Entry(int(new_mode, 8), new))
+
 
 class Commit(NamedTuple):
     id: str
@@ -46,3 +57,8 @@ class Commit(NamedTuple):
     @property
     def subject(self) -> str:
         return self.message.lstrip().partition("\n")[0]
+
+    @property
+    def zone(self) -> str:
+        hours, minutes = divmod(abs(self.author_offset), 60)
+        return f"{'-' if self.author_offset < 0 else '+'}{hours:02}{minutes:02}"

@@ -17,6 +17,14 @@ class Rule(StrEnum):
     OUT_OF_SCOPE = "out-of-scope"
     PRE_EXISTING = "pre-existing"
     WRONG_TRAILER = "wrong-trailer"
+    # Only `audit` finds these.
+    MANIFEST_MISMATCH = "manifest-mismatch"
+    BAD_MANIFEST = "bad-manifest"
+    NO_MANIFEST = "no-manifest"
+    OVERRIDE = "override"
+    ADOPTED = "adopted"
+    WIDENED = "widened"
+    SHALLOW = "shallow"
 
 
 class Why(StrEnum):
@@ -32,6 +40,11 @@ class Why(StrEnum):
     MOVED_BASE = "moved-base"
     MOVED_BASE_EDITED = "moved-base-edited"
     DROPPED_FROM_MERGE = "dropped-from-merge"
+    NOT_LISTED = "not-listed"
+    NOT_CHANGED = "not-changed"
+    OTHER_CONTENT = "other-content"
+    APPROVAL_UNKNOWN = "approval-unknown"
+    NEWER_FORMAT = "newer-format"
 
 
 class Finding(NamedTuple):
@@ -41,7 +54,8 @@ class Finding(NamedTuple):
     commit: str | None = None
     why: Why | None = None
     base: str | None = None  # with `commit`, the range whose change would be lost
+    detail: str | None = None
 
     def to_json(self) -> dict[str, str | None]:
-        extras = {"owner": self.owner, "commit": self.commit, "why": self.why}
+        extras = {"owner": self.owner, "commit": self.commit, "why": self.why, "detail": self.detail}
         return {"rule": self.rule, "path": self.path} | {key: value for key, value in extras.items() if value}

@@ -21,6 +21,10 @@ class UnreadableManifest(ValueError):
     pass
 
 
+class NewerManifest(UnreadableManifest):
+    pass
+
+
 class FileRecord(NamedTuple):
     path: str
     status: str
@@ -84,12 +88,13 @@ class Manifest(NamedTuple):
         return f'{{{head},\n "files": [\n{files}\n ]}}\n'.encode(errors="backslashreplace")
 
 
-def decode(content: bytes) -> Manifest:
+def decode(content: bytes | str) -> Manifest:
     """Notes come from other people's clones, so nothing about their shape is assumed."""
     try:
         data = json.loads(content)
         if _typed(data["version"], int) != VERSION:
-            raise UnreadableManifest(f"has format version {data['version']}; this scopehooks reads {VERSION}")
+            kind = NewerManifest if data["version"] > VERSION else UnreadableManifest
+            raise kind(f"has format version {data['version']}; this scopehooks reads {VERSION}")
         declaration = data.get("declaration")
         return Manifest(
             commit=_typed(data["commit"], str),
@@ -113,8 +118,9 @@ def decode(content: bytes) -> Manifest:
 
 def _file(data: dict[str, Any]) -> FileRecord:
     path, status, file_class = data.pop("path"), data.pop("status"), data.pop("class")
-    _typed(path + status + file_class, str)
-    return FileRecord(path, status, data.pop("blob"), data.pop("mode"), file_class, data)
+    blob, mode = data.pop("blob"), data.pop("mode")
+    "".join((path, status, file_class, blob or "", mode or "", data.get("owner", "")))  # raises unless all are text
+    return FileRecord(path, status, blob, mode, file_class, data)
 
 
 def _rewrite(data: dict[str, Any]) -> Rewrite:
@@ -129,7 +135,7 @@ def _typed(value: Any, kind: Any) -> Any:
 
 
 def _each(values: Any, kind: type) -> tuple[Any, ...]:
-    return tuple(_typed(value, kind) for value in _typed(values, list))
+    return () if values == [] else tuple([_typed(value, kind) for value in _typed(values, list)])
 
 
 def _dumps(value: object) -> str:

@@ -42,6 +42,8 @@ def canonical(typed: str, directory: str = "") -> str:
     text, _, symbol = text.partition("::")
     if not text:
         raise BadInput("a pattern is empty")
+    if text[0] in "\u201c\u2018" and text[-1] in "\u201d\u2019":
+        raise BadInput(f"{typed} is in curly quotes, which would be part of the name", 'Use straight ones: ".')
     if re.search(r"\{[^{}]*,[^{}]*}", text):
         raise BadInput(f"braces are not expanded in {typed}", "Write one pattern for each alternative.")
     if len(re.findall(r"\*+", text)) > MAX_WILDCARDS:

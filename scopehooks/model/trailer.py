@@ -6,5 +6,9 @@ KEY = "Scope-Task"
 _TRAILER = re.compile(rf"^{KEY}[ \t]*:[ \t]*(\S+)[ \t\r]*$", re.M | re.I)
 
 
-def tasks_named(message: str) -> list[str]:
-    return list(dict.fromkeys(_TRAILER.findall(message)))
+_QUOTED_TRAILER = re.compile(_TRAILER.pattern.replace("^", r"^[ \t*-]*", 1), _TRAILER.flags)
+
+
+def tasks_named(message: str, in_squash: bool = False) -> list[str]:
+    """A squash's message quotes the messages of its commits, often indented."""
+    return list(dict.fromkeys((_QUOTED_TRAILER if in_squash else _TRAILER).findall(message)))

@@ -14,6 +14,12 @@ MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
 QUOTE_HINT = 'Put a pattern in quotes if it starts with * or !, or holds brackets: "**/*.py".'
 
+_SYNTAX_HINTS = {
+    b"```": "Remove the ``` lines around it.",
+    "\N{NO-BREAK SPACE}".encode(): "The file has a no-break space, as pasted text often does. Type a plain one.",
+    b"\n\t": "Indent with spaces, not tabs.",
+}
+
 T = TypeVar("T")
 
 
@@ -108,7 +114,7 @@ def load(file: str, content: bytes, known: Collection[str]) -> dict[str, Field]:
         documents = [Field(file, node) for node in yaml.compose_all(content, yaml.SafeLoader)]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "Indent with spaces, not tabs." if "\\t" in str(error.problem) else QUOTE_HINT
+        hint = next((hint for sign, hint in _SYNTAX_HINTS.items() if sign in content), QUOTE_HINT)
         raise BadInput(f"{file}:{line}: not valid YAML: {error.problem}", hint) from None
     except yaml.YAMLError as error:
         raise BadInput(f"{file}: not readable as text: {str(error).splitlines()[0]}", "Save it as UTF-8.") from None

@@ -16,9 +16,17 @@ _WORDS = {
     Topic.MANIFEST_WAITING: "the manifest is saved, and the next command will put it in the notes: {subject}",
     Topic.HOOKS_OFF: "warning: plain git commands are not guarded here: {subject}. Run `{items}`",
     Topic.HOOKS_REMOVED: "the hooks have removed themselves, since their entry is gone from the pre-commit config",
+    Topic.NOT_FETCHED: "manifests may not have been fetched into this clone. Run `scopehooks sync`",
+    Topic.SHALLOW: "this clone is shallow, so its oldest commits cannot be checked. Run `git fetch --unshallow`",
+    Topic.STORE_UNREAD: "going on without this clone's record of claims: {subject}",
+    Topic.NOT_SYNCED: "warning: manifests were not sent with this push: {subject}",
     Topic.UNREADABLE_PLAN: "warning: a task file was passed over: {subject}",
 }
 
 
 def line(notice: Notice) -> str:
-    return "scopehooks: " + _WORDS[notice.topic].format(subject=notice.subject, items=listed(notice.items))
+    return f"scopehooks: {words(notice)}"
+
+
+def words(notice: Notice) -> str:
+    return _WORDS[notice.topic].format(subject=notice.subject, items=listed(notice.items))

@@ -60,17 +60,25 @@ class Store:
             row = (time.time(), kind, subject, json.dumps(data))
             self._connection.execute("INSERT INTO events (time, kind, subject, data) VALUES (?, ?, ?, ?)", row)
 
-    def events(self, subject: str) -> list[Event]:
-        query = "SELECT time, kind, data FROM events WHERE subject = ? ORDER BY id"
-        with database.explained(self._file):
-            rows = self._connection.execute(query, (subject,))
-            return [Event(when, kind, subject, json.loads(data)) for when, kind, data in rows]
+    def events_about(self, commit_prefix: str) -> list[Event]:
+        return self._events(
+            "kind IN ('rewrite', 'drop') AND subject BETWEEN ? AND ?", commit_prefix, commit_prefix + "g"
+        )
+
+    def scope_events(self) -> list[Event]:
+        return self._events("kind IN ('claim', 'widen', 'resume', 'plan', 'release')")
 
     def verify(self) -> None:
         with database.explained(self._file):
             verdict = self._connection.execute("PRAGMA quick_check").fetchone()[0]
         if verdict != "ok":
             raise database.DamagedStore(self._file, verdict.splitlines()[-1])
+
+    def _events(self, condition: str, *values: str) -> list[Event]:
+        query = f"SELECT time, kind, subject, data FROM events WHERE {condition} ORDER BY id"
+        with database.explained(self._file):
+            rows = self._connection.execute(query, values)
+            return [Event(when, kind, subject, json.loads(data)) for when, kind, subject, data in rows]
 
     def _rows(self, table: str) -> dict[str, str]:
         return dict(self._connection.execute(f"SELECT * FROM {table}"))

@@ -1,6 +1,6 @@
 """The files under `.scopehooks/`. They are read from a commit where it has them, so an edit loosens nothing."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +19,12 @@ class PlanFile(NamedTuple):
     is_committed: bool
 
     def declaration(self) -> Declaration:
-        return parse_task_file(self.path, self.content, config.task_named_by(self.path))[1]
+        return _declaration(self.path, self.content)
+
+
+@lru_cache(maxsize=1024)
+def _declaration(path: str, content: bytes) -> Declaration:
+    return parse_task_file(path, content, config.task_named_by(path))[1]
 
 
 class Plans:

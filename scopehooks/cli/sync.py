@@ -1,0 +1,23 @@
+import argparse
+
+from scopehooks.cli.common import Reply
+from scopehooks.git.remote import default_remote
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.errors import SELF, BadInput
+from scopehooks.report.text import counted
+from scopehooks.review.exchange import sync
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("remote", nargs="?", metavar="REMOTE", help="a name or URL (default: the branch's, or origin)")
+    parser.add_argument("--fetch-only", action="store_true", help="send nothing, as suits CI")
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
+    remote = args.remote or default_remote(workspace.checkout)
+    if not remote:
+        raise BadInput("there is no remote to exchange manifests with", next_command=(SELF, "sync", "<remote>"))
+    received, sent = sync(workspace, remote, send=not args.fetch_only)
+    return Reply(
+        [f"Received {counted(received, 'manifest')}, and sent {sent:,}."], {"received": received, "sent": sent}
+    )

@@ -1,0 +1,67 @@
+"""What an audit reads and concludes."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from scopehooks.model.change import Change, Commit
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.finding import Finding
+from scopehooks.model.manifest import Manifest
+
+
+class Verdict(IntEnum):
+    CLEAN = 0
+    UNCHECKED = 1
+    REVIEW = 2
+    VIOLATION = 3
+
+    def __str__(self) -> str:
+        return _VERDICT_NAMES[self]
+
+
+_VERDICT_NAMES = tuple(verdict.name.lower() for verdict in Verdict)
+
+
+class Logged(NamedTuple):
+    """One commit, as git has it."""
+
+    commit: Commit
+    made_at: int
+    note: str | None
+    changes: list[Change]  # from its first parent
+    lines: dict[str, tuple[int, int] | None]  # added and removed, if counted. None for a binary file.
+    is_cut_off: bool  # a shallow clone lacks its parents
+
+
+class Flag(NamedTuple):
+    finding: Finding
+    level: Verdict
+
+
+class Audited(NamedTuple):
+    logged: Logged
+    manifest: Manifest | None
+    judged_by: str | None  # manifest, trailer, or parents for a merge that adds nothing
+    scopes: dict[str, Declaration | None]  # the tasks that it belongs to, with what each had declared
+    classes: dict[str, str]  # by path. A file that could not be judged has none.
+    flags: list[Flag]
+    verdict: Verdict
+
+    @property
+    def task(self) -> str | None:
+        return next(iter(self.scopes)) if len(self.scopes) == 1 else None
+
+    @property
+    def maker(self) -> str:
+        return ", ".join(self.scopes) or (self.manifest.actor if self.manifest else "unknown")
+
+
+class Step(NamedTuple):
+    """One thing that happened to a commit."""
+
+    commit: str
+    how: str  # amend, rebase, cherry-pick, merge or squash copied it; reset or branch move dropped it
+    into: str  # the copy, or where the branch went
+    actor: str
+    task: str | None
+    dropped_from: str | None = None

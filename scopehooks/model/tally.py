@@ -1,0 +1,70 @@
+"""Sums up an audit as it streams past, holding no more than the summary needs."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from scopehooks.model import patterns
+from scopehooks.model.audit import Audited, Flag, Verdict
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.manifest import FileClass
+
+MAX_FLAGGED = 20  # of each verdict
+
+
+class Flagged(NamedTuple):
+    commit: str
+    verdict: Verdict
+    maker: str
+    subject: str
+    first: Flag
+    more: int
+
+
+@dataclass
+class TaskTally:
+    commits: int = 0
+    declared: dict[str, set[str]] = field(default_factory=dict)  # pattern -> the files touched under it
+    outside: set[str] = field(default_factory=set)
+    unjudged: set[str] = field(default_factory=set)  # touched while its declaration was not known
+
+
+@dataclass
+class Tally:
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    without_manifest: int = 0
+    tasks: dict[str, TaskTally] = field(default_factory=dict)
+    flagged: list[Flagged] = field(default_factory=list)
+
+    @property
+    def worst(self) -> Verdict:
+        return max(self.verdicts, default=Verdict.CLEAN)
+
+    def add(self, audited: Audited) -> None:
+        verdict, commit = audited.verdict, audited.logged.commit
+        self.verdicts[verdict] += 1
+        self.without_manifest += audited.logged.note is None and audited.judged_by != "parents"
+        if verdict >= Verdict.REVIEW and self.verdicts[verdict] <= MAX_FLAGGED:
+            more = sum(flag.level >= Verdict.REVIEW for flag in audited.flags) - 1
+            self.flagged.append(Flagged(commit.id, verdict, audited.maker, commit.subject, audited.flags[0], more))
+        for name, declaration in audited.scopes.items():
+            if name not in self.tasks:
+                self.tasks[name] = TaskTally()
+            _add_to_task(self.tasks[name], declaration, audited)
+
+
+def _add_to_task(task: TaskTally, declaration: Declaration | None, audited: Audited) -> None:
+    task.commits += 1
+    granted = declaration.write + declaration.shared if declaration else ()
+    for pattern in granted:
+        if pattern not in task.declared and not pattern.startswith("!"):
+            task.declared[pattern] = set()
+    for change in audited.logged.changes:
+        file_class = audited.classes.get(change.path)
+        if file_class == FileClass.UNEXPECTED:
+            task.outside.add(change.path)
+        elif file_class != FileClass.CARRIED:
+            if under := patterns.deciding(granted, change.path):
+                task.declared[under].add(change.path)
+            elif not declaration and len(audited.scopes) == 1:
+                task.unjudged.add(change.path)

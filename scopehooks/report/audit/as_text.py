@@ -1,0 +1,139 @@
+"""Reads like `git log --stat`."""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scopehooks.model.audit import Audited, Flag, Verdict
+from scopehooks.model.change import Commit
+from scopehooks.model.manifest import FileClass
+from scopehooks.model.tally import Tally, TaskTally
+from scopehooks.report.audit.wording import sentence
+from scopehooks.report.text import columns, counted, listed, printable
+
+MAX_BAR = 24
+MAX_PATH_COLUMN = 56
+MAX_FLAGS = 30
+MAX_TASKS = 50
+_BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
+_VERDICT_COLOURS = {Verdict.CLEAN: _GREEN, Verdict.UNCHECKED: _DIM, Verdict.REVIEW: "1;35", Verdict.VIOLATION: "1;31"}
+_CLASS_COLOURS: dict[str, str] = {FileClass.UNEXPECTED: "1;31", FileClass.SHARED_APPROVED: _CYAN}
+
+
+class TextFormat(NamedTuple):
+    colour: bool = False
+    oneline: bool = False
+
+    def start(self) -> str:
+        return ""
+
+    def commit(self, audited: Audited) -> str:
+        commit = audited.logged.commit
+        verdict = self._verdict(audited.verdict)
+        maker = self._paint(_CYAN, printable(_maker(audited)))
+        if self.oneline:
+            heading = f"{self._paint(_YELLOW, commit.id[:10])} {verdict} {maker}: {printable(commit.subject)}"
+            return "\n".join([heading, *self._flags([f for f in audited.flags if f.level >= Verdict.REVIEW]), ""])
+        lines = [f"{self._paint(_YELLOW, f'commit {commit.id}')} {verdict} {maker}"]
+        if len(commit.parents) > 1:
+            lines.append("Merge:  " + " ".join(parent[:10] for parent in commit.parents))
+        lines += [printable(f"Author: {commit.author} <{commit.email}>"), f"Date:   {_date(commit)}", ""]
+        lines += ["    " + printable(line.rstrip("\r").expandtabs()) for line in commit.message.strip("\n").split("\n")]
+        return "\n".join([*lines, "", *self._stat(audited), *self._flags(audited.flags), "", ""])
+
+    def end(self, tally: Tally, warnings: list[str]) -> str:
+        ranked = sorted(tally.verdicts.items(), reverse=True)
+        counts = ", ".join(self._paint(_VERDICT_COLOURS[verdict], f"{count:,} {verdict}") for verdict, count in ranked)
+        total = self._paint(_BOLD, counted(tally.verdicts.total(), "commit"))
+        unrecorded = f" {tally.without_manifest:,} with no manifest." if tally.without_manifest else ""
+        heading = f"{total}: {counts or 'nothing to audit'}.{unrecorded}"
+        return "\n".join([*([""] if self.oneline else []), heading, *self._first_looks(tally), *self._tasks(tally), ""])
+
+    def _first_looks(self, tally: Tally) -> Iterator[str]:
+        if tally.flagged:
+            yield from ("", self._paint(_BOLD, "Look at these first"))
+        for found in sorted(tally.flagged, key=lambda found: -found.verdict):
+            about = printable(f"{found.maker}: {found.subject}")
+            yield f"  {self._paint(_YELLOW, found.commit[:10])} {self._verdict(found.verdict)} {about}"
+            yield f"      {_flag(found.first)}" + (f", and {found.more:,} more" if found.more else "")
+        if unlisted := sum(n for v, n in tally.verdicts.items() if v >= Verdict.REVIEW) - len(tally.flagged):
+            yield f"  and {unlisted:,} more, which --flagged lists"
+
+    def _tasks(self, tally: Tally) -> Iterator[str]:
+        ranked = sorted(tally.tasks.items(), key=lambda item: (not item[1].outside, item[0]))
+        if ranked:
+            yield from ("", self._paint(_BOLD, "Declared, and touched"))
+        yield from columns([row for name, task in ranked[:MAX_TASKS] for row in _task_rows(name, task)])
+        if len(ranked) > MAX_TASKS:
+            yield f"  and {counted(len(ranked) - MAX_TASKS, 'more task')}, which --format json lists"
+
+    def _verdict(self, verdict: Verdict) -> str:
+        return self._paint(_VERDICT_COLOURS[verdict], f"[{verdict}]")
+
+    def _stat(self, audited: Audited) -> Iterator[str]:
+        changes, counts = audited.logged.changes, audited.logged.lines
+        if len(audited.logged.commit.parents) > 1:  # as in git, a merge does not repeat what it brought in
+            own = [change for change in changes if audited.classes.get(change.path) != FileClass.CARRIED]
+            if len(own) < len(changes):
+                yield self._paint(_DIM, f" {counted(len(changes) - len(own), 'file')} carried")
+            changes = own
+        if not changes:
+            return
+        sizes = [counts.get(change.path) or (0, 0) for change in changes]
+        names = [printable(change.path) for change in changes]
+        largest, width = max(map(sum, sizes)), min(max(map(len, names)), MAX_PATH_COLUMN)
+        classes = [audited.classes.get(change.path, "") for change in changes]
+        class_width, digits = max(map(len, classes)), len(str(largest))
+        for change, name, size, file_class in zip(changes, names, sizes, classes, strict=True):
+            plus, minus = size if largest <= MAX_BAR else (-(-n * MAX_BAR // largest) for n in size)
+            bar = f"{sum(size):{digits}} {self._paint(_GREEN, '+' * plus)}{self._paint(_RED, '-' * minus)}"
+            amount = "?" if change.path not in counts else bar if counts[change.path] else "Bin"
+            label = self._paint(_CLASS_COLOURS.get(file_class, _DIM), file_class.ljust(class_width)) + " | "
+            yield f" {name:{width}} | {label if class_width else ''}{amount}".rstrip()
+        if counts:
+            added, removed = map(sum, zip(*sizes, strict=True))
+            totals = [f"{counted(len(changes), 'file')} changed"]
+            totals += [f"{counted(added, 'insertion')}(+)"] if added else []
+            totals += [f"{counted(removed, 'deletion')}(-)"] if removed else []
+            yield " " + ", ".join(totals)
+
+    def _flags(self, flags: list[Flag]) -> Iterator[str]:
+        for flag in flags[:MAX_FLAGS]:
+            serious = flag.level >= Verdict.REVIEW
+            yield self._paint(
+                _VERDICT_COLOURS[flag.level] if serious else _DIM, f" {'!' if serious else '-'} {_flag(flag)}"
+            )
+        if len(flags) > MAX_FLAGS:
+            yield f" ! and {len(flags) - MAX_FLAGS:,} more"
+
+    def _paint(self, code: str, text: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[m" if self.colour and text else text
+
+
+def _maker(audited: Audited) -> str:
+    if not audited.scopes:
+        return {"person": "a person", "session": "a session with no task"}.get(audited.maker, "no known task")
+    by_trailer = "" if audited.manifest and audited.manifest.task else ", by its trailer"
+    return f"task{'s' if len(audited.scopes) > 1 else ''} {audited.maker}{by_trailer}"
+
+
+def _flag(flag: Flag) -> str:
+    return printable(f"{sentence(flag.finding)} [{flag.finding.rule}]")
+
+
+def _date(commit: Commit) -> str:
+    local = time.gmtime(min(commit.author_time + 60 * commit.author_offset, 2**35))
+    return f"{time.asctime(local).replace('  ', ' ')} {commit.zone}"
+
+
+def _task_rows(name: str, task: TaskTally) -> Iterator[tuple[str, str, str, str]]:
+    rows = [
+        (pattern, counted(len(files), "file") if files else "untouched") for pattern, files in task.declared.items()
+    ]
+    rows = rows if len(rows) <= 6 else [*rows[:5], (f"{len(rows) - 5:,} more patterns", "")]
+    if task.outside:
+        rows.append(("OUTSIDE", listed(sorted(task.outside), 4)))
+    if task.unjudged or not rows:
+        rows.append(("(not known)", counted(len(task.unjudged), "file")))
+    for position, (declared, touched) in enumerate(rows):
+        yield ("", "", declared, touched) if position else (name, counted(task.commits, "commit"), declared, touched)

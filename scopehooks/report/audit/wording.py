@@ -1,0 +1,43 @@
+"""What each finding means to a reviewer. All formats use these words."""
+
+from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.report.findings import protected_because
+
+_FIXED = {
+    (Rule.OUT_OF_SCOPE, None): "is outside what the task declared",
+    (Rule.SHARED_UNAPPROVED, None): "is shared, and was not approved",
+    (Rule.SHARED_UNAPPROVED, Why.APPROVAL_UNKNOWN): "is shared, and no manifest shows its approval",
+    (Rule.ADOPTED, None): "was already dirty, and the task adopted it",
+    (Rule.WIDENED, None): "is in a scope that the task widened itself",
+    (Rule.MANIFEST_MISMATCH, Why.NOT_LISTED): "is in the commit, but not in its manifest",
+    (Rule.MANIFEST_MISMATCH, Why.NOT_CHANGED): "is in the manifest, but not in the commit",
+    (Rule.MANIFEST_MISMATCH, Why.OTHER_CONTENT): "is not as the manifest recorded it",
+    (Rule.NO_MANIFEST, None): "No manifest: made before scopehooks, with the hooks off, or by a forge",
+    (Rule.SHALLOW, None): "This shallow clone lacks its parent, so its changes cannot be worked out",
+}
+
+
+def sentence(finding: Finding) -> str:
+    return f"{finding.path} {_predicate(finding)}" if finding.path else _predicate(finding)
+
+
+def _predicate(finding: Finding) -> str:
+    if fixed := _FIXED.get((finding.rule, finding.why)):
+        return fixed
+    match finding.rule:
+        case Rule.FOREIGN:
+            return f"belongs to {f'task {finding.owner}' if finding.owner else 'another task'}"
+        case Rule.PROTECTED:
+            return protected_because(finding.why)
+        case Rule.UNDOES_WORK:
+            return f'silently undoes {(finding.commit or "")[:10]} "{finding.detail}"'
+        case Rule.WRONG_TRAILER:
+            return f"The message names task {finding.owner}, and the manifest does not"
+        case Rule.MANIFEST_MISMATCH:
+            return f"The manifest was written for another commit, {(finding.commit or '')[:10]}"
+        case Rule.BAD_MANIFEST:
+            return f"The manifest {finding.detail}"
+        case Rule.OVERRIDE:
+            return f'A person overrode the hooks: "{finding.detail}"'
+        case _:
+            return "was let through"

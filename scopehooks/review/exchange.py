@@ -1,0 +1,50 @@
+"""Exchanges manifests with a remote, and merges those from several clones with none lost."""
+
+import random
+import time
+from typing import NamedTuple
+
+from scopehooks.git import notes, remote
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import manifest
+from scopehooks.model.errors import CannotCheck
+from scopehooks.model.manifest import NewerManifest, UnreadableManifest
+
+MAX_ROUNDS = 30
+
+
+class Exchanged(NamedTuple):
+    received: int
+    sent: int
+
+
+def sync(workspace: Workspace, name: str, send: bool = True) -> Exchanged:
+    checkout, objects = workspace.checkout, workspace.objects
+    workspace.manifests.publish()
+    received, failure = 0, None
+    tried_on: list[str | None] = []
+    for _ in range(MAX_ROUNDS):
+        theirs, before = remote.fetch_notes(checkout, name), checkout.resolve(notes.REF)
+        if theirs:
+            notes.merge(checkout, objects, theirs, prefer=lambda ours, other: _is_damaged(other) > _is_damaged(ours))
+        ours = checkout.resolve(notes.REF)
+        received += len(notes.added(objects, before, ours))
+        outgoing = notes.added(objects, theirs, ours) if send else {}
+        if not ours or not outgoing:
+            return Exchanged(received, 0)
+        if tried_on.count(theirs) > 1:
+            break  # the remote has not moved, so this was no race with another clone
+        tried_on.append(theirs)
+        if not (failure := remote.push_notes(checkout, name, ours)):
+            return Exchanged(received, len(outgoing))
+        time.sleep(random.uniform(0, 0.2))
+    hint = "The remote's manifests were fetched. To only fetch, use --fetch-only."
+    raise CannotCheck("could not push manifests", *(failure or "").splitlines(), hint)
+
+
+def _is_damaged(content: bytes) -> bool:
+    try:
+        manifest.decode(content)
+    except UnreadableManifest as error:
+        return not isinstance(error, NewerManifest)
+    return False

@@ -1,0 +1,60 @@
+"""What each task had declared when a commit with no manifest was made."""
+
+import bisect
+import contextlib
+from functools import cached_property
+from typing import NamedTuple
+
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import config
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.errors import BadInput
+from scopehooks.store.claims import Event, Store
+from scopehooks.store.plans import Plans
+
+
+class Known(NamedTuple):
+    declarations: dict[str, Declaration]
+    widened: dict[str, list[str]]
+    protected: tuple[str, ...]
+
+
+class PastScopes:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._parsed: dict[str | None, Known] = {}
+
+    def at(self, parent: str | None, when: int, named: list[str]) -> Known:
+        """The task files in the commit's parent, and for other tasks what this clone's store remembers."""
+        planned = self._planned(parent)
+        declarations, widened = dict(planned.declarations), {}
+        for name, events in self._events.items():
+            # Commit times are whole seconds.
+            earlier = events[: bisect.bisect(events, when + 1.0, key=lambda event: event.time)]
+            if name in named:
+                earlier = [event for event in earlier if event.kind != "release"]
+            if earlier and earlier[-1].kind != "release" and name not in declarations:
+                declarations[name] = Declaration.from_json(earlier[-1].data["declaration"])
+                widened[name] = earlier[-1].data.get("widened", [])
+        return Known(declarations, widened, planned.protected)
+
+    def _planned(self, commit: str | None) -> Known:
+        objects = self._workspace.objects
+        key = objects.directory_id(commit, config.DIRECTORY)
+        if key not in self._parsed:
+            plans, declarations = Plans(objects, commit, None), {}
+            protected: tuple[str, ...] = ()
+            for name, file in plans.task_files.items():
+                with contextlib.suppress(BadInput):  # the commit is then unchecked
+                    declarations[name] = file.declaration()
+            with contextlib.suppress(BadInput):
+                protected = plans.config().protected
+            self._parsed = {key: Known(declarations, {}, protected)}  # history is read in order, so one is enough
+        return self._parsed[key]
+
+    @cached_property
+    def _events(self) -> dict[str, list[Event]]:
+        by_task: dict[str, list[Event]] = {}
+        for event in self._workspace.recall(Store.scope_events):
+            by_task.setdefault(event.subject, []).append(event)
+        return by_task

@@ -1,0 +1,97 @@
+"""Judging a commit after the fact, by the same path rules as the hooks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from scopehooks.model import patterns, trailer
+from scopehooks.model.audit import Flag, Verdict
+from scopehooks.model.change import Change, Commit
+from scopehooks.model.config import Config
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.manifest import FileClass, FileRecord, Manifest
+from scopehooks.model.task import Task
+from scopehooks.rules.ownership import Board
+from scopehooks.rules.paths import Hazards, judge_for_task
+
+Scopes = tuple[tuple[str, Declaration], ...]
+
+
+@lru_cache(maxsize=1024)
+def board_of(scopes: Scopes, protected: tuple[str, ...]) -> Board:
+    tasks = [Task(name, claimed_at=0, active_at=0, home="", plan=declaration) for name, declaration in scopes]
+    return Board(tasks, "").under(Config(protected=protected))
+
+
+def judge_fit(commit: Commit, changes: Sequence[Change], manifest: Manifest) -> Iterator[Flag]:
+    """Where a manifest and its commit disagree."""
+
+    def mismatch(path: str | None, why: Why | None, other: str | None = None) -> Flag:
+        return Flag(Finding(Rule.MANIFEST_MISMATCH, path, why=why, commit=other), Verdict.VIOLATION)
+
+    if manifest.commit != commit.id:
+        yield mismatch(None, None, manifest.commit)
+    listed = {file.path: file for file in manifest.files}
+    for change in changes:
+        file = listed.pop(change.path, None)
+        if not file or (file.blob, file.status, file.mode) != (change.blob, change.status, change.mode):
+            yield mismatch(change.path, Why.OTHER_CONTENT if file else Why.NOT_LISTED)
+    for path in listed:
+        yield mismatch(path, Why.NOT_CHANGED)
+
+
+def judge_recorded(commit: Commit, authored: Sequence[Change], manifest: Manifest, hazards: Hazards) -> list[Flag]:
+    """A manifest supplies the declaration and the excuses. The classes that it gives are worked out again."""
+    records = {file.path: file for file in manifest.files}
+    if manifest.actor == "person" and not manifest.task:
+        flags = [Flag(_hazard(c, hazards), Verdict.REVIEW) for c in authored if c.path in hazards and not c.old]
+    else:
+        name = manifest.task or ""
+        board = board_of(((name, manifest.declaration or Declaration()),), manifest.protected)
+        found = judge_for_task(board.tasks[name], authored, board, hazards)
+        flags = [Flag(f, Verdict.VIOLATION) for f in found if not _was_approved(f, records)]
+        if not (manifest.sources or manifest.rewrites):
+            others = [other for other in trailer.tasks_named(commit.message) if other != name]
+            flags += [Flag(Finding(Rule.WRONG_TRAILER, owner=other), Verdict.VIOLATION) for other in others]
+    if manifest.override:
+        flags.append(Flag(Finding(Rule.OVERRIDE, detail=manifest.override), Verdict.REVIEW))
+    for file in manifest.files:
+        if file.file_class == FileClass.UNEXPECTED:
+            rule = next((rule for rule in Rule if rule == file.notes.get("rule")), Rule.FOREIGN)
+            finding = Finding(rule, file.path, file.notes.get("owner"))
+            flags.append(Flag(finding, Verdict.REVIEW if manifest.override else Verdict.VIOLATION))
+        elif rule_taken := Rule.ADOPTED if file.notes.get("adopted") else file.notes.get("widened") and Rule.WIDENED:
+            flags.append(Flag(Finding(rule_taken, file.path), Verdict.REVIEW))
+    return flags
+
+
+def judge_by_trailers(
+    names: Sequence[str],
+    authored: Sequence[Change],
+    board: Board,
+    hazards: Hazards,
+    widened: Mapping[str, Sequence[str]],
+) -> Iterator[Flag]:
+    """Each path must suit one of the tasks that the message names. A squash names several."""
+    by_task = [{f.path: f for f in judge_for_task(board.tasks[name], authored, board, hazards)} for name in names]
+    for change in authored:
+        findings = [found[change.path] for found in by_task if change.path in found]
+        if len(findings) < len(names):
+            granting = [(name, patterns.deciding(board.declared[name].write, change.path)) for name in names]
+            if any(pattern in widened.get(name, ()) for name, pattern in granting):
+                yield Flag(Finding(Rule.WIDENED, change.path), Verdict.REVIEW)
+        elif shared := next((f for f in findings if f.rule == Rule.SHARED_UNAPPROVED), None):
+            yield Flag(shared._replace(why=Why.APPROVAL_UNKNOWN), Verdict.REVIEW)
+        else:
+            yield Flag(next((f for f in findings if f.rule == Rule.PROTECTED), findings[0]), Verdict.VIOLATION)
+
+
+def _hazard(change: Change, hazards: Hazards) -> Finding:
+    return Finding(Rule.PROTECTED, change.path, why=hazards[change.path])
+
+
+def _was_approved(finding: Finding, records: Mapping[str, FileRecord]) -> bool:
+    record = records.get(finding.path or "")
+    return (
+        finding.rule == Rule.SHARED_UNAPPROVED and record is not None and record.file_class == FileClass.SHARED_APPROVED
+    )

@@ -1,0 +1,69 @@
+"""Hard traces of a sweep, for history that has nothing else to be judged by. A doubtful case is let go."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from scopehooks.model.change import Change, Commit
+from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.rules.paths import Hazards
+
+RECENT_COMMITS = 20
+RECENT_SECONDS = 7 * 86400
+
+_TEST_MATERIAL = re.compile(
+    r"(^|[/_.-])(test(s|ing|data)?|specs?|fixtures?|examples?|samples?|demos?|dummy|mocks?)([/_.-]|$)", re.I
+)
+_SHARED_ENV = re.compile(r"(^|/)(\.env[.-](?!.*local)[^/]*|[^/]+\.env)$")
+_CREDENTIAL = re.compile(
+    rb"^(?:export )?\w*(?:KEY|SECRET|TOKEN|PASS|CREDENTIAL)\w*\s*=\s*[\"']?[^\s\"'$<]|://\w+:\w+@", re.M | re.I
+)
+_OWNS_UP = re.compile(
+    r"\b(revert|undo|undid|roll(ed|ing|s)? ?back|back(ed|ing|s)? ?out|restor|reinstat|downgrad)", re.I
+)
+_REMOVES = re.compile(r"\b(remov|delet|drop|replac|mov|renam|clean|release)", re.I)
+
+
+def swept_in(changes: Sequence[Change], hazards: Hazards, content: Callable[[Change], bytes]) -> Iterator[Finding]:
+    for change in changes:
+        why = None if change.old else hazards.get(change.path)
+        if why == Why.SECRET:
+            # Projects commit test keys, and settings such as .env.production, on purpose.
+            harmless_settings = _SHARED_ENV.search(change.path) and not _CREDENTIAL.search(content(change))
+            if harmless_settings or _TEST_MATERIAL.search(change.path):
+                continue
+        if why:
+            yield Finding(Rule.PROTECTED, change.path, why=why)
+
+
+def silently_undone(
+    commit: Commit, changes: Sequence[Change], recent: Iterable[tuple[Commit, Sequence[Change]]]
+) -> Iterator[Finding]:
+    """The whole of a recent commit is reversed exactly, beside other work, and the message does not say so."""
+    if len(changes) < 2:
+        return
+    reversed_here = {Change(change.path, change.new, change.old) for change in changes}
+    undone = []
+    for earlier, theirs in recent:
+        if abs(commit.author_time - earlier.author_time) > RECENT_SECONDS:
+            break
+        if theirs and reversed_here.issuperset(theirs) and not _looks_meant(commit, changes, earlier, theirs):
+            undone += [Finding(Rule.UNDOES_WORK, c.path, commit=earlier.id, detail=earlier.subject) for c in theirs]
+    if len(undone) < len(changes):
+        yield from undone
+
+
+def _looks_meant(commit: Commit, changes: Sequence[Change], earlier: Commit, theirs: Sequence[Change]) -> bool:
+    message = commit.message
+    if _OWNS_UP.search(message) or _OWNS_UP.search(earlier.subject) or earlier.id[:7] in message:
+        return True
+    if any(posixpath.basename(change.path) in message for change in theirs):
+        return True
+    # Deleting a new file leaves a weaker trace than restoring exact old content: it may have been moved or replaced.
+    if all(not change.old for change in theirs):
+        added = [change for change in changes if not change.old]
+        names, blobs = {posixpath.basename(c.path) for c in added}, {c.blob for c in added}
+        return bool(_REMOVES.search(message)) or any(
+            posixpath.basename(c.path) in names or c.blob in blobs for c in theirs
+        )
+    return False
