@@ -221,6 +221,13 @@ def test_a_new_worktree_of_the_same_name_is_not_bound(apart):
     assert apart.api.json("status")["actor"]["kind"] == "person"
 
 
+def test_a_task_outlives_its_worktree(guarded):
+    session = guarded.session("s")
+    session("git worktree add -q ../api; cd ../api; scopehooks claim api api/; cd -; git worktree remove ../api")
+    assert session.json("status")["actor"]["tasks"] == ["api"]
+    session("scopehooks release api")
+
+
 def test_status(repo):
     repo.person("echo x | tee -a api/orders.py README.md")
     assert {f["path"]: f["owner"] for f in repo.person.json("status")["files"]} == {

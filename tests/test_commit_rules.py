@@ -126,6 +126,8 @@ def test_shared_path_needs_approval_of_its_present_content(repo):
     repo.person("scopehooks claim api --shared schema/order.json; scopehooks claim keeper schema/")
     repo.api("echo 1 >> schema/order.json")
     repo.api.refused("git commit -am x", "[shared-unapproved]", "scopehooks approve api schema/order.json")
+    repo.api.says("scopehooks commit -m x", 1, "[shared-unapproved]")
+    repo.task("keeper").says("scopehooks commit -m 'not my edit'", 1, "task api's edit")
     for outsider in (repo.api, repo.web, repo.session("s")):
         outsider.says("scopehooks approve api schema/order.json", 1, "keeper")
     repo.task("keeper")("scopehooks approve api schema/order.json")

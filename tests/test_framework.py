@@ -71,6 +71,13 @@ def test_no_stash_beside_a_neighbour(native, commit):
     assert edits_survive(native, f"echo a >> api/users.py; {commit}")
 
 
+def test_no_stash_behind_a_wrapper(managed):
+    managed.person(f"{managed.manager} uninstall; echo '{managed.manager} run' > ../wrapper")
+    managed.write(".git/hooks/pre-commit", "#!/bin/sh\nsh ../wrapper\n", executable=True)
+    managed.person("scopehooks install; echo one >> web/cart.js")
+    assert edits_survive(managed, "echo a >> api/users.py; git commit -m x api")
+
+
 def test_no_stash_at_other_stages(native):
     native.write(".pre-commit-config.yaml", "repos:\n" + USER_ENTRY.replace("entry:", "stages: [commit-msg], entry:"))
     native.person(f"{native.manager} install -t commit-msg; git commit -nqm stage .pre-commit-config.yaml")

@@ -67,6 +67,24 @@ def test_hooks_path_is_forwarded_in_every_worktree(plain, scope):
     assert hook_files(plain) == before
 
 
+@pytest.mark.parametrize("announced", [True, False])
+def test_husky_arriving_later(plain, announced):
+    plain.write("package.json", '{"scripts": {"prepare": "husky"}}' if announced else "{}")
+    plain.write(".husky/_/pre-commit", "#!/bin/sh\necho ran >> ../log\n", executable=True)
+    plain.person(f"git add .; git commit -qm npm; scopehooks install; {CLAIMS}; git config core.hooksPath .husky/_")
+    plain.api(("" if announced else "scopehooks status; ") + SWEEP)
+    plain.api.obey(plain.api.refused("git commit -m x", "[foreign]"))
+    assert plain.read("../log") == "ran\n"
+
+
+def test_a_hook_that_stashes_sees_only_my_files(plain):
+    hook = "#!/bin/sh\ngit stash -qk; git reset -q --hard; tail -1 web/cart.js > ../seen; git stash pop -q --index\n"
+    plain.write(".git/hooks/pre-commit", hook + "echo made > api/users.py; git add api/users.py\n", executable=True)
+    plain.person(f"scopehooks install; {CLAIMS}; echo a >> api/orders.py; echo b >> web/cart.js")
+    plain.api("git add api; git commit -qm x")
+    assert (plain.read("../seen"), plain.api.changed()) == ("b\n", {"api/orders.py", "api/users.py"})
+
+
 def test_a_tracked_hooks_directory_is_not_changed(plain):
     plain.write("githooks/pre-commit", "#!/bin/sh\necho ran >> ../log\n", executable=True)
     plain.person("git add .; git commit -qm hooks; rm -r .git/hooks; ln -s ../githooks .git/hooks; scopehooks install")

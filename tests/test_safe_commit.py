@@ -57,8 +57,8 @@ def test_runs_the_other_hooks(plain):
 def test_what_a_hook_stages_is_judged(plain):
     plain.write(".git/hooks/pre-commit", "#!/bin/sh\ngit add README.md\n", executable=True)
     plain.person("scopehooks install; scopehooks claim api api/; echo a | tee -a api/users.py README.md")
-    plain.api.refused("scopehooks commit -m x", "[out-of-scope]")
-    plain.api.refused("git commit -m x api", "[out-of-scope]")
+    plain.api.obey(plain.api.refused("git commit -m x api", "[out-of-scope]"))
+    assert (plain.api.changed(), plain.api("git status --short")) == ({"api/users.py"}, " M README.md\n")
 
 
 def test_checks_and_records_with_the_hooks_off(repo):

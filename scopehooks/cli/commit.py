@@ -13,6 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("-m", "--message", action="append", help="the message; each further -m is a paragraph")
     source.add_argument("-F", "--file", help="read the message from a file, or from standard input with -")
+    parser.add_argument("-a", "--all", action="store_true", help="changes nothing: all of yours is the default")
     parser.add_argument("-q", "--quiet", action="store_true", help="do not list what was committed")
     parser.add_argument("paths", nargs="*", default=[], metavar="FILE", help="commit only these")
     add_task_option(parser)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from scopehooks.git import hook_config
 from scopehooks.githooks import health, installer
 from scopehooks.githooks.layout import Layout
 from scopehooks.githooks.reading import reader
@@ -34,12 +35,11 @@ def open_store(workspace: Workspace) -> None:
     if not layout.home.exists():
         database.create(checkout.common_dir)  # once installed, a missing store is damage
     workspace.publish_manifests()
-    problem = health.why_off(checkout)
-    if installer.needs_healing(layout) and not (problem and "hooksPath" in problem.cause):
+    # A hooks path that is no directory is someone switching hooks off. Any other is a new hook manager.
+    if installer.needs_healing(layout) and hook_config.hooks_directory(checkout).is_dir():
         installer.heal(checkout)
-        problem = health.why_off(checkout)
     installer.follow_config(workspace)
-    if problem:
+    if problem := health.why_off(checkout):
         workspace.tell(
             Topic.HOOKS_OFF, problem.cause, reader(workspace).shell(problem.next_command or (SELF, "doctor"))
         )

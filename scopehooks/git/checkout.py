@@ -99,7 +99,7 @@ def locate(cwd: Path, env: Mapping[str, str]) -> Checkout:
     done = subprocess.run(["git", "rev-parse", *query], cwd=cwd, env=env, capture_output=True)
     lines = os.fsdecode(done.stdout).splitlines()
     if len(lines) < 3:
-        raise BadInput(os.fsdecode(done.stderr).strip().removeprefix("fatal: "))
+        raise BadInput(*os.fsdecode(done.stderr).strip().removeprefix("fatal: ").expandtabs(2).split("\n"))
     if lines[2] != "sha1":
         raise CannotCheck("this repository uses SHA-256, which scopehooks cannot read", "Nothing was changed.")
     git_dir, common_dir, is_bare = Path(lines[0]), Path(lines[1]), len(lines) < 4

@@ -77,6 +77,10 @@ def ignored(checkout: Checkout, paths: Collection[str]) -> set[str]:
     return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]}
 
 
+def tracked_paths(checkout: Checkout) -> list[str]:
+    return checkout.git("ls-files", "-z").split("\0")[:-1]
+
+
 def directories(checkout: Checkout, commit: str | None) -> list[str]:
     return checkout.git("ls-tree", "-r", "-d", "-z", "--name-only", commit or EMPTY_TREE).split("\0")[:-1]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from scopehooks import __version__
-from scopehooks.githooks import commit_msg, framework, installer, pre_commit, pre_push, reference_transaction
+from scopehooks.githooks import commit_msg, framework, installer, pre_commit, pre_push, reference_transaction, shield
 from scopehooks.githooks.health import PROBE_REPLY
 from scopehooks.githooks.reading import reader
 from scopehooks.guard import marks
@@ -31,7 +31,7 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
         failure = None
         try:
             if call == "alone":
-                return (GO if framework.is_alone(workspace) else STOP), ""
+                return (GO if shield.is_alone(workspace, *arguments) else STOP), ""
             if call == "pre-commit" and version != __version__:
                 installer.heal(workspace.checkout)
             if not framework.entry_is_gone(workspace):

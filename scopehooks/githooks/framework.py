@@ -4,14 +4,12 @@ import re
 import shlex
 import sys
 
-from scopehooks.git import hook_config, worktree
+from scopehooks.git import hook_config
 from scopehooks.git.checkout import Checkout
 from scopehooks.githooks import installer, scripts
 from scopehooks.githooks.layout import Layout, Settings
-from scopehooks.guard import acting
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.notice import Topic
-from scopehooks.rules.ownership import Board
 
 CONFIG_FILES = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
 _ENTRY = re.compile(rb"""^[^#\n]*\bid["']?\s*[:=]\s*["']?scopehooks\b""", re.M)
@@ -45,20 +43,6 @@ def entry_is_gone(workspace: Workspace) -> bool:
 def remove_if_unwanted(workspace: Workspace) -> None:
     if entry_is_gone(workspace) and installer.uninstall(workspace.checkout):
         workspace.tell(Topic.HOOKS_REMOVED)
-
-
-def is_alone(workspace: Workspace) -> bool:
-    """Whether the framework's stash could take nobody's edits but the actor's."""
-    with acting.claims_settled(workspace) as claims:
-        actor = acting.identify(workspace, claims)
-    board = Board(claims.tasks.values(), workspace.checkout.id)
-    unused = workspace.plans.task_files.keys() - claims.tasks.keys()
-    if unused or any(task is not actor.task for task in board.at_work()):
-        return False
-    if actor.is_person:
-        return True
-    dirty = worktree.dirty_paths(workspace.checkout, untracked=False)
-    return actor.task is not None and all(board.owner(path) is actor.task for path in dirty)
 
 
 def _manager(workspace: Workspace) -> str:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -97,7 +98,9 @@ def _install(checkout: Checkout, layout: Layout, settings: Settings) -> Path:
 def _forwarded_path(checkout: Checkout, layout: Layout, hooks_path: str | None) -> str | None:
     """Where git runs hooks from, if that is not the git directory's own folder and so may be tracked or shared."""
     if hooks_path is None or (os.path.isabs(hooks_path) and Path(hooks_path).resolve() == layout.default_hooks):
-        return layout.default_hooks.as_posix() if layout.default_hooks.is_symlink() else None
+        # The next `npm install` would have husky send git past hooks that are in the usual place.
+        awaits_husky = re.search(rb'"prepare"\s*:.*husky', scripts.content_of(checkout.root / "package.json"))
+        return layout.default_hooks.as_posix() if awaits_husky or layout.default_hooks.is_symlink() else None
     return "" if (checkout.root / hooks_path).resolve() == layout.home else hooks_path
 
 

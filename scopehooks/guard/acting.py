@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scopehooks.git.checkout import MAIN
 from scopehooks.guard import leases, marks, scope
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.actor import OVERRIDE_VARIABLE, TASK_VARIABLE, Actor, session_in
@@ -24,7 +25,7 @@ class Scene(NamedTuple):
 @contextlib.contextmanager
 def claims_settled(workspace: Workspace) -> Iterator[Claims]:
     with workspace.store.editing() as claims:
-        _forget_removed_worktree(workspace, claims)
+        _forget_removed_worktrees(workspace, claims)
         scope.follow_plans(workspace, claims)
         marks.clear_marks(workspace, claims)
         leases.lapse_expired(workspace, claims)
@@ -65,8 +66,9 @@ def act(workspace: Workspace) -> Scene:
     return Scene(actor, claims, Board(claims.tasks.values(), workspace.checkout.id))
 
 
-def _forget_removed_worktree(workspace: Workspace, claims: Claims) -> None:
+def _forget_removed_worktrees(workspace: Workspace, claims: Claims) -> None:
     for task in claims.tasks.values():
-        if task.worktree == workspace.checkout.id and not (workspace.checkout.git_dir / BOUND_MARKER).exists():
+        if task.worktree and not (workspace.checkout.common_dir / task.worktree / BOUND_MARKER).exists():
             task.checkouts = [key for key in task.checkouts if key != task.worktree]
+            task.home = MAIN if task.home == task.worktree else task.home
             task.worktree = None

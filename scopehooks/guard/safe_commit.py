@@ -58,7 +58,7 @@ def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[st
         raise BadInput("a commit needs a message", next_command=(SELF, "commit", "-m", "<message>"))
     scene = acting.act(workspace)
     if is_carrying:
-        _require_resolved(checkout)
+        _require_resolved(checkout, operation)
     only_carried = is_carrying and not (requested or scene.actor.tasks or scene.actor.is_person)
     chosen = Selection(scene.actor, [], set()) if only_carried else selection.select(workspace, scene, requested)
     scene = scene._replace(actor=chosen.actor)
@@ -122,10 +122,19 @@ def _make(
         raise BadInput("the commit message is empty")
     if scene.actor.name and not trailer.tasks_named(message_file.read_text(errors="replace")):
         committing.add_trailer(checkout, message_file, scene.actor.name)
-    made = workspace.objects.commit(committing.write_commit(private, proposal.head, message_file.read_bytes()))
-    # Those hooks may have staged more, or changed the message.
-    proposal = proposal._replace(changes=workspace.objects.changes(proposal.head, made.id), message=made.message)
-    judgement = judging.judge(workspace, scene, proposal)
+    chosen = {change.path for change in proposal.changes}
+
+    def written() -> tuple[Commit, Proposal, Judgement]:
+        made = workspace.objects.commit(committing.write_commit(private, proposal.head, message_file.read_bytes()))
+        final = proposal._replace(changes=workspace.objects.changes(proposal.head, made.id), message=made.message)
+        return made, final, judging.judge(workspace, scene, final)
+
+    # Those hooks may have staged more, as `git add -u` does, or changed the message.
+    made, proposal, judgement = written()
+    if swept := {f.path: f.rule for f in judgement.findings if f.path and f.path not in chosen}:
+        index.set_entries(private, {change.path: change.old for change in proposal.changes if change.path in swept})
+        workspace.tell(Topic.LEFT_OUT, "", *(f"{path}, which a hook staged [{rule}]" for path, rule in swept.items()))
+        made, proposal, judgement = written()
     enforce(workspace, scene, "commit", judgement)
     if checkout.resolve("HEAD") != proposal.head:
         return None
@@ -164,10 +173,15 @@ def _conclude(
     return Landed(made, scene.actor.name, changes)
 
 
-def _require_resolved(checkout: Checkout) -> None:
+def _require_resolved(checkout: Checkout, operation: Operation) -> None:
     if unmerged := [file.path for file in worktree.dirty_files(checkout, untracked=False) if file.is_unmerged]:
-        hint = "Resolve each, mark it with `git add`, and commit again."
-        raise Declined("some files are still in conflict", *unmerged[:20], hint, next_command=("git", "status"))
+        raise Declined(
+            f"a {operation.name} is in progress in this checkout, and some files are still in conflict",
+            *unmerged[:20],
+            "If you did not start it, leave those files alone, and commit once it is over.",
+            "If you did, resolve each, mark it with `git add`, and commit again.",
+            next_command=("git", "status"),
+        )
 
 
 def _no_sweeps(workspace: Workspace) -> bool:

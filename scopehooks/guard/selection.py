@@ -57,15 +57,21 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
         workspace.checkout,
         scene.board.under(workspace.plans.config() if actor.tasks else scene.board.config),
     )
-    approved = {path: task for task in board.tasks.values() for path in task.approvals}
-    blobs = worktree.disk_blobs(checkout, [file.path for file in dirty if file.path in approved])
+    shared = [text for declared in board.declared.values() for text in declared.shared if not text.startswith("!")]
+    blobs = worktree.disk_blobs(checkout, [file.path for file in dirty if patterns.covers(shared, file.path)])
     changes = [_sketch(workspace, file, blobs.get(file.path, "")) for file in dirty if file.path not in named]
     hazards = hazards_in(checkout, workspace.objects, workspace.head, changes, lambda c: _start_of(workspace, c.path))
-    left = {finding.path: finding.rule for finding in rules.judge_paths(actor, changes, board, hazards)}
+    left: dict[str, str] = {
+        finding.path or "": finding.rule for finding in rules.judge_paths(actor, changes, board, hazards)
+    }
     left |= {c.path: Rule.PROTECTED for c in changes if c.path in hazards and not c.old}
-    # What the maintainer approved for another task is that task's edit.
-    lent = (c for c in changes if c.path in approved and approved[c.path] is not actor.task)
-    left |= {c.path: Rule.FOREIGN for c in lent if rules.is_approved(approved[c.path], c)}
+    if actor.task and (waiting := {path: blobs[path] for path, rule in left.items() if rule == Rule.SHARED_UNAPPROVED}):
+        with workspace.store.editing() as claims:
+            claims.tasks.get(actor.task.name, actor.task).offered |= waiting
+    # Content that another task has tried to commit, or had approved, is that task's edit and not the maintainer's.
+    for other in (task for task in board.tasks.values() if task is not actor.task):
+        lent = [c for c in changes if rules.is_approved(other, c) or (c.path, c.blob) in other.offered.items()]
+        left |= {change.path: f"task {other.name}'s edit; name the file if it is yours" for change in lent}
     if surprises := [
         f"{path} [{rule}]" for path, rule in left.items() if rule not in (Rule.FOREIGN, Rule.OUT_OF_SCOPE)
     ]:

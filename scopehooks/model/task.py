@@ -29,6 +29,7 @@ class Task:
     widened: list[str] = field(default_factory=list)  # patterns that it added itself
     yields_to: list[str] = field(default_factory=list)  # tasks that took its paths while its lease was out
     approvals: dict[str, dict[str, str | None]] = field(default_factory=dict)  # path -> blob, by
+    offered: dict[str, str | None] = field(default_factory=dict)  # shared path -> the blob that it tried to commit
     pre_existing: Marks = field(default_factory=dict)
     adopted: Marks = field(default_factory=dict)
     kept: Marks = field(default_factory=dict)  # its uncommitted work when the lease ran out

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from scopehooks.model.errors import SELF, Problem
 from scopehooks.report.text import Reader
 
-NOT_YET = "scopehooks guards commits, and installs its hooks the first time that a commit runs it."
+NOT_YET = "scopehooks installs its hooks the first time that a commit runs it, which needs `pre-commit install`."
 
 
 def installed(directory: str, beside_others: bool, reader: Reader) -> Iterator[str]:

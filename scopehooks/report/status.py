@@ -13,8 +13,8 @@ MAX_FILES = 200
 
 def text(overview: Overview, now: float) -> Iterator[str]:
     yield f"You are {who(overview.actor)}."
-    rows = [(task.name, listed(task.declaration.write, 4), _lease(task, now)) for task in overview.tasks]
-    rows += [(name, path, "not used yet") for name, path in overview.unused_task_files.items()]
+    rows = [(task.name, _lease(task, now), listed(task.declaration.write, 4)) for task in overview.tasks]
+    rows += [(name, "not used yet", path) for name, path in overview.unused_task_files.items()]
     yield from ["", "Tasks", *columns(sorted(rows))] if rows else ["No task is live."]
     for position, view in enumerate(overview.checkouts):
         place = f"in {view.root}" if position else "here"
