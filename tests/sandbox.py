@@ -97,6 +97,14 @@ class Shell:
     def json(self, command):
         return json.loads(self.run(f"scopehooks {command} --format json").stdout)
 
+    def audit(self, arguments="-1"):
+        """Each commit's verdict, and its findings as (rule, path)."""
+        commits = json.loads(self.run(f"scopehooks audit --format json {arguments}").stdout)["commits"]
+        return [
+            (c["verdict"], {(f["rule"], f["path"]) for f in c["findings"] if f["rule"] != "no-manifest"})
+            for c in commits
+        ]
+
     def manifest(self, name="HEAD"):
         return json.loads(self(f"git notes --ref scopehooks show {name}"))
 

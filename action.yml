@@ -1,0 +1,62 @@
+name: scopehooks audit
+description: Show whose change each file of a pull request is, and annotate what crossed the line.
+branding: {icon: shield, color: blue}
+
+inputs:
+  range:
+    description: The commits to audit, as git log takes them. By default, the pull request's.
+    default: ""
+  fail-on:
+    description: "The verdict from which the step fails: violation, review, unchecked or never."
+    default: violation
+  remote:
+    description: Where to fetch manifests from. By default, the pull request's repository and its fork.
+    default: ""
+
+outputs:
+  report:
+    description: The path of the audit as one HTML page.
+    value: ${{ steps.audit.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with: {python-version: "3.12", update-environment: false}
+    - shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: '"$PYTHON" -m pip install --quiet --target "$RUNNER_TEMP/scopehooks" "$GITHUB_ACTION_PATH"'
+    - id: audit
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        RANGE: ${{ inputs.range }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        REMOTE: ${{ inputs.remote }}
+        BASE: ${{ github.event.pull_request.base.sha }}
+        HEAD: ${{ github.event.pull_request.head.sha }}
+        FORK: ${{ github.event.pull_request.head.repo.fork && github.event.pull_request.head.repo.clone_url || '' }}
+      run: |
+        # -P, so that no module of the repository under audit is imported.
+        scopehooks() { PYTHONPATH=$RUNNER_TEMP/scopehooks "$PYTHON" -P -m scopehooks "$@"; }
+        if [ -z "$RANGE$BASE" ]; then
+          echo '::error::This is not a pull request, so give the range input.'
+          exit 2
+        fi
+        if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
+          git fetch --quiet --no-tags --unshallow origin ${BASE:+"$BASE" "$HEAD"}
+        fi
+        if [ -n "$FORK" ] && [ -z "$REMOTE" ]; then
+          scopehooks sync --fetch-only "$FORK" || echo '::warning::Manifests could not be fetched from the fork.'
+        fi
+        # Last, because the remote's manifest stays where two differ.
+        scopehooks sync --fetch-only "${REMOTE:-origin}"
+        read -ra commits <<<"${RANGE:-$BASE..$HEAD}"
+        report=$RUNNER_TEMP/scopehooks-audit.html
+        scopehooks audit --fail-on never --format html "${commits[@]}" >"$report"
+        echo "report=$report" >>"$GITHUB_OUTPUT"
+        # Indented, so that Markdown shows it as text.
+        scopehooks audit --fail-on never --oneline --flagged "${commits[@]}" | sed -n '1,2000s/^/    /p' >>"$GITHUB_STEP_SUMMARY"
+        scopehooks audit --fail-on "$FAIL_ON" --format github "${commits[@]}"

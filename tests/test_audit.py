@@ -1,0 +1,262 @@
+"""Verdicts, with manifests and without."""
+
+import json
+import random
+
+import pytest
+from sandbox import NO_HOOKS
+
+from scopehooks.model.errors import BadInput
+from scopehooks.model.pasted_log import commits_in
+
+CLEAN = [("clean", set())]
+UNCHECKED = [("unchecked", set())]
+
+
+def forge(repo, edit):
+    record = repo.person.manifest()
+    edit(record)
+    repo.write("../note", json.dumps(record))
+    repo.person("git notes --ref scopehooks add -f -F ../note")
+
+
+def test_verdicts(history):
+    assert history.person.audit("-4") == [
+        ("unchecked", set()),
+        ("violation", {("foreign", "web/cart.js")}),
+        ("review", {("override", None), ("foreign", "web/cart.js")}),
+        ("clean", set()),
+    ]
+    report = history.person.json("audit -4")
+    assert report["summary"] == {"clean": 1, "unchecked": 1, "review": 1, "violation": 1, "withoutManifest": 2}
+    declared = [{"pattern": "api/", "files": 1}]
+    assert report["tasks"] == [{"task": "api", "commits": 2, "declared": declared, "outside": ["web/cart.js"]}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("", 1),
+        ("--fail-on never", 0),
+        ("HEAD~2", 0),
+        ("HEAD~2 --fail-on review", 1),
+        ("-1 --fail-on review", 0),
+        ("-1 --fail-on unchecked", 1),
+    ],
+)
+def test_exit_status(history, arguments, status):
+    history.person.says(f"scopehooks audit {arguments}", status)
+
+
+def test_git_logs_filters_choose_commits_but_hide_no_file(history):
+    chosen = {
+        "HEAD~3..HEAD -- api": ["violation"],
+        "-2 HEAD~ web": ["violation", "review"],
+        "-n 1 --grep forced": ["review"],
+        "--reverse -2 --stat -p": ["violation", "unchecked"],
+        "--graph --all --pretty=fuller -1 --grep=swept": ["violation"],
+        "--task api": ["violation", "clean"],
+        "--flagged": ["violation", "review"],
+        "HEAD..HEAD": [],
+    }
+    assert {words: [verdict for verdict, _ in history.person.audit(words)] for words in chosen} == chosen
+    assert history.person.at("api").audit("-1 --follow orders.py") == [("violation", {("foreign", "web/cart.js")})]
+
+
+def test_all_refs_leaves_out_the_notes_own_commits(history):
+    assert len(history.person.audit("--all")) == 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [("nowhere", "unknown revision"), ("a..b --", "a..b"), ("--bogus", "--bogus"), ("- -3", "git log")],
+)
+def test_bad_arguments(guarded, arguments, cause):
+    done = guarded.person.run(f"scopehooks audit {arguments}")
+    assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
+
+
+def test_reads_git_log(history):
+    history.api(f"""git switch -qc side HEAD~3; echo 'commit {history.ids["base"]}' > api/abcdef12; git add .
+        git commit -qm side -m '* {history.ids["base"]} is older' -m 'commit {history.ids["base"]}'
+        git switch -q main; git merge -q --no-edit side""")
+    wanted = sorted(history.person(f"git rev-list {history.ids['base']}..").split())
+    for flags in (
+        "--stat",
+        "-p -m --notes=scopehooks",
+        "--oneline --name-only --decorate --color=always",
+        "--graph --stat --color=always",
+        "--graph --oneline --stat --abbrev=4",
+        "--format=raw",
+        "--format=email",
+        "--format=reference",
+        "--format='%h %an %s' --numstat",
+    ):
+        said = history.person.run(f"git log {flags} {history.ids['base']}.. | scopehooks audit - --format json").stdout
+        assert sorted(commit["commit"] for commit in json.loads(said)["commits"]) == wanted, flags
+    history.person.says("git log --format=%s | scopehooks audit -", 2, "no commit ids")
+    history.person.says(f"echo commit {'1' * 40} | scopehooks audit -", 2, "not in this repository")
+
+
+def test_no_message_passes_for_a_heading():
+    rng, real, decoy = random.Random(7), "a" * 40, "b" * 40
+    for _ in range(500):
+        graph = rng.choice(["", "| ", "| | ", "  "])
+        heading = ("* " if graph else "") + f"commit {real}"
+        words = rng.choices(["*", "|", "commit", decoy, "o", "From", "-"], k=rng.randint(1, 4))
+        lines = [heading.encode(), f"{graph}    {' '.join(words)}".encode()]
+        assert list(commits_in(lines, lambda found: found)) == [real], lines
+    with pytest.raises(BadInput):
+        list(commits_in([b"\xff\0"], lambda found: found))
+
+
+def test_judged_by_the_scope_of_that_time(repo):
+    repo.api.commit("api/orders.py")
+    repo.api(f"echo a >> api/users.py; {NO_HOOKS} commit -qam x -m 'Scope-Task: api'; sleep 1.1")
+    repo.person("scopehooks release api; scopehooks claim api docs/")
+    assert repo.person.audit("-2") == CLEAN * 2
+
+
+def test_adopted_and_widened_need_review(repo):
+    repo.api(
+        "scopehooks claim api docs/; echo x | tee -a docs/intro.md README.md; scopehooks claim api --adopt README.md"
+    )
+    repo.api("scopehooks commit -m x")
+    assert repo.api.audit() == [("review", {("adopted", "README.md"), ("widened", "docs/intro.md")})]
+
+
+def test_honest_work_of_every_kind_is_clean(apart):
+    apart.person("scopehooks claim api --shared schema/")
+    apart.api("echo 1 >> schema/order.json")
+    apart.person("scopehooks approve api schema/order.json")
+    apart.api("""git commit -qam shared; git commit -q --amend -m reworded; git rebase -q main""")
+    apart.web.commit("web/cart.js")
+    apart.api("git cherry-pick main")
+    apart.web.commit("web/theme.css")
+    apart.api("git merge -q --no-edit main")
+    apart.web("git merge -q --squash api; git commit -q --no-edit; git commit -q --amend -m squashed")
+    apart.session("s")("echo x >> README.md; scopehooks commit -m x README.md")
+    apart.person.commit("docs/intro.md")
+    results = apart.person.audit("main api --min-parents=1")
+    assert results == CLEAN * len(results) and len(results) == 10
+
+
+def test_a_copied_manifest(repo):
+    first = repo.api.commit("api/orders.py")
+    repo.api(f"echo b | tee -a api/orders.py web/cart.js; {NO_HOOKS} commit -qa --amend --no-edit")
+    repo.api(f"git notes --ref scopehooks copy {first} HEAD")
+    mismatches = {("manifest-mismatch", path) for path in (None, "api/orders.py", "web/cart.js")}
+    assert repo.api.audit() == [("violation", mismatches | {("out-of-scope", "web/cart.js")})]
+
+
+@pytest.mark.parametrize("lie", [{"class": "expected"}, {"class": "shared-approved"}, {"class": "carried"}])
+def test_a_manifests_classes_are_not_believed(repo, lie):
+    first = repo.api.commit("api/orders.py")
+    repo.api(f"echo b >> web/cart.js; {NO_HOOKS} commit -qam x; git notes --ref scopehooks copy {first} HEAD")
+    file = {"path": "web/cart.js", "status": "M", "mode": "100644", "blob": repo.api.rev("HEAD:web/cart.js")} | lie
+    forge(repo, lambda record: record.update(commit=repo.api.rev(), files=[file], sources=[first]))
+    assert repo.api.audit() == [("violation", {("out-of-scope", "web/cart.js")})]
+
+
+def test_a_rebase_does_not_launder_an_unhooked_sweep(history):
+    history.api("git rebase -q --force-rebase HEAD~4")
+    assert [verdict for verdict, _ in history.api.audit("-4")] == ["unchecked", "violation", "review", "clean"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "verdict"),
+    [
+        (lambda record: record.update(version=2), "review"),
+        (lambda record: record.update(files=[1]), "violation"),
+        (lambda record: record["files"][0].update(blob=[]) or record.update(task={}), "violation"),
+        (lambda record: record.update(declaration={"writeSet": ["*a" * 40, "x\\"]}), "violation"),
+        (lambda record: record.clear(), "violation"),
+    ],
+)
+def test_an_unreadable_manifest_is_a_finding(repo, edit, verdict):
+    repo.api.commit("api/orders.py")
+    forge(repo, edit)
+    assert repo.api.audit() == [(verdict, {("bad-manifest", None)})]
+    repo.api.says("scopehooks show", 1, "bad-manifest")
+
+
+def test_a_binary_note_does_not_upset_its_neighbours(repo):
+    repo.api.commit("api/orders.py")
+    repo.api.commit("api/users.py")
+    repo.api("git notes --ref scopehooks add -f -C $(printf '\\0\\1\\377:\\0' | git hash-object -w --stdin)")
+    assert repo.api.audit("-2") == [("violation", {("bad-manifest", None)}), *CLEAN]
+
+
+def test_a_forges_squash_is_judged_against_every_task_that_it_names(plain):
+    for task in ("api", "web", "docs"):
+        plain.settle(f".scopehooks/tasks/{task}.yaml", f"writeSet: [{task}/]\n")
+    squash = "git commit -qam 'Profiles (#7)' -m '* one' -m 'Scope-Task: api' -m '* two' -m '    Scope-Task: web'"
+    plain.person(
+        f"echo a | tee -a api/users.py web/cart.js; {squash}; echo a | tee -a api/users.py docs/intro.md; {squash}"
+    )
+    plain.person("echo a >> README.md; git commit -qam x -m 'Scope-Task: stranger'")
+    assert plain.person.audit("-3") == [*UNCHECKED, ("violation", {("foreign", "docs/intro.md")}), *CLEAN]
+    assert not (plain.root / ".git/scopehooks").exists()
+
+
+def test_a_merge_with_no_manifest(plain):
+    plain.person("git switch -qc side; echo a >> api/users.py; git commit -qam a; git switch -q main")
+    plain.person("git merge -q --no-ff --no-edit side")
+    assert plain.person.audit() == CLEAN
+    plain.person("echo K=1 > .env; git add .; git commit -q --amend --no-edit")
+    assert plain.person.audit() == [("violation", {("protected", ".env")})]
+
+
+@pytest.mark.parametrize(
+    ("script", "found"),
+    [
+        ("echo K=1 > api/.env", ("protected", "api/.env")),
+        ("echo STRIPE_KEY=sk_1 > .env.production", ("protected", ".env.production")),
+        ("git init -q lib; git -C lib commit -q --allow-empty -m x", ("protected", "lib")),
+        ("git checkout HEAD~2 -- web", ("undoes-work", "web/cart.js")),
+        ("rm docs/new.md", ("undoes-work", "docs/new.md")),
+        ("echo TITLE=shop > .env.production", None),
+        ("mkdir tests; echo '-----BEGIN PRIVATE KEY-----' > tests/server.key", None),
+        ("git checkout HEAD~2 -- web; subject='Roll back the cart'", None),
+        ("git checkout HEAD~2 -- web; git checkout api", None),
+        ("git mv docs/new.md docs/moved.md", None),
+    ],
+)
+def test_traces_of_a_sweep_in_older_history(plain, script, found):
+    plain.person.commit("web/cart.js")
+    plain.person.commit("docs/new.md")
+    plain.person(f'echo a >> api/users.py; subject="Add users"; {script}; git add -A; git commit -qm "$subject"')
+    assert plain.person.audit() == ([("violation", {found})] if found else UNCHECKED)
+
+
+def test_a_shallow_clone_says_so_and_raises_no_false_alarm(hub):
+    for path in ("api/orders.py", "api/new.py"):
+        hub.api.commit(path)
+    hub.person('git push -q; scopehooks sync; git clone -q --depth 2 "file://$PWD/../hub" ../ci')
+    ci = hub.person.at("../ci")
+    ci.says("scopehooks audit", 0, "shallow", "scopehooks sync")
+    assert "scopehooks sync" not in ci.says("scopehooks sync --fetch-only; scopehooks audit", 0, "shallow")
+    assert ci.audit("") == [*CLEAN, ("unchecked", {("shallow", None)})]
+
+
+def test_a_partial_clone(hub):
+    hub.settle(".scopehooks/tasks/docs.yaml", "writeSet: [docs/]\n")
+    hub.person(f"echo x >> README.md; {NO_HOOKS} commit -qam x -m 'Scope-Task: docs'; git push -q; scopehooks sync")
+    hub.person(
+        'git -C ../hub config uploadpack.allowFilter true; git clone -qn --filter=blob:none "file://$PWD/../hub" ../ci'
+    )
+    ci = hub.person.at("../ci")
+    ci("scopehooks sync")
+    assert ci.audit("-2") == [("violation", {("out-of-scope", "README.md")}), *CLEAN]
+
+
+def test_long_history_keeps_its_order_and_can_be_cut_short(plain):
+    commit = (
+        "commit refs/heads/long\ncommitter T <t@example.com> {0} +0000\ndata 1\nx\nM 100644 inline f\ndata 5\n{0:05}\n"
+    )
+    plain.person.run("git fast-import --quiet", "".join(map(commit.format, range(1700))))
+    assert [c["commit"] for c in plain.person.json("audit long")["commits"]] == plain.person(
+        "git rev-list long"
+    ).split()
+    assert plain.person.says("scopehooks audit long | head -1", 0).count("\n") == 1
+    plain.person.says("scopehooks audit long --progress > /dev/null", 0, "1,700, done")
