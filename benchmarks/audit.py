@@ -103,6 +103,4 @@ if __name__ == "__main__":
         for name, command in COMMANDS.items():
             first, peak = watch(repo, command)
             ratio = took[name] / took["git log --stat"]
-            print(
-                f"{name:20} {took[name]:6.2f} s  ratio {ratio:.2f}  first screen {first:.2f} s  peak {peak / 1e6:.0f} MB"
-            )
+            print(f"{name:20} {took[name]:6.2f} s  x{ratio:.2f}  first screen {first:.2f} s  peak {peak / 1e6:.0f} MB")

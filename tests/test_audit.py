@@ -64,7 +64,7 @@ def test_git_logs_filters_choose_commits_but_hide_no_file(history):
 
 
 def test_all_refs_leaves_out_the_notes_own_commits(history):
-    assert len(history.person.audit("--all")) == 5
+    assert len(history.person.audit("--all")) == 6
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_honest_work_of_every_kind_is_clean(apart):
     apart.web("git merge -q --squash api; git commit -q --no-edit; git commit -q --amend -m squashed")
     apart.session("s")("echo x >> README.md; scopehooks commit -m x README.md")
     apart.person.commit("docs/intro.md")
-    results = apart.person.audit("main api --min-parents=1")
+    results = apart.person.audit("--min-parents=1 main api --")
     assert results == CLEAN * len(results) and len(results) == 10
 
 

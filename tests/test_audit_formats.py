@@ -94,7 +94,7 @@ def test_page_in_a_browser(nasty):
         page.on("request", lambda request: requests.append(request.url))
         page.goto((nasty.scratch / "audit.html").as_uri())
         rows = page.locator("#commits details")
-        assert rows.count() == page.locator("#timeline .dot").count() == 6
+        assert rows.count() == page.locator("#timeline .dot").count() == 7
         assert "</script><script>alert(1)</script>" in rows.first.inner_text() and not page.locator("img").count()
         assert page.locator("#map .violation").all_inner_texts() == ["! 2", "! 1"]
 
@@ -129,7 +129,7 @@ def test_action_on_a_shallow_checkout(history, tmp_path):
         "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
     }
     done = finish(ci.start("set -o pipefail\n" + step["run"]))
-    assert done.returncode == 1 and "::error file=web/cart.js,title=scopehooks foreign::" in done.stdout
+    assert done.returncode == 1 and "::error file=web/cart.js,title=scopehooks out-of-scope::" in done.stdout
     assert "    4 commits: 1 violation, 1 review, 1 unchecked, 1 clean" in (tmp_path / "summary").read_text()
     assert (tmp_path / "output").read_text() == f"report={tmp_path}/scopehooks-audit.html\n"
 

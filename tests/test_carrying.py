@@ -71,7 +71,7 @@ def test_edit_slipped_into_a_merge(apart, slipped):
 def test_merge_that_drops_their_side(apart):
     apart.api("git merge -q --no-commit main; git checkout HEAD -- web")
     apart.api.obey(apart.api.refused("git commit -m merge", "[undoes-work]", "web/cart.js"))
-    assert apart.api("git diff main HEAD -- web") == ""
+    assert apart.api("git diff main HEAD -- web; git status --short") == ""
 
 
 def test_their_edit_follows_a_rename(apart):
@@ -119,3 +119,74 @@ def test_everyday_git_is_silent(repo):
         git worktree add -q ../one; git worktree add -q --detach ../two HEAD~; git worktree remove ../two
         git -C ../hub push -q origin main:received; git notes add -m note"""
     assert repo.api.says(script, 0) == ""
+
+
+def upstream(repo, name, script, subject="upstream"):
+    """A branch that was made elsewhere, from the present commit."""
+    repo.person(f"git clone -q . ../{name}; cd ../{name}; {script}; git add -A; git commit -qm '{subject}'")
+    repo.person(f"git fetch -q ../{name} HEAD:{name}")
+
+
+@pytest.mark.parametrize(
+    "command", ["git merge -q --no-edit up", "git merge -q --no-commit up; scopehooks commit", "git cherry-pick -e up"]
+)
+def test_their_rename_of_a_file_that_was_edited_here(repo, command):
+    upstream(repo, "up", "git mv web/cart.js web/basket.js")
+    repo.web.commit("web/cart.js")
+    repo.api(command)
+    assert repo.api("git show HEAD:web/basket.js").endswith("more\n") and repo.api.audit()[0][1] == set()
+
+
+def test_octopus_whose_heads_edit_one_file(repo):
+    upstream(repo, "one", "sed -i.bak 1d web/cart.js; rm web/*.bak")
+    upstream(repo, "two", "echo end >> web/cart.js")
+    repo.api.commit("api/orders.py")
+    repo.api("git merge -q --no-commit one two; scopehooks commit")
+    lines = repo.api("git show HEAD:web/cart.js").splitlines()
+    assert (lines[0], lines[-1]) == ("cart 2", "end")
+
+
+def test_their_edit_during_my_paused_merge(repo):
+    upstream(repo, "up", "sed -i.bak 1d web/cart.js; rm web/*.bak")
+    repo.web.commit("web/cart.js")
+    repo.api("git merge -q --no-commit up; echo unfinished >> web/cart.js")
+    repo.api.obey(repo.api.refused("git commit -am merge", "[foreign]"))
+    assert repo.api("git show HEAD:web/cart.js") + "unfinished\n" == repo.read("web/cart.js")
+
+
+def test_picks_with_no_commit_carry_only_what_they_brought(repo):
+    upstream(repo, "one", "sed -i.bak 1d web/cart.js; rm web/*.bak", "Edit")
+    upstream(repo, "two", "echo x >> README.md", "Revert something")
+    repo.web.commit("web/cart.js")
+    repo.api("git cherry-pick -n one two; echo unfinished >> web/cart.js")
+    repo.api.refused("git commit -am picked", "web/cart.js")
+    repo.api("git commit -qm picked")
+    assert repo.api.classes() == {"web/cart.js": "carried", "README.md": "carried"}
+    assert repo.api.audit() == [("clean", set())]
+
+
+def test_a_pick_can_be_aborted_or_undone(repo):
+    upstream(repo, "up", "echo x >> README.md; git commit -qam first; echo theirs >> api/users.py")
+    start = repo.api.commit("api/users.py")
+    repo.api("git cherry-pick ..up || git cherry-pick --abort; git cherry-pick up~; git reset -q --hard HEAD~")
+    assert repo.api.rev() == start
+
+
+@pytest.mark.parametrize("option", ["--filter=blob:none", "--filter=tree:0", "--depth=1"])
+def test_picking_in_an_incomplete_clone(plain, option):
+    upstream(plain, "up", "echo x >> README.md; git commit -qam first; echo end >> web/cart.js")
+    plain.person("git mv web/cart.js web/basket.js; git commit -qm rename; git config uploadpack.allowFilter true")
+    plain.person(f'git clone -q --no-single-branch {option} "file://$PWD" ../thin')
+    thin = plain.person.at("../thin")
+    thin("scopehooks install; git cherry-pick -e -X theirs origin/up")
+    assert thin.manifest()["rewrites"][0]["how"] == "cherry-pick"
+
+
+def test_subtree(repo):
+    if "subtree" not in repo.person("git --list-cmds=main").split():
+        pytest.skip("this git has no subtree command")
+    repo.person(
+        "git clone -q . ../library; git -C ../library checkout -q --orphan alone; git -C ../library commit -qm alone"
+    )
+    repo.api("git subtree add -q --squash -P api/library ../library alone; git subtree split -q -P api -b split")
+    assert repo.read("api/library/README.md") == "shop\n"

@@ -67,7 +67,9 @@ def test_a_file_joins_the_task_once_it_is_clean(inherited, clean):
 
 
 def test_a_stash_does_not_make_a_file_clean(inherited):
-    inherited.person("git stash -q; scopehooks status; git stash pop -q")
+    inherited.person(
+        "git stash -q; echo x >> README.md; git stash -q; scopehooks status; git stash pop -q; git stash pop -q"
+    )
     inherited.api.refused("git commit -am x", "[pre-existing]")
 
 
@@ -136,6 +138,8 @@ def lapsed(guarded):
 
 
 def test_a_lapsed_lease_frees_only_clean_paths(lapsed):
+    lapsed.person("echo 'by whom?' >> api/orders.py")
+    lapsed.person.refused("git commit -am x", "api/orders.py", "api/users.py")
     lapsed.person.commit("api/orders.py")
     lapsed.person.refused("git commit -am x", "lease ran out", "--abandon")
     lapsed.person("scopehooks claim next api/")

@@ -202,3 +202,23 @@ def test_check(repo):
     assert repo.api.json("check")["files"] == ["api/orders.py"]
     repo.api.says("git add web; scopehooks check", 1, "web/cart.js")
     assert {"rule": "foreign", "path": "web/cart.js", "owner": "web"} in repo.api.json("check")["findings"]
+
+
+def test_a_moved_file_stays_its_owners(repo):
+    repo.api("echo unfinished >> web/cart.js; git mv web/cart.js api/cart.js; echo a >> api/users.py")
+    repo.api.obey(repo.api.refused("git commit -m x", "api/cart.js", "web/cart.js"))
+    assert repo.api.changed() == {"api/users.py"}
+
+
+@pytest.mark.parametrize("commit", ["git commit -qam", "scopehooks commit -m"])
+def test_a_subject_that_looks_like_a_comment(repo, commit):
+    repo.api(f"echo a >> api/users.py; {commit} '#12 Fix'")
+    assert repo.api("git log -1 --format=%B").strip() == "#12 Fix\n\nScope-Task: api"
+
+
+def test_an_unedited_template_still_aborts(repo):
+    repo.api.says(
+        "echo a >> api/users.py; echo feat: > ../template; git commit -at ../template || git commit -a -t ../template",
+        1,
+        "did not edit",
+    )

@@ -100,7 +100,12 @@ def test_rebase_may_reorder_but_not_drop_or_reword(repo):
     repo.api(REBASE.format("1{h;d;};2G", "HEAD~2"))
     tip = repo.api.rev()
     assert [repo.api.manifest(name)["task"] for name in ("HEAD~", "HEAD")] == ["web", "api"]
-    repo.api.obey(repo.api.says(REBASE.format("1d", "HEAD~2"), 128, "[foreign-commit]"))
+    said = repo.api.says(
+        "echo wip >> api/users.py; " + REBASE.format("1d", "--autostash HEAD~2"), 128, "[foreign-commit]"
+    )
+    repo.web("echo meanwhile >> web/theme.css")
+    repo.api.obey(said)
+    assert repo.api("git status --short; git restore .") == " M api/users.py\n M web/theme.css\n"
     for todo in ("1s/pick/reword/", "2s/pick/fixup/"):
         done = repo.api.run("GIT_EDITOR='sed -i.bak 1s/Edit/Mine/' " + REBASE.format(todo, "HEAD~2"))
         assert done.returncode and "[foreign-commit]" in done.said
@@ -203,3 +208,55 @@ def test_stash_of_own_work_beside_their_staging(repo, stash):
 def test_a_stored_backup_takes_nothing(repo):
     repo.api("echo b >> web/cart.js; git stash store -m backup $(git stash create); git stash drop -q")
     repo.person.refused("git stash", "[foreign-stash]")
+
+
+def test_a_refused_mixed_reset_leaves_edits_that_look_like_its_target(repo):
+    repo.web.commit("web/cart.js")
+    repo.web.commit("web/new.js")
+    repo.web("git show HEAD~2:web/cart.js > web/cart.js; rm web/new.js")
+    repo.api.refused("git reset HEAD~2", "unstaged")
+
+
+def test_a_detached_reset_is_judged_too(repo):
+    repo.web("git checkout -q --detach")
+    repo.web.commit("web/cart.js")
+    repo.api.refused("git reset --hard HEAD~", "[foreign-commit]")
+
+
+def test_one_branch_in_two_checkouts(repo):
+    repo.person("git worktree add -qf ../twin main")
+    repo.person.at("../twin").commit("api/landed.py")
+    repo.api("echo a >> api/orders.py")
+    repo.api.refused("git commit -am x", "[undoes-work]", "api/landed.py")
+
+
+def test_stale_private_index_of_a_file_edited_since(repo):
+    repo.person(
+        "GIT_INDEX_FILE=../private git read-tree HEAD; echo x >> api/users.py; SCOPEHOOKS_OVERRIDE=fix git commit -qam fix"
+    )
+    repo.api("echo a >> api/users.py")
+    repo.api.refused("GIT_INDEX_FILE=../private git commit -m x", "[undoes-work]")
+
+
+def test_their_commit_folded_into_mine_is_still_theirs(repo):
+    repo.api.commit("api/orders.py")
+    repo.web.commit("web/cart.js")
+    repo.api(REBASE.format("2s/pick/fixup/", "HEAD~2"))
+    repo.api.refused("git reset --hard HEAD~", "[foreign-commit]")
+
+
+def test_reset_after_a_forced_push(hub):
+    hub.person.commit("README.md")
+    hub.person(
+        "git push -q origin main:topic; git clone -q ../hub ../clone; git commit -q --amend -m again; git push -qf origin main:topic"
+    )
+    clone = hub.session("s").at("../clone")
+    hub.person("echo other > README.md; git commit -qa --amend -m other; git push -qf origin main:topic")
+    clone("scopehooks install; git switch -q topic; git fetch -q; git reset -q --hard origin/topic")
+    assert clone.rev() == hub.person.rev()
+
+
+def test_git_copying_notes_itself_does_no_harm(repo):
+    repo.api.commit("api/orders.py")
+    repo.api("git config notes.rewriteRef 'refs/notes/*'; git commit -q --amend -m y; git commit -q --amend -m z")
+    assert repo.api.audit() == [("clean", set())]

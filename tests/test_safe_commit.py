@@ -109,3 +109,9 @@ def test_notes_stay_readable_as_they_multiply(guarded):
     assert len(guarded.person("git notes --ref scopehooks list").splitlines()) == 600
     guarded.person("git notes --ref scopehooks add -m 'git spreads them its own way'")
     assert {name: notes.read(objects, checkout.resolve(notes.REF), name) for name in written} == written
+
+
+def test_conflict_markers_are_not_committed(repo):
+    repo.api("echo one >> api/users.py; git stash -q")
+    repo.api.commit("api/users.py")
+    repo.api.says("git stash pop || scopehooks commit -m x", 1, "still in conflict")

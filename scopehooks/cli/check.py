@@ -10,7 +10,7 @@ configure = add_task_option
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     open_store(workspace)
-    actor, findings, authored = pre_commit.run(workspace)
+    actor, findings, authored, _ = pre_commit.run(workspace)
     files = [change.path for change in authored]
     data = {"ok": True, "task": actor.name, "files": files, "findings": [finding.to_json() for finding in findings]}
     return Reply([tasks.passed(actor, len(files))], data)

@@ -1,85 +1,144 @@
 """Tells what a merge, squash or pick brings in from what was added beside it."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from scopehooks.git import history
 from scopehooks.git.checkout import Checkout
-from scopehooks.git.objects import Objects
+from scopehooks.git.objects import Conflict, Objects
 from scopehooks.git.operation import Operation
-from scopehooks.model.change import Change
+from scopehooks.model.change import Change, Entry
+
+MAX_GUESSES = 50
 
 
 class Source(NamedTuple):
     commit: str
     bases: Sequence[str | None]  # several after criss-cross merges
-    is_parent: bool
+    is_parent: bool = False
+    is_guess: bool = False
 
 
 class Split(NamedTuple):
     authored: list[Change]
-    incoming: dict[str, Change]  # paths that only a source changed, with its version
+    clean: dict[str, Entry | None]  # what the merge itself gives, for each path in `authored`, `edited` or `dropped`
     dropped: dict[str, str]  # path -> the merged parent whose change to it is missing
+    edited: list[Change]  # both sides changed it with no conflict, and the result is something else
 
 
-def sources_of(checkout: Checkout, objects: Objects, head: str | None, operation: Operation) -> list[Source]:
+def sources_of(
+    checkout: Checkout, objects: Objects, head: str | None, operation: Operation, changes: Sequence[Change] = ()
+) -> list[Source]:
     def merged(tip: str, is_parent: bool) -> Source:
         return Source(tip, (history.merge_bases(checkout, head, tip) if head else []) or [None], is_parent)
 
+    def picked(commit: str, is_guess: bool = False) -> Source:
+        # A merge is picked against one of its parents, and git does not say which. A shallow clone may have none.
+        bases: list[str | None] = [parent for parent in objects.commit(commit).parents if objects.has(parent)]
+        return Source(commit, bases or [None], False, is_guess)
+
     sources = [merged(tip, True) for tip in operation.merging] + [merged(tip, False) for tip in operation.squashing]
     if operation.picking:
-        # A merge is picked against one of its parents, and git does not say which.
-        sources.append(Source(operation.picking, objects.commit(operation.picking).parents or [None], False))
+        sources.append(picked(operation.picking))
+    if operation.is_untraced and head and changes:
+        # `cherry-pick -n` does not record its source, so look for commits elsewhere whose whole change is here.
+        result = {change.path: change.new for change in changes}
+        for guess in (picked(c, True) for c in history.elsewhere(checkout, head, result, MAX_GUESSES)):
+            theirs = [c for c in objects.changes(guess.bases[0], guess.commit) if c.path not in operation.conflicts]
+            now = (result[c.path] if c.path in result else objects.entry(head, c.path) for c in theirs)
+            if all(objects.holds_change(c.old, c.new, entry) for c, entry in zip(theirs, now, strict=True)):
+                sources.append(guess)
     return sources
 
 
-def split(objects: Objects, head: str | None, changes: Sequence[Change], sources: Sequence[Source]) -> Split:
+def split(
+    objects: Objects,
+    head: str | None,
+    changes: Sequence[Change],
+    sources: Sequence[Source],
+    conflicts: Collection[str] = (),
+) -> Split:
     """A path is carried if a source changed it, and the result is the source's or both sides changed it."""
+    if not sources:
+        return Split(list(changes), {}, {}, [])
     left = {change.path: change for change in changes}
     changed = set(left)
-    incoming: dict[str, Change] = {}
+    clean: dict[str, Entry | None] = {}
     dropped: dict[str, str] = {}
+    on_both_sides: set[str] = set()
     for source in sources:
-        missing = []
+        missing, before = [], dict(clean)
         for base in source.bases:
             theirs = objects.changes(base, source.commit)
+            absent, contested = {}, []
             for change in theirs:
-                ours = objects.entry(head, change.path)
+                path = change.path
+                ours = before[path] if path in before else objects.entry(head, path)
                 if ours == change.old:
-                    incoming[change.path] = change
-                if change.path in left and (left[change.path].new == change.new or ours != change.old):
-                    del left[change.path]
-            absent = {c.path: c for c in theirs if c.path not in changed and incoming.get(c.path) == c}
-            if left:
-                _excuse_moves(objects, base, head, theirs, left, absent, incoming)
+                    clean[path] = change.new
+                    if path not in changed:
+                        absent[path] = change
+                else:
+                    contested.append(change)
+                    if not source.is_guess:
+                        on_both_sides.add(path)
+                    is_clean = path in left and _merge_into(clean, objects, change, ours) and len(source.bases) == 1
+                    if not is_clean and not source.is_guess:
+                        left.pop(path, None)
+                if path in left and left[path].new == change.new:
+                    del left[path]
+            if left and not source.is_guess:
+                _excuse_renames(objects, base, head, source.commit, contested, left)
+                _excuse_moves(theirs, left, absent)
             missing.append(set(absent))
         if source.is_parent:
             dropped |= dict.fromkeys(sorted(set.intersection(*missing)), source.commit)
-    return Split(list(left.values()), incoming, dropped)
+    differing = [
+        c for c in left.values() if c.path not in conflicts and (c.path not in clean or clean[c.path] != c.new)
+    ]
+    edited = [change for change in differing if change.path in on_both_sides]
+    return Split([change for change in differing if change.path not in on_both_sides], clean, dropped, edited)
 
 
-def _excuse_moves(
+def _merge_into(clean: dict[str, Entry | None], objects: Objects, change: Change, ours: Entry | None) -> bool:
+    try:
+        clean[change.path] = objects.merged(change.old, ours, change.new)
+    except Conflict:
+        return False
+    return True
+
+
+def _excuse_renames(
     objects: Objects,
     base: str | None,
     head: str | None,
-    theirs: Sequence[Change],
+    source: str,
+    contested: Sequence[Change],
     left: dict[str, Change],
-    absent: dict[str, Change],
-    incoming: dict[str, Change],
 ) -> None:
-    """Git follows renames, so a change can land on a path that its source never touched."""
-    deleted_by_us = [c.path for c in theirs if c.old and not objects.entry(head, c.path)]
-    if deleted_by_us:
-        renames = objects.renames(base, head)
-        for path in deleted_by_us:
-            left.pop(renames.get(path, path), None)
-    # A renamed directory takes along the files that the other side added to it.
-    arrived = {(posixpath.basename(c.path), c.new): c.path for c in left.values() if not c.old}
-    for change in list(absent.values()):
-        if not change.old and (path := arrived.pop((posixpath.basename(change.path), change.new), "")):
-            del left[path], absent[change.path], incoming[change.path]
-    emptied = {posixpath.dirname(c.path) for c in theirs if not c.new}
+    """Where one side renamed a file that the other edited, the merge lands on the new name."""
+    for side in (head, source):
+        gone = [change.path for change in contested if change.old and not objects.entry(side, change.path)]
+        renames = objects.renames(base, side) if gone else {}
+        for path in gone:
+            left.pop(renames.get(path, ""), None)
+
+
+def _excuse_moves(theirs: Sequence[Change], left: dict[str, Change], absent: dict[str, Change]) -> None:
+    """A subtree merge, or a renamed directory, makes the same change to a file of the same name somewhere else."""
+
+    def effect(change: Change) -> tuple[str, Entry | None, bool]:
+        return posixpath.basename(change.path), change.new or change.old, not change.new
+
+    wanted, made = set(map(effect, theirs)), set(map(effect, left.values()))
+    for change in [change for change in left.values() if effect(change) in wanted]:
+        del left[change.path]
+    for change in [change for change in absent.values() if effect(change) in made]:
+        del absent[change.path]
+    # A directory that they renamed also takes along the files that we added to it.
+    emptied = {posixpath.dirname(change.path) for change in theirs if not change.new}
+    arrived = {effect(change)[:2]: change.path for change in left.values() if not change.old}
     for change in [c for c in left.values() if not c.new and posixpath.dirname(c.path) in emptied]:
-        if path := arrived.pop((posixpath.basename(change.path), change.old), ""):
+        if path := arrived.pop(effect(change)[:2], ""):
             del left[path], left[change.path]

@@ -79,6 +79,11 @@ class Checkout:
         except FileNotFoundError:
             return None
 
+    def shares(self, branch: str) -> bool:
+        """Whether two checkouts are on this branch, as `worktree add --force` allows."""
+        heads = [self.common_dir / "HEAD", *self.common_dir.glob("worktrees/*/HEAD")]
+        return sum(head.read_bytes().strip() == os.fsencode(f"ref: {branch}") for head in heads) > 1
+
     def siblings(self, on_branch: str | None = None) -> list["Checkout"]:
         """Every checkout of this repository that is on the disk, this one included."""
         found = []

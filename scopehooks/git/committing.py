@@ -24,7 +24,10 @@ def cleaned(checkout: Checkout, message: bytes, strip_comments: bool = False) ->
     return os.fsencode(checkout.git("stripspace", *(["--strip-comments"] if strip_comments else []), stdin=message))
 
 
-def add_trailer(checkout: Checkout, file: Path, task: str) -> None:
+def add_trailer(checkout: Checkout, file: Path, task: str, has_comments: bool = False) -> None:
+    if not has_comments:  # git's own tool would take a subject such as "#12 Fix" for a comment
+        file.write_bytes(trailer.appended(file.read_bytes(), task))
+        return
     placement = ("--no-divider", "--where=end", "--if-exists=addIfDifferent", "--if-missing=add")
     checkout.git("interpret-trailers", "--in-place", *placement, f"--trailer={trailer.KEY}: {task}", str(file))
 

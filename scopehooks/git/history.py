@@ -1,7 +1,9 @@
 """Which commits reach which. Git answers, since it knows the refs, and where a shallow clone ends."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import Objects
@@ -16,7 +18,7 @@ def between(checkout: Checkout, tip: str, exclude: Iterable[str | None], *option
 
 def new_commits(checkout: Checkout, tip: str) -> list[str]:
     """Commits that no ref, reflog or fetch has seen, oldest first."""
-    fetched = re.findall(r"^[0-9a-f]{40}", checkout.state_file("FETCH_HEAD") or "", re.M)
+    fetched = _fetched(checkout)
     if not between(checkout, tip, fetched, "--not", "--all"):
         return []  # reading the reflogs is the slow part
     return between(checkout, tip, fetched, "--not", "--all", "--reflog")[::-1]
@@ -24,11 +26,10 @@ def new_commits(checkout: Checkout, tip: str) -> list[str]:
 
 def left_on_no_branch(checkout: Checkout, ref: str, old: str, new: str) -> list[str]:
     """Commits that only `ref` holds, and that it loses by moving from `old` to `new`."""
-    others = ("--not", f"--exclude={ref.removeprefix('refs/heads/')}", "--branches", "--remotes")
-    lost = between(checkout, old, [new], *others)
-    # After a forced push, `git pull --rebase` rightly drops what the remote once had.
-    once_remote = checkout.attempt("log", "--walk-reflogs", "--remotes", "--format=%H").stdout if lost else b""
-    return between(checkout, old, [new, *once_remote.decode().split()], *others) if once_remote else lost
+    lost = between(checkout, old, [new], *_other_than(ref))
+    # After a forced push, a pull or reset rightly drops what the remote once had.
+    once_remote = _once_remote(checkout, ref) if lost else []
+    return between(checkout, old, [new, *once_remote], *_other_than(ref)) if once_remote else lost
 
 
 def with_equal_patch(checkout: Checkout, old: str, new: str) -> set[str]:
@@ -71,10 +72,32 @@ def last_change(checkout: Checkout, tip: str, path: str) -> str | None:
     return checkout.git("rev-list", "-1", tip, "--", path).strip() or None
 
 
-def ever_had(checkout: Checkout, tip: str, path: str, blob: str) -> bool:
-    return bool(checkout.git("log", "-1", "--format=%H", f"--find-object={blob}", tip, "--", path))
+def elsewhere(checkout: Checkout, head: str, paths: Collection[str], limit: int) -> list[str]:
+    """The latest commits that `head` lacks and that change any of these paths, oldest first."""
+    query = ("rev-list", "--stdin", "--full-history", "--no-merges", "--reverse", f"--max-count={limit}")
+    lines = [f"^{head}", *_fetched(checkout), "--", *(path for path in paths if "\n" not in path), ""]
+    refs = ("--ignore-missing", "--branches", "--remotes", "--tags")
+    return checkout.git(query[0], *refs, *query[1:], stdin=os.fsencode("\n".join(lines))).split()
 
 
-def with_subject(checkout: Checkout, subject: str, limit: int) -> list[str]:
-    query = ("--all", "--no-merges", "--fixed-strings", f"--grep={subject}", f"--max-count={limit}")
-    return checkout.git("rev-list", "--exclude=refs/notes/*", *query, "--").split()
+def is_on_a_branch(checkout: Checkout, commit: str, ref: str, new: str) -> bool:
+    """Once `ref` has moved to `new`."""
+    return not between(checkout, commit, [new], "--max-count=1", *_other_than(ref))
+
+
+def _other_than(ref: str) -> tuple[str, ...]:
+    return "--not", f"--exclude={ref.removeprefix('refs/heads/')}", "--branches", "--remotes"
+
+
+def _fetched(checkout: Checkout) -> list[str]:
+    files = [checkout.common_dir / "FETCH_HEAD", *checkout.common_dir.glob("worktrees/*/FETCH_HEAD")]
+    listed = b"".join(file.read_bytes() for file in files if file.is_file())
+    return [commit.decode() for commit in re.findall(rb"^[0-9a-f]{40}", listed, re.M)]
+
+
+def _once_remote(checkout: Checkout, ref: str) -> list[str | None]:
+    entries = os.fsdecode(checkout.attempt("log", "--walk-reflogs", "--remotes", "--format=%H %gD").stdout).split()
+    logs = Counter(name.rpartition("@{")[0] for name in entries[1::2])
+    # What a clone started with is only the old value of a log's oldest entry.
+    namesakes = [name for name in logs if name.endswith(ref.removeprefix("refs/heads"))]
+    return [*entries[::2], *(checkout.resolve(f"{name}@{{{logs[name]}}}") for name in namesakes)]

@@ -46,7 +46,7 @@ def refresh(checkout: Checkout) -> None:
     checkout.attempt("update-index", "-q", "--refresh")
 
 
-def put_back(checkout: Checkout, objects: Objects, head: str | None, target: str) -> bool:
+def put_back(checkout: Checkout, objects: Objects, head: str | None, target: str, files_too: bool = True) -> bool:
     """Undo git's move of the index and files from `head` to `target`. Returns whether any file had moved.
 
     A path is restored only where it holds exactly the target's content, so nothing uncommitted is overwritten.
@@ -54,8 +54,10 @@ def put_back(checkout: Checkout, objects: Objects, head: str | None, target: str
     moved = {change.path: change for change in objects.changes(head, target)}
     for change in worktree.staged_changes(checkout, target, moved) if moved else ():
         moved.pop(change.path, None)
-    on_disk = worktree.disk_blobs(checkout, moved)
-    files = [c for c in moved.values() if on_disk[c.path] == c.blob and GITLINK not in (e and e.mode for e in c[1:])]
+    on_disk = worktree.disk_blobs(checkout, moved if files_too else ())
+    files = [
+        c for c in moved.values() if on_disk.get(c.path, "") == c.blob and GITLINK not in (e and e.mode for e in c[1:])
+    ]
     set_entries(checkout, {path: change.old for path, change in moved.items()})
     for change in files:
         if change.new:

@@ -35,7 +35,8 @@ def commit_ids(cwd: Path, env: Mapping[str, str], arguments: Sequence[str]) -> I
     bare = ("--format=%x01%H", "--no-patch", "--no-notes", "--no-color", "--no-show-signature", "--encoding=UTF-8")
     # Ours go after the user's options, since the last format wins.
     paths_from = _first_path(cwd, env, arguments[:split]) if split == len(arguments) else split
-    command = ["git", *_MEMORY, "log", *arguments[:paths_from], *bare, *arguments[paths_from:]]
+    options = [w for word in arguments[:paths_from] for w in ([f"--exclude={notes.REF}"] * (word == "--all")) + [word]]
+    command = ["git", *_MEMORY, "log", *options, *bare, *arguments[paths_from:]]
     with tempfile.TemporaryFile() as errors:
         pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": errors}
         with subprocess.Popen(command, cwd=cwd, env={**env, "GIT_FLUSH": "0"}, **pipes) as process:

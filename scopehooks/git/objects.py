@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pygit2
-from pygit2.enums import DeltaStatus, FileMode
+from pygit2.enums import FileMode
 
 from scopehooks.git.checkout import Checkout, GitFailed
 from scopehooks.model.change import GITLINK, Change, Commit, Entry
@@ -21,6 +21,10 @@ def blob_id(content: bytes) -> str:
 def file_id(file: Path) -> str | None:
     """The id of a file's bytes as they are, with none of git's filters."""
     return str(pygit2.hashfile(os.fsencode(file))) if os.path.isfile(file) else None  # type: ignore[arg-type]
+
+
+class Conflict(Exception):
+    pass
 
 
 class Objects:
@@ -53,9 +57,7 @@ class Objects:
         """Empty for a deletion or a submodule."""
         if not entry or entry.mode == GITLINK:
             return b""
-        found = self.repository.get(entry.blob)
-        # Only git can fetch a blob that a partial clone lacks.
-        return os.fsencode(self._checkout.git("cat-file", "blob", entry.blob)) if found is None else found.read_raw()
+        return self._read(entry.blob).read_raw()
 
     def find_commit(self, abbreviated: str) -> str | None:
         with contextlib.suppress(ValueError):  # ambiguous, or too short
@@ -91,19 +93,44 @@ class Objects:
         return sorted(self._walk("", self.tree(old), self.tree(new)), key=lambda change: change.path)
 
     def renames(self, old: str | None, new: str | None) -> dict[str, str]:
-        diff = self.tree(old).diff_to_tree(self.tree(new))
-        diff.find_similar()
-        moved = (delta for delta in diff.deltas if delta.status == DeltaStatus.RENAMED)
-        return {os.fsdecode(delta.old_file.raw_path): os.fsdecode(delta.new_file.raw_path) for delta in moved}
+        """As git's merge finds them. It also fetches the blobs that a partial clone lacks."""
+        query = (
+            "diff-tree",
+            "-r",
+            "-z",
+            "-M",
+            "--diff-filter=R",
+            "--name-status",
+            old or EMPTY_TREE,
+            new or EMPTY_TREE,
+        )
+        fields = self._checkout.git(*query).split("\0")
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def merged(self, base: Entry | None, ours: Entry | None, theirs: Entry | None) -> Entry | None:
+        if ours in (base, theirs) or theirs == base:
+            return ours if theirs == base else theirs
+        if not (base and ours and theirs) or not all(self.has(entry.blob) for entry in (base, ours, theirs)):
+            raise Conflict
+        index = self.repository.merge_trees(self._lone_file(base), self._lone_file(ours), self._lone_file(theirs))
+        if index.conflicts:
+            raise Conflict
+        return Entry(int(index["f"].mode), str(index["f"].id))
 
     def holds_change(self, before: Entry | None, after: Entry | None, now: Entry | None) -> bool | None:
         """Whether `now` includes the edit from `before` to `after`. None when the two conflict."""
-        if now in (after, before):
-            return now == after
-        if not (before and after and now) or not all(self.has(entry.blob) for entry in (before, after, now)):
+        try:
+            return self.merged(before, now, after) == now
+        except Conflict:
             return None
-        merged = self.repository.merge_trees(self._lone_file(before), self._lone_file(now), self._lone_file(after))
-        return None if merged.conflicts else Entry(merged["f"].mode, str(merged["f"].id)) == now
+
+    def first_parents(self, tip: str, limit: int) -> Iterator[str]:
+        parent: str | None = tip
+        for _ in range(limit):
+            if not parent or not self.has(parent):
+                return
+            yield parent
+            parent = self.commit(parent).parent
 
     def _lone_file(self, entry: Entry) -> pygit2.Oid:
         builder = self.repository.TreeBuilder()
@@ -111,7 +138,7 @@ class Objects:
         return builder.write()
 
     def _walk(self, prefix: str, old: pygit2.Object | None, new: pygit2.Object | None) -> Iterator[Change]:
-        before, after = _children(old), _children(new)
+        before, after = (_children(self._read(str(t.id)) if isinstance(t, pygit2.Tree) else None) for t in (old, new))
         for name in before.keys() | after.keys():
             a, b = before.get(name), after.get(name)
             if a is not None and b is not None and a.id == b.id and a.filemode == b.filemode:
@@ -130,6 +157,9 @@ class Objects:
 
     def _read(self, object_id: str) -> pygit2.Object:
         found = self.repository.get(object_id)
+        if found is None:
+            self._checkout.attempt("cat-file", "-t", object_id)  # only git can fetch what a partial clone lacks
+            found = self.repository.get(object_id)
         if found is None:
             raise GitFailed(f"object {object_id} is missing from this repository")
         return found

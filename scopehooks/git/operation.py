@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from scopehooks.git import history
 from scopehooks.git.checkout import Checkout
+from scopehooks.model.refusal import WayBack
 
 _ID = r"[0-9a-f]{40}"
 _TODO = re.compile(rf"(\w+)(?: -[Cc])?(?: ({_ID}|[0-9a-f]{{4,}}\b))?")
@@ -19,6 +19,13 @@ class Operation(NamedTuple):
     step: str | None = None  # a rebase's current command
     reverting: bool = False
     placeholder: str | None = None  # the empty commit that `rebase --root` starts on
+    is_untraced: bool = False  # as after `cherry-pick -n`
+    conflicts: frozenset[str] = frozenset()
+    is_unattended: bool = False  # git is committing its own merge result, so nothing can have been slipped in
+
+    @property
+    def is_carrying(self) -> bool:
+        return bool(self.merging or self.squashing or self.picking or self.is_untraced)
 
     @property
     def folds(self) -> bool:
@@ -31,6 +38,22 @@ class Operation(NamedTuple):
 
 
 def current(checkout: Checkout) -> Operation:
+    message = checkout.state_file("MERGE_MSG")
+    conflicts = re.findall(r"^.\t(.+)$", (message or "").partition(" Conflicts:\n")[2], re.M)
+    return _named(checkout, message)._replace(conflicts=frozenset(conflicts))
+
+
+def way_back(checkout: Checkout) -> WayBack:
+    for directory in ("rebase-merge", "rebase-apply"):
+        if name := checkout.state_file(f"{directory}/head-name"):
+            start = name if name.startswith("refs/") else checkout.state_file(f"{directory}/orig-head") or ""
+            return WayBack(
+                start.strip().removeprefix("refs/heads/"), bool(checkout.state_file(f"{directory}/autostash"))
+            )
+    return WayBack("-", False)
+
+
+def _named(checkout: Checkout, message: str | None) -> Operation:
     merging = tuple((checkout.state_file("MERGE_HEAD") or "").split())
     if (checkout.git_dir / "rebase-merge").is_dir():
         return _rebase(checkout, merging)
@@ -42,16 +65,12 @@ def current(checkout: Checkout) -> Operation:
         tips = checkout.attempt("merge-base", "--independent", *squashed[:500]).stdout.decode().split()
         return Operation("squash", squashing=tuple(tips))
     # With reftable CHERRY_PICK_HEAD is no file, but every pick and revert writes MERGE_MSG.
-    message = checkout.state_file("MERGE_MSG")
     if message is None:
         return Operation()
     if picking := checkout.resolve("CHERRY_PICK_HEAD"):
         return Operation("cherry-pick", picking=picking)
-    if message.startswith(("Revert ", "Reapply ")) or "This reverts commit" in message:
-        return Operation("revert", reverting=True)
-    # `cherry-pick -n` leaves no trace of its source but the message.
-    subject = message.strip().partition("\n")[0]
-    return Operation("cherry-pick", picking=next(iter(history.with_subject(checkout, subject, 1)), None))
+    reverting = message.startswith(("Revert ", "Reapply ")) or "This reverts commit" in message
+    return Operation("revert" if reverting else "cherry-pick", reverting=reverting, is_untraced=True)
 
 
 def _rebase(checkout: Checkout, merging: tuple[str, ...]) -> Operation:

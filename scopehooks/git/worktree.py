@@ -21,10 +21,6 @@ class DirtyFile(NamedTuple):
         return self.code == "??"
 
     @property
-    def is_unmerged(self) -> bool:
-        return "U" in self.code or self.code in ("AA", "DD")
-
-    @property
     def differs_from_index(self) -> bool:
         return self.code[1] != " "
 
@@ -77,6 +73,11 @@ def ignored(checkout: Checkout, paths: Collection[str]) -> set[str]:
     return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]}
 
 
+def unmerged_paths(checkout: Checkout) -> list[str]:
+    records = checkout.git("ls-files", "--unmerged", "--sparse", "-z").split("\0")[:-1]
+    return list(dict.fromkeys(record.partition("\t")[2] for record in records))
+
+
 def tracked_paths(checkout: Checkout) -> list[str]:
     return checkout.git("ls-files", "-z").split("\0")[:-1]
 
@@ -92,10 +93,12 @@ def submodule_paths(checkout: Checkout, gitmodules: Entry | None) -> set[str]:
     return {record.partition("\n")[2] for record in records.split("\0")}
 
 
-def parked_paths(checkout: Checkout, objects: Objects) -> set[str]:
-    """Files that look clean only because their edits are in the latest stash, or in an autostash."""
+def parked_paths(checkout: Checkout, objects: Objects, since: float) -> set[str]:
+    """Files that look clean only because their edits are in an autostash, or a stash made since then."""
     names = ("rebase-merge/autostash", "rebase-apply/autostash")
-    stashes = [*map(checkout.state_file, names), *map(checkout.resolve, ("refs/stash", "MERGE_AUTOSTASH"))]
+    listed = checkout.attempt("log", "--walk-reflogs", "--format=%H %ct", "refs/stash", "--").stdout.decode().split()
+    recent = [stash for stash, made in zip(listed[::2], listed[1::2], strict=True) if int(made) >= int(since)]
+    stashes = [*map(checkout.state_file, names), checkout.resolve("MERGE_AUTOSTASH"), *recent]
     return {path for stash in stashes if stash for path in stash_contents(objects, stash.strip()).everything}
 
 

@@ -1,5 +1,7 @@
 """Gives a task's commit its trailer."""
 
+import re
+
 from scopehooks.git import committing, operation
 from scopehooks.guard import acting, judging
 from scopehooks.guard.workspace import Workspace
@@ -18,7 +20,22 @@ def run(workspace: Workspace, message_path: str) -> None:
         return
     file = workspace.invocation.cwd / message_path
     message = file.read_bytes().partition(_SCISSORS)[0]
-    # A trailer would turn the empty message that aborts a commit into a real one.
-    is_empty = not message.lstrip()[:1].isalnum() and not committing.cleaned(checkout, message, strip_comments=True)
-    if not is_empty and not trailer.tasks_named(message.decode(errors="replace")):
-        committing.add_trailer(checkout, file, actor.name)
+    was_edited = workspace.env.get("GIT_EDITOR") != ":"
+    if not message.strip() or trailer.tasks_named(message.decode(errors="replace")):
+        return
+    if was_edited:
+        # Git aborts on an empty message or an unedited template, and a trailer would make either a real message.
+        written, template = (
+            committing.cleaned(checkout, text, strip_comments=True) for text in (message, _template(workspace))
+        )
+        if written in (b"", template):
+            return
+    committing.add_trailer(checkout, file, actor.name, has_comments=was_edited or b"\n# Conflicts:" in message)
+
+
+def _template(workspace: Workspace) -> bytes:
+    words = " ".join(workspace.caller.arguments)
+    typed = re.search(r"(?:^| )(?:-[aqsvne]*t ?|--template[= ])(\S+)", words)
+    name = typed[1] if typed else workspace.checkout.setting("--type=path", "commit.template")
+    file = workspace.checkout.root / name
+    return file.read_bytes() if file.is_file() else b""

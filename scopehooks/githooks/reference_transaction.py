@@ -77,15 +77,23 @@ def _describe(workspace: Workspace, update: Update) -> Move | None:
     builds_on = replaces or tip.parent == old
     if builds_on and _is_being_committed(workspace, tip):
         return Move(update.ref, old, tip, [tip], True, replaces, by_commit=True)
-    if update.ref == "HEAD" and not builds_on:
-        return None  # a checkout
-    fresh = [commit for commit in history.new_commits(checkout, tip.id) if not workspace.manifests.of(commit)]
-    is_checked_out = update.ref in ("HEAD", checkout.branch())
-    if fresh and not is_checked_out and command is None:
-        return None  # off the checked-out branch, this is just what a fetch looks like
-    if not fresh and (old is None or update.ref == "HEAD"):
+    only_checks_out = update.ref == "HEAD" and command != "reset"
+    if only_checks_out and not builds_on:
         return None
-    return Move(update.ref, old, tip, list(map(objects.commit, fresh)), is_checked_out, replaces and bool(fresh))
+    unseen = [] if command in ("checkout", "switch") else history.new_commits(checkout, tip.id)
+    fresh = [commit for commit in unseen if not workspace.manifests.of(commit)]
+    is_checked_out = update.ref in ("HEAD", checkout.branch())
+    # Off the checked-out branch, new commits may be a fetch. And the paths of a split-off subtree are not ours.
+    if fresh and not is_checked_out and not (command and history.merge_bases(checkout, "HEAD", tip.id)):
+        return None
+    if not fresh and (old is None or only_checks_out):
+        return None
+    commits = [commit for commit in map(objects.commit, fresh) if not _is_subtree_squash(commit)]
+    return Move(update.ref, old, tip, commits, is_checked_out, replaces and bool(fresh))
+
+
+def _is_subtree_squash(commit: Commit) -> bool:
+    return len(commit.parents) < 2 and "\ngit-subtree-dir: " in commit.message and commit.message.startswith("Squashed")
 
 
 def _is_being_committed(workspace: Workspace, commit: Commit) -> bool:
@@ -104,9 +112,10 @@ def _undo_early_work(workspace: Workspace, move: Move, error: Exception) -> None
             return
     elif command.name not in _MOVES_FILES_FIRST or "--soft" in command.arguments or state.merging:
         return
-    had_files = index.put_back(checkout, workspace.objects, workspace.head, move.tip.id)
+    is_mixed = command.name == "reset" and {"--hard", "--keep", "--merge"}.isdisjoint(command.arguments)
+    had_files = index.put_back(checkout, workspace.objects, workspace.head, move.tip.id, files_too=not is_mixed)
     if isinstance(error, Refusal):
-        error.put_back = True
+        error.put_back, error.staging_is_lost = True, is_mixed
         error.edits_may_be_lost = "--hard" in command.arguments or (command.name is None and had_files)
         if state.reverting:
             error.in_progress = "revert" if (checkout.git_dir / "sequencer").exists() else None

@@ -79,6 +79,10 @@ def _widen(workspace: Workspace, claims: Claims, actor: Actor, task: Task, reque
 
 def _adopt(workspace: Workspace, claims: Claims, task: Task, paths: tuple[str, ...]) -> None:
     here = workspace.checkout.id
+    for other in claims.tasks.values():
+        set_marks(
+            other.kept, here, set(other.kept.get(here, ())) - set(other.in_doubt.get(here, ())).intersection(paths)
+        )
     board = Board(claims.tasks.values(), here)
     for path in paths:
         if (owner := board.owner(path)) and owner is not task:

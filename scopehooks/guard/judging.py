@@ -13,7 +13,7 @@ from scopehooks.guard.hazards import hazards_in
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import config
 from scopehooks.model.actor import Actor
-from scopehooks.model.change import Change
+from scopehooks.model.change import Change, Entry
 from scopehooks.model.config import Config
 from scopehooks.model.declaration import parse_task_file
 from scopehooks.model.errors import BadInput
@@ -35,6 +35,7 @@ class Judgement(NamedTuple):
     actor: Actor
     findings: list[Finding]
     authored: Sequence[Change] = ()
+    guessed: tuple[str, ...] = ()  # the commits that a `cherry-pick -n` seems to have brought in
 
 
 def staged(workspace: Workspace, index: Checkout) -> Proposal:
@@ -49,13 +50,18 @@ def index_in_use(workspace: Workspace) -> Checkout:
 
 def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
     checkout, objects, head = workspace.checkout, workspace.objects, proposal.head
-    sources = carried.sources_of(checkout, objects, head, proposal.operation)
-    authored, incoming, dropped = carried.split(objects, head, proposal.changes, sources)
+    sources = carried.sources_of(checkout, objects, head, proposal.operation, proposal.changes)
+    authored, clean, dropped = not_carried(workspace, scene, proposal, sources)
     board = scene.board.under(_config(workspace, scene.actor, authored))
     hazards = hazards_in(checkout, objects, head, authored)
     actor = paths.best_fit(scene.actor, authored, board, hazards)
 
     findings = paths.judge_paths(actor, authored, board, hazards)
+    if actor.is_person and findings and (proposal.named or workspace.commits_by_path):
+        # A person who names a file that was changed after its task's lease ran out is taken at their word.
+        in_doubt = {path for task in board.tasks.values() for path in task.in_doubt.get(checkout.id, ())}
+        findings = [finding for finding in findings if finding.path not in in_doubt]
+    findings += paths.judge_rename_targets(authored, findings)
     if proposal.named is None:
         if authored or (proposal.message is not None and not sources and not proposal.operation.step):
             findings = commits.judge_identity(actor) + findings
@@ -70,12 +76,22 @@ def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
             refused = {finding.path for finding in findings if finding.path}
             findings += staleness.undone_work(workspace, scene._replace(actor=actor), head, authored, refused)
         for path, source in dropped.items():
-            if not actor.task or paths.judge_for_task(actor.task, [incoming[path]], board, {}):
+            if not actor.task or paths.judge_for_task(actor.task, [Change(path, None, clean[path])], board, {}):
                 findings.append(Finding(Rule.UNDOES_WORK, path, commit=source, why=Why.DROPPED_FROM_MERGE))
     if proposal.message is not None:
         quoted = [source.commit for source in sources] + ([head] if head and proposal.operation.step else [])
         findings += commits.judge_trailers(actor, proposal.message, [objects.commit(c).message for c in quoted])
-    return Judgement(actor, findings, authored)
+    return Judgement(actor, findings, authored, tuple(source.commit for source in sources if source.is_guess))
+
+
+def not_carried(
+    workspace: Workspace, scene: Scene, proposal: Proposal, sources: Sequence[carried.Source]
+) -> tuple[list[Change], dict[str, Entry | None], dict[str, str]]:
+    """A mend to a cleanly merged file counts as carried, unless the owner is here and may have made it."""
+    split = carried.split(workspace.objects, proposal.head, proposal.changes, sources, proposal.operation.conflicts)
+    owners = ((change, scene.board.owner_at_work(change.path)) for change in split.edited)
+    theirs = [change for change, owner in owners if owner and not scene.actor.holds(owner.name)]
+    return [] if proposal.operation.is_unattended else split.authored + theirs, split.clean, split.dropped
 
 
 def _takes_everything(checkout: Checkout, changes: Sequence[Change]) -> bool:

@@ -21,8 +21,9 @@ def lapse_expired(workspace: Workspace, claims: Claims) -> None:
     for task in claims.tasks.values():
         if not task.lapsed and task.expires_at < workspace.now:
             for checkout, paths in uncommitted_work(workspace, claims, task):
-                earlier = {path for path in paths if _last_touched(checkout.root / path) <= task.expires_at}
-                set_marks(task.kept, checkout.id, earlier.union(task.kept.get(checkout.id, ())))
+                set_marks(task.kept, checkout.id, set(paths).union(task.kept.get(checkout.id, ())))
+                later = {path for path in paths if _last_touched(checkout.root / path) > task.expires_at}
+                set_marks(task.in_doubt, checkout.id, later)
             task.lapsed = True
             workspace.store.record("lapse", task.name, kept=task.kept)
 
@@ -31,7 +32,7 @@ def renew(workspace: Workspace, claims: Claims, task: Task) -> None:
     task.active_at = workspace.now
     if not task.lapsed:
         return
-    task.lapsed = False
+    task.lapsed, task.in_doubt = False, {}
     workspace.tell(Topic.LEASE_RENEWED, task.name)
     taken = overlaps(task, claims.tasks.values(), directory_test(workspace))
     task.yields_to = list(taken)

@@ -32,6 +32,7 @@ def clear_marks(workspace: Workspace, claims: Claims, just_committed: Collection
         else:
             for task in claims.tasks.values():
                 task.kept.pop(key, None)
+                task.in_doubt.pop(key, None)
 
 
 def _clear_in(workspace: Workspace, claims: Claims, checkout: Checkout, just_committed: Collection[str]) -> None:
@@ -47,7 +48,8 @@ def _clear_in(workspace: Workspace, claims: Claims, checkout: Checkout, just_com
         if blob == (entry and entry.blob):
             clean.add(path)
     if clean:
-        clean -= worktree.parked_paths(checkout, workspace.objects).difference(just_committed)
+        since = min((task.claimed_at for task in claims.tasks.values() if any(task.marks)), default=workspace.now)
+        clean -= worktree.parked_paths(checkout, workspace.objects, since).difference(just_committed)
     for marks in all_marks:
         set_marks(marks, checkout.id, set(marks[checkout.id]) - clean)
     for path in clean:

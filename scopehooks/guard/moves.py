@@ -28,26 +28,38 @@ class Move(NamedTuple):
 
 def judge(workspace: Workspace, move: Move) -> None:
     old, tip = move.old, move.tip
-    only_adds = old is None or old in tip.parents or move.amends or move.ref == "HEAD"
+    only_adds = old is None or old in tip.parents or move.amends
     lost = [] if only_adds or not old else history.left_on_no_branch(workspace.checkout, move.ref, old, tip.id)
     if move.fresh or lost:
         scene = acting.act(workspace)
-        judged = [(commit, *_judge_commit(workspace, scene, move, commit)) for commit in move.fresh]
+        # `git replay` and `git history` copy commits with no trace but their author and message.
+        originals = {_identity(workspace.objects.commit(commit)): commit for commit in (lost if move.fresh else ())}
+        judged = [(c, *_judge_commit(workspace, scene, move, c, originals.get(_identity(c)))) for c in move.fresh]
         if old and lost:
             _judge_dropped(workspace, scene, move, old, lost)
         for commit, proposal, judgement in judged:
             recording.record(workspace, scene, commit, proposal, judgement)
-    # `git commit` keeps the checkout's index in step, unless it was given another.
-    if old and move.ref != "HEAD" and (not move.by_commit or workspace.env.get("GIT_INDEX_FILE")):
+    # `git commit` keeps its own checkout in step, unless it was given another index.
+    in_step = move.by_commit and not workspace.env.get("GIT_INDEX_FILE") and not workspace.checkout.shares(move.ref)
+    if old and not in_step and (move.ref != "HEAD" or workspace.caller.name == "reset"):
         with contextlib.suppress(CannotCheck):  # a pull must work with a damaged store
             if any(map(workspace.env.get, IDENTITY_VARIABLES)) or workspace.store.read().tasks:
                 staleness.note_left_behind(workspace, move.ref, old, tip.id)
 
 
-def _judge_commit(workspace: Workspace, scene: Scene, move: Move, commit: Commit) -> tuple[Proposal, Judgement]:
+def _identity(commit: Commit) -> tuple[int, str, str]:
+    return commit.author_time, commit.email, commit.message
+
+
+def _judge_commit(
+    workspace: Workspace, scene: Scene, move: Move, commit: Commit, original: str | None
+) -> tuple[Proposal, Judgement]:
     is_tip = commit is move.fresh[-1]
     from_checkout = is_tip and move.is_checked_out and (move.amends or commit.parent == move.old)
-    state = operation.current(workspace.checkout) if from_checkout else Operation()
+    state = operation.current(workspace.checkout) if from_checkout else Operation("rebase", picking=original)
+    command = workspace.caller
+    if command.name in ("merge", "cherry-pick", "rebase") and "--continue" not in command.arguments:
+        state = state._replace(is_unattended=from_checkout and bool(state.merging or state.picking))
     amends = is_tip and move.amends and move.old != state.placeholder
     if amends and not state.folds:
         state = state._replace(picking=None)  # the commit being amended already holds it
@@ -59,13 +71,13 @@ def _judge_commit(workspace: Workspace, scene: Scene, move: Move, commit: Commit
     if amends:
         judgement.findings.extend(rewriting.judge_amend(workspace, scene, proposal))
     action = ("rebase" if state.rewrites_last else "amend") if amends else "revert" if state.reverting else "commit"
-    enforce(workspace, scene, action, judgement, state.name)
+    enforce(workspace, scene, action, judgement, state.name if from_checkout else None)
     return proposal, judgement
 
 
 def _judge_dropped(workspace: Workspace, scene: Scene, move: Move, old: str, lost: list[str]) -> None:
     actor, command = scene.actor, workspace.caller.name
-    findings = rewriting.judge_dropped(workspace, scene, old, move.tip.id, lost)
+    findings = rewriting.judge_dropped(workspace, scene, move.ref, old, move.tip.id, lost)
     action = command if command in ("reset", "rebase") else "branch move"
     enforce(workspace, scene, action, Judgement(actor, findings), "rebase" if command == "rebase" else None)
     if findings and actor.override:

@@ -41,7 +41,7 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
 
     changes = workspace.objects.changes(commit.parent, commit.id) if proposal.amends else proposal.changes
     files = _files(scene, changes, judgement, inherited)
-    sources = tuple(dict.fromkeys(header.sources + operation.merging + operation.squashing))
+    sources = tuple(dict.fromkeys(header.sources + operation.merging + operation.squashing + judgement.guessed))
     workspace.manifests.save(
         header._replace(commit=commit.id, sources=sources, rewrites=rewrites, evidence=(), files=files)
     )

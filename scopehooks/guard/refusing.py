@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scopehooks.git import worktree
+from scopehooks.git import operation, worktree
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.workspace import Workspace
@@ -21,7 +21,8 @@ def enforce(
     commits = list(dict.fromkeys(finding.commit for finding in judgement.findings if finding.commit))
     subjects = {commit: workspace.objects.commit(commit).subject for commit in commits[:MAX_SUBJECTS]}
     own = _own_paths(workspace, scene, judgement)
-    raise Refusal(action, scene.actor, judgement.findings, scene.claims.tasks, own, subjects, in_progress)
+    way_back = operation.way_back(workspace.checkout) if action == "rebase" else None
+    raise Refusal(action, scene.actor, judgement.findings, scene.claims.tasks, own, subjects, in_progress, way_back)
 
 
 def _own_paths(workspace: Workspace, scene: Scene, judgement: Judgement) -> list[str]:

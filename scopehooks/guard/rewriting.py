@@ -1,5 +1,8 @@
 """Gathers the facts for amends, dropped commits and stashes."""
 
+from collections.abc import Iterator
+from functools import cache
+
 from scopehooks.git import caller, history, worktree
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Proposal
@@ -8,8 +11,11 @@ from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import BadInput
 from scopehooks.model.finding import Finding
+from scopehooks.model.manifest import Manifest
 from scopehooks.model.notice import Topic
 from scopehooks.rules import history as rules
+
+MAX_TIPS = 100
 
 
 def judge_amend(workspace: Workspace, scene: Scene, proposal: Proposal) -> list[Finding]:
@@ -30,29 +36,57 @@ def judge_amend(workspace: Workspace, scene: Scene, proposal: Proposal) -> list[
     return findings + rules.judge_amend(actor, sorted(dirty), board, unused)
 
 
-def judge_dropped(workspace: Workspace, scene: Scene, old: str, new: str, lost: list[str]) -> list[Finding]:
+def judge_dropped(workspace: Workspace, scene: Scene, ref: str, old: str, new: str, lost: list[str]) -> list[Finding]:
     """Of the commits that a move leaves on no branch, those of others whose changes are not in the new tip."""
     checkout, objects = workspace.checkout, workspace.objects
-    findings = rules.judge_dropped(
-        scene.actor, {commit: workspace.manifests.of(commit) for commit in lost}, scene.board
-    )
+    makers = {commit: _maker(workspace, scene, commit, ref, new) for commit in lost}
+    findings = rules.judge_dropped(scene.actor, makers, scene.board)
     if not findings:
         return []
     gained = history.between(checkout, new, [old])
     manifests = filter(None, map(workspace.manifests.of, gained))
     copied = {commit for manifest in manifests for rewrite in manifest.rewrites for commit in rewrite.commits}
-    findings = [finding for finding in findings if finding.commit not in copied]
-    if not findings or not gained:
-        return findings
-    same_patch = history.with_equal_patch(checkout, old, new)
+    same_patch = cache(lambda: history.with_equal_patch(checkout, old, new))
     base = next(iter(history.merge_bases(checkout, old, new)), None)
-    rebasing = workspace.caller.name == "rebase"
 
     def survives(commit: str) -> bool:
-        flattened = rebasing and len(objects.commit(commit).parents) > 1
-        return flattened or commit in same_patch or history.changes_are_in(objects, commit, base, old, new)
+        if commit in copied or any(_is_kept(workspace, c, ref, new) for c in _copied_from(makers[commit])):
+            return True
+        if workspace.caller.name == "rebase" and len(objects.commit(commit).parents) > 1:
+            return True  # a rebase flattens merges
+        # Upstream may have edited the same lines since its squash, so the tip alone does not show it.
+        tips = dict.fromkeys([*gained[:1], *gained[-MAX_TIPS:]])
+        return bool(gained) and (
+            commit in same_patch() or any(history.changes_are_in(objects, commit, base, old, tip) for tip in tips)
+        )
 
     return [finding for finding in findings if finding.commit and not survives(finding.commit)]
+
+
+def _maker(workspace: Workspace, scene: Scene, commit: str, ref: str, new: str) -> Manifest | None:
+    """My commit counts as theirs if a rebase folded into it the only copy of theirs."""
+    manifest = workspace.manifests.of(commit)
+    for folded in (c for rewrite in (manifest.rewrites if manifest else ()) for c in rewrite.commits[1:]):
+        theirs = workspace.manifests.of(folded)
+        if rules.made_by(scene.actor, manifest) > rules.made_by(scene.actor, theirs) and not _is_kept(
+            workspace, folded, ref, new
+        ):
+            return theirs and theirs._replace(rewrites=())
+    return manifest
+
+
+def _copied_from(manifest: Manifest | None) -> Iterator[str]:
+    """The commits that this is a plain copy of."""
+    for rewrite in reversed(manifest.rewrites if manifest else ()):
+        if rewrite.how == "amend" or len(rewrite.commits) != 1:
+            return
+        yield rewrite.commits[0]
+
+
+def _is_kept(workspace: Workspace, commit: str, ref: str, new: str) -> bool:
+    return workspace.objects.find_commit(commit) == commit and history.is_on_a_branch(
+        workspace.checkout, commit, ref, new
+    )
 
 
 def paths_taken_by_stash(workspace: Workspace, stash: str) -> list[str]:

@@ -15,7 +15,7 @@ from scopehooks.guard.refusing import enforce
 from scopehooks.guard.selection import Selection
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import trailer
-from scopehooks.model.change import Change, Commit, Entry
+from scopehooks.model.change import Change, Commit
 from scopehooks.model.errors import SELF, BadInput, CannotCheck, Declined
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.notice import Topic
@@ -53,12 +53,13 @@ def commit(workspace: Workspace, message: bytes | None, requested: Sequence[str]
 def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[str]) -> Landed | None:
     workspace.look_again()
     checkout, operation = workspace.checkout, current(workspace.checkout)
-    is_carrying = bool(operation.merging or operation.squashing or operation.picking or operation.reverting)
+    if requested and operation.is_untraced:
+        operation = Operation()  # what is staged may be a neighbour's pick
+    is_carrying = operation.is_carrying
     if message is None and not is_carrying:
         raise BadInput("a commit needs a message", next_command=(SELF, "commit", "-m", "<message>"))
     scene = acting.act(workspace)
-    if is_carrying:
-        _require_resolved(checkout, operation)
+    _require_resolved(checkout, operation)
     only_carried = is_carrying and not (requested or scene.actor.tasks or scene.actor.is_person)
     chosen = Selection(scene.actor, [], set()) if only_carried else selection.select(workspace, scene, requested)
     scene = scene._replace(actor=chosen.actor)
@@ -88,12 +89,14 @@ def _fill(
     workspace: Workspace, scene: Scene, private: Checkout, operation: Operation, chosen: Selection
 ) -> tuple[Proposal, Judgement]:
     """Make the private index hold HEAD, what is carried, and the chosen files."""
-    objects, head = workspace.objects, workspace.head
+    head = workspace.head
     mine = {file.path for file in chosen.files}
-    sources = carried.sources_of(private, objects, head, operation)
-    slipped, incoming, dropped = carried.split(objects, head, worktree.staged_changes(private, head), sources)
-    others: dict[str, Entry | None] = {c.path: incoming[c.path].new if c.path in incoming else c.old for c in slipped}
-    others |= {path: incoming[path].new for path in dropped}
+    staged = Proposal(head, worktree.staged_changes(private, head), operation)
+    sources = carried.sources_of(private, workspace.objects, head, operation, staged.changes)
+    slipped, clean, dropped = judging.not_carried(workspace, scene, staged, sources)
+    others = {change.path: clean.get(change.path, change.old) for change in slipped} | {
+        path: clean[path] for path in dropped
+    }
     index.set_entries(private, {path: entry for path, entry in others.items() if path not in mine})
     index.stage(private, [file.path for file in chosen.files if file.differs_from_index])
 
@@ -167,6 +170,8 @@ def _conclude(
     made = objects.commit(workspace.head)
     changes = objects.changes(made.parent, made.id)
     index.set_entries(checkout, {change.path: change.new for change in judgement.authored})
+    if made.parent:  # what was missing from the merge is missing from the checkout too
+        index.put_back(checkout, objects, made.id, made.parent)
     index.refresh(checkout)
     if not workspace.manifests.of(made.id) and changes == list(proposal.changes):  # the hooks are off in this shell
         recording.record(workspace, scene, made, proposal, judgement)
@@ -174,9 +179,9 @@ def _conclude(
 
 
 def _require_resolved(checkout: Checkout, operation: Operation) -> None:
-    if unmerged := [file.path for file in worktree.dirty_files(checkout, untracked=False) if file.is_unmerged]:
+    if unmerged := worktree.unmerged_paths(checkout):
         raise Declined(
-            f"a {operation.name} is in progress in this checkout, and some files are still in conflict",
+            f"a {operation.name or 'stash pop'} is in progress in this checkout, and some files are still in conflict",
             *unmerged[:20],
             "If you did not start it, leave those files alone, and commit once it is over.",
             "If you did, resolve each, mark it with `git add`, and commit again.",

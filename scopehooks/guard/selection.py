@@ -65,6 +65,12 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
         finding.path or "": finding.rule for finding in rules.judge_paths(actor, changes, board, hazards)
     }
     left |= {c.path: Rule.PROTECTED for c in changes if c.path in hazards and not c.old}
+    if any(file.code.startswith("A") for file in dirty):
+        staged = worktree.staged_changes(checkout, workspace.head)
+        moved = rules.judge_rename_targets(
+            staged, rules.judge_paths(actor, [c for c in staged if not c.new], board, {})
+        )
+        left |= {f.path: f"moved from task {f.owner}" for f in moved if f.path and f.path not in named}
     if actor.task and (waiting := {path: blobs[path] for path, rule in left.items() if rule == Rule.SHARED_UNAPPROVED}):
         with workspace.store.editing() as claims:
             claims.tasks.get(actor.task.name, actor.task).offered |= waiting

@@ -12,6 +12,7 @@ from scopehooks.model.stale import StaleFile
 from scopehooks.rules.history import made_by
 
 MAX_LOOKUPS = 50  # each reads history. Past this, a stale path is taken to be someone else's.
+RECENT_COMMITS = 200
 MAX_ALREADY_REFUSED = 500  # files that are read only to give a second reason
 
 
@@ -19,7 +20,8 @@ def note_left_behind(workspace: Workspace, ref: str, old: str, new: str) -> None
     """A squash onto a moved base looks just like `git rm`, so the stale paths are noted as the branch moves."""
     base = next(iter(history.merge_bases(workspace.checkout, old, new)), None)
     landed = [change.path for change in workspace.objects.changes(base, new)]
-    for checkout in workspace.checkout.siblings(on_branch=ref) if landed else ():
+    here = workspace.checkout
+    for checkout in () if not landed else [here] if ref == "HEAD" else here.siblings(on_branch=ref):
         if behind := worktree.behind(checkout, new, landed):
             with workspace.store.editing() as claims:
                 stale = claims.stale.setdefault(checkout.id, {})
@@ -65,12 +67,15 @@ def _from_stale_index(workspace: Workspace, scene: Scene, head: str, changes: Se
     }
     on_disk = worktree.disk_blobs(checkout, unlike_disk)
     reverted = [c for path, c in unlike_disk.items() if on_disk[path] == (c.old and c.old.blob)]
+    # A file may also have been edited since. Then the sign is that the checkout's own index disagrees.
+    if edited := {c.path: c for c in unlike_disk.values() if c.old and on_disk[c.path] not in (c.old.blob, c.blob)}:
+        really_staged = set(worktree.staged_changes(checkout, head, edited))
+        reverted += [change for change in edited.values() if change not in really_staged]
     deliberate = _untracked_on_purpose(workspace, scene, head, [c.path for c in reverted if not c.new])
+    recent = list(workspace.objects.first_parents(head, RECENT_COMMITS)) if reverted else []
     for count, change in enumerate(reverted):
-        goes_back = (
-            not change.blob or count >= MAX_LOOKUPS or history.ever_had(checkout, head, change.path, change.blob)
-        )
-        if goes_back and change.path not in deliberate:
+        earlier = (workspace.objects.entry(commit, change.path) for commit in recent)
+        if change.path not in deliberate and (not change.new or count >= MAX_LOOKUPS or change.new in earlier):
             yield Finding(Rule.UNDOES_WORK, change.path, why=Why.STALE_INDEX)
 
 

@@ -77,6 +77,11 @@ class Workspace:
         here, root = self.invocation.cwd.resolve(), self.checkout.root.resolve()
         return "/".join(here.relative_to(root).parts) if here.is_relative_to(root) else ""
 
+    @property
+    def commits_by_path(self) -> bool:
+        """Whether this hook runs for `git commit -- PATH`, which builds an index of its own."""
+        return (self.checkout.git_dir / f"next-index-{self.invocation.git_pid}.lock").exists()
+
     def look_again(self) -> None:
         """Forget what another commit may have changed."""
         for name in ("head", "plans", "manifests"):

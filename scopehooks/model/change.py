@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 GITLINK = 0o160000
 _TYPE_BITS = 0o170000
 

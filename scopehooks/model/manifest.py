@@ -4,6 +4,7 @@ import json
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
 
 VERSION = 1
@@ -91,7 +92,9 @@ class Manifest(NamedTuple):
 def decode(content: bytes | str) -> Manifest:
     """Notes come from other people's clones, so nothing about their shape is assumed."""
     try:
-        data = json.loads(content)
+        text = content if isinstance(content, str) else content.decode()
+        # Under notes.rewriteRef, git appends the original's note to the copy's.
+        data = json.loads(text.partition('\n{"version": ')[0])
         if _typed(data["version"], int) != VERSION:
             kind = NewerManifest if data["version"] > VERSION else UnreadableManifest
             raise kind(f"has format version {data['version']}; this scopehooks reads {VERSION}")
@@ -103,8 +106,8 @@ def decode(content: bytes | str) -> Manifest:
             session=_typed(data.get("session"), str | None),
             override=_typed(data["override"], str | None),
             overridden=_each(data.get("overridden", []), dict),
-            declaration=declaration and Declaration.from_json({k: _each(v, str) for k, v in declaration.items()}),
-            protected=_each(data.get("protected", []), str),
+            declaration=declaration and Declaration.from_json({k: _patterns(v) for k, v in declaration.items()}),
+            protected=_patterns(data.get("protected", [])),
             sources=_each(data.get("sources", []), str),
             rewrites=tuple(map(_rewrite, data.get("rewrites", ()))),
             evidence=_each(data["evidence"], dict),
@@ -126,6 +129,12 @@ def _file(data: dict[str, Any]) -> FileRecord:
 def _rewrite(data: dict[str, Any]) -> Rewrite:
     how, actor, task = _typed(data["how"], str), _typed(data["actor"], str), _typed(data["task"], str | None)
     return Rewrite(how, _each(data["commits"], str), actor, task)
+
+
+def _patterns(values: Any) -> tuple[str, ...]:
+    if not all(map(patterns.is_safe, _each(values, str))):
+        raise ValueError("a pattern is malformed")
+    return tuple(values)
 
 
 def _typed(value: Any, kind: Any) -> Any:

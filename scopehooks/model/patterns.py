@@ -60,6 +60,14 @@ def canonical(typed: str, directory: str = "") -> str:
 
 
 @lru_cache(maxsize=4 * MAX_PATTERNS)
+def is_safe(stored: str) -> bool:
+    """Whether a pattern from elsewhere can be matched, and quickly."""
+    plain = re.sub(r"\\[*?!\\]", "x", stored)
+    has_few_wildcards = len(re.findall(r"\*+", plain)) <= MAX_WILDCARDS and "***" not in plain
+    return bool(plain.strip("!/ ")) and "\\" not in plain and "//" not in plain and has_few_wildcards
+
+
+@lru_cache(maxsize=4 * MAX_PATTERNS)
 def compiled(text: str) -> Pattern:
     body = text.removeprefix("!").partition("::")[0]
     plain = re.match(r"(?:\\.|[^*?\\])*", body, re.S)

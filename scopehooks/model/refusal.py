@@ -2,10 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scopehooks.model.actor import Actor
 from scopehooks.model.finding import Finding
 from scopehooks.model.task import Task
+
+
+class WayBack(NamedTuple):
+    """Where a rebase started."""
+
+    start: str
+    has_autostash: bool
 
 
 @dataclass
@@ -17,5 +25,7 @@ class Refusal(Exception):
     own: Sequence[str] = ()  # changed paths that the actor may commit
     subjects: Mapping[str, str] = field(default_factory=dict)  # of the commits in the findings
     in_progress: str | None = None  # the merge, rebase or pick that git is still in
+    way_back: WayBack | None = None
+    staging_is_lost: bool = False
     put_back: bool = False  # git had already moved the index
     edits_may_be_lost: bool = False

@@ -33,6 +33,7 @@ class Task:
     pre_existing: Marks = field(default_factory=dict)
     adopted: Marks = field(default_factory=dict)
     kept: Marks = field(default_factory=dict)  # its uncommitted work when the lease ran out
+    in_doubt: Marks = field(default_factory=dict)  # those of `kept` that were changed after that, by it or by anyone
 
     @property
     def declaration(self) -> Declaration:
@@ -44,7 +45,7 @@ class Task:
 
     @property
     def marks(self) -> tuple[Marks, ...]:
-        return self.pre_existing, self.adopted, self.kept
+        return self.pre_existing, self.adopted, self.kept, self.in_doubt
 
     def is_at_work(self, checkout: str) -> bool:
         return checkout in (self.kept if self.lapsed else self.checkouts)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scopehooks.model.actor import OVERRIDE_VARIABLE, TASK_VARIABLE
 from scopehooks.model.errors import SELF
 from scopehooks.model.finding import Finding, Rule, Why
-from scopehooks.model.refusal import Refusal
+from scopehooks.model.refusal import Refusal, WayBack
 from scopehooks.report.text import Raw, Reader, listed
 
 MAX_NAMED = 20
@@ -24,9 +24,9 @@ def next_step(refusal: Refusal, reader: Reader) -> Advice:
     actor, action = refusal.actor, refusal.action
     if actor.unknown_task:
         return Advice("See which tasks there are, and use the right name or claim it:", _STATUS)
-    if action == "rebase":
+    if refusal.way_back:
         return Advice(
-            "Go back to where the rebase started, and keep those commits next time:", ("git", "rebase", "--abort")
+            "Go back to where the rebase started, and keep those commits next time:", _leave_rebase(refusal.way_back)
         )
     if refusal.put_back and refusal.in_progress in ("revert", "am"):
         return Advice("End it, and leave those files as they are:", ("git", refusal.in_progress, "--quit"))
@@ -115,6 +115,19 @@ def _commit(refusal: Refusal) -> tuple[str, ...]:
 def _needs_task_name(refusal: Refusal) -> bool:
     actor = refusal.actor
     return len(actor.tasks) > 1 and (refusal.action == "commit" or any(actor.holds(f.owner) for f in refusal.findings))
+
+
+def _leave_rebase(way_back: WayBack) -> tuple[str, ...]:
+    """`git rebase --abort` would also wipe what neighbours have edited since."""
+    back = ("git", "reset", "-q", "--merge", Raw("&&"), "git", "checkout", "-q", way_back.start)
+    return (
+        *back,
+        Raw("&&"),
+        "git",
+        "rebase",
+        "--quit",
+        *((Raw("&&"), "git", "stash", "pop") if way_back.has_autostash else ()),
+    )
 
 
 def _reapply(findings: list[Finding], reader: Reader) -> tuple[str, ...]:

@@ -68,6 +68,8 @@ def _state(refusal: Refusal) -> str:
             "Git had already reset the files. The committed content is back, but uncommitted edits in this checkout,"
             " anyone's, may be lost: tell the user. `git fsck --lost-found` finds those that were ever staged."
         )
+    if refusal.staging_is_lost:
+        return "No file was changed, but git had already unstaged whatever was staged."
     if refusal.put_back:
         return "Git had already begun, and the committed content has been put back."
     return "The branch has not moved." if refusal.action == "rebase" else "Nothing was changed."

@@ -54,7 +54,9 @@ class Auditor:
         if manifest:
             flags += rules.judge_fit(logged.commit, logged.changes, manifest)
         is_recorded = manifest is not None and manifest.actor != "unknown"
-        split = self._split_merge(logged) if len(logged.commit.parents) > 1 else carried.Split(logged.changes, {}, {})
+        split = (
+            self._split_merge(logged) if len(logged.commit.parents) > 1 else carried.Split(logged.changes, {}, {}, [])
+        )
         authored = (
             self._less_carried(logged.commit, split.authored, manifest) if manifest and is_recorded else split.authored
         )

@@ -63,6 +63,8 @@ def judge_stash(actor: Actor, taken: Iterable[str], board: Board) -> list[Findin
     for path in taken:
         owner = board.owner_at_work(path) if actor.is_person else board.owner(path)
         name = owner.name if owner else None
+        if not owner and actor.task and patterns.covers(actor.task.declaration.shared, path):
+            continue
         if name if actor.is_person else name is None or name != actor.name:
             why = Why.SEVERAL_TASKS if actor.holds(name) else None
             findings.append(Finding(Rule.FOREIGN_STASH, path, name, why=why))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
-from scopehooks.model.change import Change
+from scopehooks.model.change import EMPTY_BLOB, Change
 from scopehooks.model.config import DIRECTORY
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.task import Task
@@ -45,6 +45,18 @@ def judge_for_task(task: Task, changes: Sequence[Change], board: Board, hazards:
         return Finding(Rule.PRE_EXISTING, path) if board.is_pre_existing(task, path) else None
 
     return [finding for finding in map(judge, changes) if finding]
+
+
+def judge_rename_targets(changes: Sequence[Change], findings: Sequence[Finding]) -> list[Finding]:
+    """A file stays its owner's when it is moved: it may hold their uncommitted edits."""
+    refused = {finding.path: finding for finding in findings}
+    moved = {
+        c.old: refused[c.path]
+        for c in changes
+        if not c.new and c.path in refused and c.old and c.old.blob != EMPTY_BLOB
+    }
+    targets = (change for change in changes if not change.old and change.path not in refused)
+    return [moved[c.new]._replace(path=c.path) for c in targets if c.new in moved and moved[c.new].rule == Rule.FOREIGN]
 
 
 def is_approved(task: Task, change: Change) -> bool:
