@@ -26,7 +26,7 @@ _TAKES_VALUE = (
 )
 _FIRST_BATCHES = (25, 100, 400)  # small, so that the first screen appears at once
 _BATCH = 1000
-_MEMORY = ("-c", "core.packedGitLimit=48m", "-c", "core.packedGitWindowSize=8m", "-c", "core.deltaBaseCacheLimit=48m")
+_MEMORY = ("-c", "core.packedGitLimit=48m", "-c", "core.packedGitWindowSize=8m", "-c", "core.deltaBaseCacheLimit=24m")
 
 
 def commit_ids(cwd: Path, env: Mapping[str, str], arguments: Sequence[str]) -> Iterator[str]:
@@ -54,7 +54,7 @@ def commit_ids(cwd: Path, env: Mapping[str, str], arguments: Sequence[str]) -> I
 def read(checkout: Checkout, ids: Iterable[str], count_lines: bool) -> Iterator[list[Logged]]:
     """In batches, in order, a few ahead of the caller."""
     ends, remaining = history.shallow_ends(checkout), iter(ids)
-    workers = min(os.cpu_count() or 1, 4)
+    workers = min(os.cpu_count() or 1, 3)
     ahead: deque[Future[str]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for size in itertools.chain(_FIRST_BATCHES, itertools.repeat(_BATCH)):

@@ -19,6 +19,8 @@ class Declaration(NamedTuple):
     needs: tuple[str, ...] = ()  # NAME:MODE
 
     def plus(self, more: "Declaration") -> "Declaration":
+        if not any(more):
+            return self
         return Declaration(*(tuple(dict.fromkeys(a + b)) for a, b in zip(self, more, strict=True)))
 
     def minus(self, other: "Declaration") -> "Declaration":
@@ -29,7 +31,7 @@ class Declaration(NamedTuple):
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Declaration":
-        return cls(*(tuple(data.get(key, ())) for key in KEYS))
+        return cls._make([tuple(data[key]) if key in data else () for key in KEYS])
 
 
 def is_task_name(text: str) -> bool:

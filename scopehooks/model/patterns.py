@@ -102,7 +102,7 @@ def deciding(patterns: Sequence[str], path: str) -> str | None:
 
 
 def covers(patterns: Sequence[str], path: str) -> bool:
-    return deciding(patterns, path) is not None
+    return bool(patterns) and deciding(patterns, path) is not None
 
 
 def covers_everything(text: str) -> bool:

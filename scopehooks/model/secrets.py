@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+_WORTH_A_LOOK = re.compile(r"\.env|\.p[18efp]|key|[rd]sa|ed25519|id_")  # one quick test for most names
 _ENV_FILE = re.compile(r"\.env([.-].*)?|.+\.env")
 _TEMPLATE = re.compile(r"(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema)($|[._-])")
 _CODE = re.compile(r"\.([cm]?[jt]sx?|py|md|rst)$")
@@ -15,6 +16,8 @@ _PUBLIC_OR_BINARY = re.compile(rb"-----BEGIN |\0")
 def is_secret(path: str, content: Callable[[], bytes]) -> bool:
     """`content` is called only where the name leaves doubt: `cert.pem` is often public."""
     name = path.rpartition("/")[2].lower()
+    if not _WORTH_A_LOOK.search(name):
+        return False
     if _ENV_FILE.fullmatch(name):
         return not (_TEMPLATE.search(name) or _CODE.search(name))
     if _KEY_FILE.fullmatch(name):

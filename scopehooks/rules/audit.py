@@ -9,7 +9,7 @@ from scopehooks.model.change import Change, Commit
 from scopehooks.model.config import Config
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.finding import Finding, Rule, Why
-from scopehooks.model.manifest import FileClass, FileRecord, Manifest
+from scopehooks.model.manifest import FileClass, Manifest
 from scopehooks.model.task import Task
 from scopehooks.rules.ownership import Board
 from scopehooks.rules.paths import Hazards, judge_for_task
@@ -42,14 +42,16 @@ def judge_fit(commit: Commit, changes: Sequence[Change], manifest: Manifest) -> 
 
 def judge_recorded(commit: Commit, authored: Sequence[Change], manifest: Manifest, hazards: Hazards) -> list[Flag]:
     """A manifest supplies the declaration and the excuses. The classes that it gives are worked out again."""
-    records = {file.path: file for file in manifest.files}
     if manifest.actor == "person" and not manifest.task:
         flags = [Flag(_hazard(c, hazards), Verdict.REVIEW) for c in authored if c.path in hazards and not c.old]
     else:
         name = manifest.task or ""
         board = board_of(((name, manifest.declaration or Declaration()),), manifest.protected)
+        approved = {file.path for file in manifest.files if "approvedBy" in file.notes}
         found = judge_for_task(board.tasks[name], authored, board, hazards)
-        flags = [Flag(f, Verdict.VIOLATION) for f in found if not _was_approved(f, records)]
+        flags = [
+            Flag(f, Verdict.VIOLATION) for f in found if f.rule != Rule.SHARED_UNAPPROVED or f.path not in approved
+        ]
         if not (manifest.sources or manifest.rewrites):
             others = [other for other in trailer.tasks_named(commit.message) if other != name]
             flags += [Flag(Finding(Rule.WRONG_TRAILER, owner=other), Verdict.VIOLATION) for other in others]
@@ -60,6 +62,8 @@ def judge_recorded(commit: Commit, authored: Sequence[Change], manifest: Manifes
             rule = next((rule for rule in Rule if rule == file.notes.get("rule")), Rule.FOREIGN)
             finding = Finding(rule, file.path, file.notes.get("owner"))
             flags.append(Flag(finding, Verdict.REVIEW if manifest.override else Verdict.VIOLATION))
+        elif not file.notes:
+            continue
         elif rule_taken := Rule.ADOPTED if file.notes.get("adopted") else file.notes.get("widened") and Rule.WIDENED:
             flags.append(Flag(Finding(rule_taken, file.path), Verdict.REVIEW))
     return flags
@@ -88,10 +92,3 @@ def judge_by_trailers(
 
 def _hazard(change: Change, hazards: Hazards) -> Finding:
     return Finding(Rule.PROTECTED, change.path, why=hazards[change.path])
-
-
-def _was_approved(finding: Finding, records: Mapping[str, FileRecord]) -> bool:
-    record = records.get(finding.path or "")
-    return (
-        finding.rule == Rule.SHARED_UNAPPROVED and record is not None and record.file_class == FileClass.SHARED_APPROVED
-    )

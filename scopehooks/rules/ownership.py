@@ -39,8 +39,8 @@ class Board:
         claimants = [task for task in candidates if self._claims(task, path)]
         if len(claimants) > 1:
             names = {task.name for task in claimants}
-            claimants = [task for task in claimants if names.isdisjoint(task.yields_to)] or claimants
-        return min(claimants, key=lambda task: task.claimed_at, default=None)
+            claimants.sort(key=lambda task: (not names.isdisjoint(task.yields_to), task.claimed_at))
+        return claimants[0] if claimants else None
 
     def owner_at_work(self, path: str) -> Task | None:
         """The owner, if it works in this checkout."""

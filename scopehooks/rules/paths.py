@@ -10,6 +10,8 @@ from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.task import Task
 from scopehooks.rules.ownership import Board
 
+_SETTINGS = DIRECTORY + "/"
+
 Hazards = Mapping[str, Why]  # the secrets and embedded repositories among the changes
 
 
@@ -72,14 +74,17 @@ def best_fit(actor: Actor, changes: Sequence[Change], board: Board, hazards: Haz
 
 
 def _protected(path: str, protected_set: Sequence[str], board: Board, hazards: Hazards) -> Finding | None:
-    why = hazards.get(path)
-    if not why and path.startswith(DIRECTORY + "/"):
+    if path in hazards:
+        why = hazards[path]
+    elif path.startswith(_SETTINGS):
         why = Why.SETTINGS
-    if not why and patterns.covers(board.config.protected, path):
+    elif board.config.protected and patterns.covers(board.config.protected, path):
         why = Why.CONFIG
-    if not why and patterns.covers(protected_set, path):
+    elif protected_set and patterns.covers(protected_set, path):
         why = Why.PROTECTED_SET
-    return Finding(Rule.PROTECTED, path, why=why) if why else None
+    else:
+        return None
+    return Finding(Rule.PROTECTED, path, why=why)
 
 
 def _foreign(path: str, owner: Task | None) -> Finding | None:

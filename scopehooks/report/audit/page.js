@@ -130,7 +130,7 @@ function drawScopes(lanes) {
 
 function commitRow(commit, alone) {
   const findings = commit.findings.slice(0, MAX_FILES).map(finding =>
-    element("li", {className: `${finding.level} toned`}, `${finding.message} [${finding.rule}]`));
+    element("li", {className: `${finding.level === "clean" ? "unchecked" : finding.level} toned`}, `${finding.message} [${finding.rule}]`));
   const files = commit.files.slice(0, MAX_FILES).map(file => element("li", {className: file.class ?? ""},
     element("code", {}, `${file.status} ${file.path}`), element("small", {className: "toned"}, file.class ?? "")));
   if (commit.files.length > MAX_FILES) files.push(element("li", {}, `and ${commit.files.length - MAX_FILES} more files`));
