@@ -24,5 +24,5 @@ for n in $(seq 30); do
 done >/dev/null
 scopehooks audit --format html --fail-on never HEAD~31.. >../audit.html
 [ "$(id -u)" != 0 ] || sandbox=--no-sandbox
-chromium --headless ${sandbox:-} --disable-background-networking --hide-scrollbars --window-size=1100,840 \
+chromium --headless ${sandbox:+"$sandbox"} --disable-background-networking --hide-scrollbars --window-size=1100,840 \
     --screenshot="$picture" "file://$HOME/audit.html" 2>/dev/null

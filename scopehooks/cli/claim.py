@@ -2,14 +2,13 @@ import argparse
 import math
 import re
 
-from scopehooks.cli.common import Reply, open_store, path_argument, pattern_argument
+from scopehooks.cli.common import Reply, add_session_option, open_store, path_argument, pattern_argument
 from scopehooks.githooks.reading import reader
-from scopehooks.guard import claiming
+from scopehooks.guard import acting, claiming
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import config, declaration, patterns
-from scopehooks.model.actor import session_in
 from scopehooks.model.declaration import Declaration
-from scopehooks.model.errors import BadInput
+from scopehooks.model.errors import SELF, BadInput
 from scopehooks.report import status, tasks
 from scopehooks.store.plans import read_limited
 
@@ -18,7 +17,7 @@ MAX_TTL = 365 * 86400
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("task", nargs="?", metavar="TASK", help="its name, which -f can also give")
+    parser.add_argument("task", nargs="?", metavar="TASK", help="its name (default: the one in -f, or your own)")
     parser.add_argument("paths", nargs="*", default=[], metavar="PATTERN", help="paths that are the task's alone")
     parser.add_argument("-f", "--file", help="read the declaration from a YAML file")
     for flag, value, job in (
@@ -30,14 +29,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     ):
         parser.add_argument(flag, action="append", default=[], metavar=value, help=f"{job} (repeats)")
     parser.add_argument("--ttl", help="the lease, such as 90s, 30m or 1d (default: 2h)")
-    parser.add_argument("--resume", action="store_true", help="take the task over from another session, on the record")
+    parser.add_argument(
+        "--resume", action="store_true", help="take over the task, or a paused rebase, from someone else"
+    )
+    add_session_option(parser)
 
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
-    request = _request(args, workspace)
     open_store(workspace)
+    actor = acting.scene_of(workspace, workspace.store.read()).actor
+    request = _request(args, workspace, actor.name)
+    if actor.task and actor.task.is_implicit and request.name == actor.name:
+        if any(request.declaration):
+            raise BadInput(
+                "paths need a task with a name of its own", next_command=(SELF, "claim", "<name>", "<paths>")
+            )
+        task = claiming.claim_for_session(workspace, request.adopt, request.resume)
+        return Reply(tasks.claimed_for_session(task), status.task_data(task, None))
     task = claiming.claim(workspace, request)
-    here, session = workspace.checkout, session_in(workspace.env)
+    here, session = workspace.checkout, actor.session
     is_bound_here = task.worktree == here.id
     is_known = is_bound_here or bool(session and session.id and task.session == session.id and not task.worktree)
     waiting = task.pre_existing.get(here.id, [])
@@ -45,7 +55,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     return Reply(tasks.claimed(task, waiting, is_known, reader(workspace)), data)
 
 
-def _request(args: argparse.Namespace, workspace: Workspace) -> claiming.Request:
+def _request(args: argparse.Namespace, workspace: Workspace, own_name: str | None) -> claiming.Request:
     def given(typed: list[str]) -> tuple[str, ...]:
         if len(typed) > patterns.MAX_PATTERNS:
             raise BadInput(f"more than {patterns.MAX_PATTERNS} patterns", "Name directories instead of files.")
@@ -57,7 +67,7 @@ def _request(args: argparse.Namespace, workspace: Workspace) -> claiming.Request
         file = workspace.invocation.cwd / args.file
         name = name or config.task_named_by("/".join(file.resolve().parts[-3:]))
         name, from_file = declaration.parse_task_file(args.file, read_limited(file), name)
-    if not name:
+    if not (name := name or own_name):
         raise BadInput("name the task, or give a declaration with -f")
     write = tuple(map(declaration.writable_pattern, given(args.paths)))
     needs = tuple(map(declaration.resource_need, args.need))

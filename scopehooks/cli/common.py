@@ -26,6 +26,11 @@ class Reply(NamedTuple):
 
 def add_task_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--task", dest="acting_task", metavar="TASK", help="act as this task, as SCOPEHOOKS_TASK does")
+    add_session_option(parser)
+
+
+def add_session_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--session", metavar="ID", help="act as this session, where the harness exports no id")
 
 
 def open_store(workspace: Workspace) -> None:

@@ -1,6 +1,7 @@
 import argparse
 import sys
 
+from scopehooks.agents.harnesses import HARNESSES
 from scopehooks.cli.common import Reply
 from scopehooks.git.checkout import require_recent_git
 from scopehooks.githooks import health, installer
@@ -10,6 +11,11 @@ from scopehooks.guard.workspace import Workspace
 from scopehooks.report import setup
 
 
+def configure(parser: argparse.ArgumentParser) -> None:
+    job = "also guard this harness's edits and commands, ahead of git (repeats)"
+    parser.add_argument("--agent", action="append", default=[], choices=HARNESSES, help=job)
+
+
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     checkout = workspace.checkout
     require_recent_git(checkout)
@@ -17,9 +23,11 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     earlier = layout.settings()
     # Through the launcher, this is the framework's own environment, which it may delete.
     settings = earlier if earlier and earlier.python == sys.executable else Settings(sys.executable)
-    directory = installer.install(checkout, settings)
+    directory = installer.install(checkout, settings, args.agent)
     installer.follow_config(workspace)
     if problem := health.why_off(checkout):
         raise problem
     beside_others = layout.kept.exists() or directory == layout.home
-    return Reply(setup.installed(str(directory), beside_others, reader(workspace)), {"hooks": str(directory)})
+    agents = {HARNESSES[name].SETTINGS_FILE: HARNESSES[name].AFTER_INSTALL for name in args.agent}
+    text = setup.installed(str(directory), beside_others, agents, reader(workspace))
+    return Reply(text, {"hooks": str(directory), "agentSettings": list(agents)})

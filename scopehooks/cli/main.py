@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from scopehooks import __version__
-from scopehooks.model.actor import TASK_VARIABLE
+from scopehooks.model.actor import SESSION_VARIABLE, TASK_VARIABLE
 
 COMMANDS = {
     "install": "put the hooks into this repository",
@@ -25,6 +25,9 @@ COMMANDS = {
     "release": "end a task, and free its paths",
     "audit": "review history: whose change each file is, and what crossed the line",
     "show": "show one commit's manifest, and where the commit went",
+    "recover": "list, or bring back, lost uncommitted work",
+    "run": "start any agent under a task, with the guard in front of git",
+    "agent-hook": "answer a harness's hook",
     "sync": "exchange manifests with a remote",
 }
 INTERNAL = ("framework-entry",)
@@ -45,11 +48,13 @@ def run() -> NoReturn:
 def main(argv: Sequence[str]) -> int:
     args = parse(argv)
     # Imported late, so that --help and usage errors are quick.
+    from scopehooks.githooks.layout import without_git_shim
     from scopehooks.githooks.reading import reader
     from scopehooks.guard.workspace import Invocation, Workspace
     from scopehooks.report import outcome, text
 
-    env = dict(os.environ) | ({TASK_VARIABLE: args.acting_task} if getattr(args, "acting_task", None) else {})
+    named = {TASK_VARIABLE: getattr(args, "acting_task", None), SESSION_VARIABLE: getattr(args, "session", None)}
+    env = without_git_shim(os.environ) | {name: value for name, value in named.items() if value}
     with Workspace(Invocation(Path(os.path.realpath(".")), env)) as workspace:
         failure = None
         try:

@@ -1,14 +1,37 @@
 import argparse
+import json
+import sys
+import time
 
 from scopehooks.cli.common import Reply, add_task_option, open_store
 from scopehooks.guard.overview import overview
 from scopehooks.guard.workspace import Workspace
 from scopehooks.report import status
+from scopehooks.report.text import lines
 
-configure = add_task_option
+WATCH_INTERVAL = 1.0
+_CLEAR_SCREEN = "\x1b[H\x1b[2J"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--watch", action="store_true", help="keep it up to date, until interrupted")
+    add_task_option(parser)
 
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     open_store(workspace)
+    shown = None
+    while args.watch:
+        workspace.look_again()
+        seen = overview(workspace)
+        data, is_screen = status.data(seen), args.format == "text" and sys.stdout.isatty()
+        if is_screen or data != shown:  # a pipe gets a new report only when something has changed
+            report = (
+                json.dumps({"version": 1} | data) if args.format == "json" else lines(status.text(seen, workspace.now))
+            )
+            sys.stdout.buffer.write(f"{_CLEAR_SCREEN if is_screen else ''}{report}\n".encode())
+            sys.stdout.flush()
+        shown = data
+        time.sleep(WATCH_INTERVAL)
     seen = overview(workspace)
     return Reply(status.text(seen, workspace.now), status.data(seen))

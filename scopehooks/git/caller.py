@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-_TAKES_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source")
+GLOBAL_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source")
 
 
 class GitCommand(NamedTuple):
@@ -21,7 +21,7 @@ def command_of(pid: int | None) -> GitCommand:
     if program.startswith("git-"):
         return GitCommand(program.removeprefix("git-"), tuple(words))
     while words and words[0].startswith("-"):
-        del words[: 2 if words[0] in _TAKES_VALUE else 1]
+        del words[: 2 if words[0] in GLOBAL_OPTIONS_WITH_VALUE else 1]
     return GitCommand(words[0], tuple(words[1:])) if program == "git" and words else GitCommand()
 
 

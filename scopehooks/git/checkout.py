@@ -68,6 +68,9 @@ class Checkout:
 
     def branch(self) -> str | None:
         """The full name of the checked-out branch, which may have no commit yet."""
+        head = (self.state_file("HEAD") or "").strip()
+        if head != "ref: refs/heads/.invalid":  # which reftable leaves in the file
+            return head.removeprefix("ref: ") if head.startswith("ref: ") else None
         return os.fsdecode(self.attempt("symbolic-ref", "-q", "HEAD").stdout).strip() or None
 
     def setting(self, *query: str) -> str:

@@ -24,6 +24,13 @@ def new_commits(checkout: Checkout, tip: str) -> list[str]:
     return between(checkout, tip, fetched, "--not", "--all", "--reflog")[::-1]
 
 
+def made_here_since(checkout: Checkout, tip: str, before: str | None, since: float) -> list[str]:
+    """Commits that `tip` gained by no fetch, and that are no older than that, oldest first."""
+    return between(checkout, tip, [before, *_fetched(checkout)], f"--max-age={int(since) - 1}", "--not", "--remotes")[
+        ::-1
+    ]
+
+
 def left_on_no_branch(checkout: Checkout, ref: str, old: str, new: str) -> list[str]:
     """Commits that only `ref` holds, and that it loses by moving from `old` to `new`."""
     lost = between(checkout, old, [new], *_other_than(ref))

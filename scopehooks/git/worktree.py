@@ -1,12 +1,15 @@
 """Questions about the index and the files on disk. Git answers them: libgit2 cannot read every index."""
 
+import ast
 import os
+import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from scopehooks.git.checkout import Checkout, nul_joined
 from scopehooks.git.objects import EMPTY_TREE, Objects
+from scopehooks.model import patterns
 from scopehooks.model.change import Change, Entry
 
 MAX_PATHSPECS = 100  # past this, git is quicker at listing everything, and the command line may not fit
@@ -21,6 +24,10 @@ class DirtyFile(NamedTuple):
         return self.code == "??"
 
     @property
+    def is_staged(self) -> bool:
+        return self.code[0] not in " ?"
+
+    @property
     def differs_from_index(self) -> bool:
         return self.code[1] != " "
 
@@ -29,10 +36,49 @@ def dirty_files(checkout: Checkout, within: Collection[str] | None = None, untra
     """At least the dirty files at or under `within`. The caller filters, since there may be more."""
     if checkout.is_bare or (within is not None and not within):
         return []
-    options = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "-uall" if untracked else "-uno"]
-    records = checkout.git("status", *options, *_pathspecs(within)).split("\0")[:-1]
+    return _parse_status(checkout.git(*_status(untracked), *_pathspecs(within)))
+
+
+def dirty_matching(checkout: Checkout, pathspecs: Collection[str], prefix: str, untracked: bool) -> list[DirtyFile]:
+    return _parse_status(_as_typed(checkout, prefix, _status(untracked), pathspecs))
+
+
+def tracked_matching(checkout: Checkout, pathspecs: Collection[str], prefix: str) -> list[str]:
+    return _as_typed(checkout, prefix, ("ls-files", "-z", "--full-name"), pathspecs).split("\0")[:-1]
+
+
+def would_clean(checkout: Checkout, flags: Mapping[str, str], pathspecs: Collection[str], prefix: str) -> list[str]:
+    """What `git clean` would remove, as patterns."""
+    kept = [flag for flag in ("-d", "-x", "-X") if flag in flags] + [
+        f"-e{flags[f]}" for f in ("-e", "--exclude") if f in flags
+    ]
+    query = ("--no-literal-pathspecs", "-C", prefix or ".", "-c", "core.quotePath=true", "clean", "-n", *kept)
+    said = checkout.attempt(*query, "--", *pathspecs, env={"LC_ALL": "C"}).stdout
+    names = [
+        ast.literal_eval("b" + name.decode()) if name[:1] == b'"' else name
+        for name in re.findall(rb"^Would remove (.+)", said, re.M)
+    ]
+    found = (posixpath.normpath(posixpath.join(prefix, os.fsdecode(name))) for name in names)
+    return [patterns.literal(path) for path in found]
+
+
+def _as_typed(checkout: Checkout, prefix: str, command: Sequence[str], pathspecs: Collection[str]) -> str:
+    """With pathspecs that a user typed in the directory `prefix`. Where git would reject them, nothing matches."""
+    if not pathspecs:
+        return ""
+    return os.fsdecode(
+        checkout.attempt("--no-literal-pathspecs", "-C", prefix or ".", *command, "--", *pathspecs).stdout
+    )
+
+
+def _status(untracked: bool) -> tuple[str, ...]:
+    return "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "-uall" if untracked else "-uno"
+
+
+def _parse_status(output: str) -> list[DirtyFile]:
+    files = (DirtyFile(record[3:].removesuffix("/"), record[:2]) for record in output.split("\0")[:-1])
     # A file that is staged for deletion and still on the disk comes twice; the later record describes the disk.
-    return list({r[3:].removesuffix("/"): DirtyFile(r[3:].removesuffix("/"), r[:2]) for r in records}.values())
+    return list({file.path: file for file in files}.values())
 
 
 def dirty_paths(checkout: Checkout, within: Collection[str] | None = None, untracked: bool = True) -> set[str]:
@@ -78,8 +124,8 @@ def unmerged_paths(checkout: Checkout) -> list[str]:
     return list(dict.fromkeys(record.partition("\t")[2] for record in records))
 
 
-def tracked_paths(checkout: Checkout) -> list[str]:
-    return checkout.git("ls-files", "-z").split("\0")[:-1]
+def tracked_paths(checkout: Checkout, within: Collection[str] | None = None) -> list[str]:
+    return checkout.git("ls-files", "-z", *_pathspecs(within)).split("\0")[:-1]
 
 
 def directories(checkout: Checkout, commit: str | None) -> list[str]:
@@ -122,10 +168,10 @@ def stash_contents(objects: Objects, stash: str) -> StashContents:
     return StashContents(paths(parents[1], stash) | untracked, paths(parents[0], parents[1]))
 
 
-def staged_matching(checkout: Checkout, pathspecs: Collection[str], prefix: str) -> set[str]:
-    """The staged paths that match pathspecs which the user typed in the directory `prefix`."""
-    query = ("diff-index", "--cached", "--name-only", "-z", "HEAD", "--", *pathspecs)
-    return set(checkout.git("--no-literal-pathspecs", "-C", prefix or ".", *query).split("\0")[:-1])
+def staged_matching(checkout: Checkout, pathspecs: Collection[str], prefix: str, commit: str = "HEAD") -> set[str]:
+    return set(
+        _as_typed(checkout, prefix, ("diff-index", "--cached", "--name-only", "-z", commit), pathspecs).split("\0")[:-1]
+    )
 
 
 def _differences(

@@ -18,6 +18,11 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
     """The exit status, and what to say on stderr."""
     if call == "probe":
         return GO, PROBE_REPLY
+    if call == "git":
+        from scopehooks.agents.answer import to_git  # late, because no git hook needs the shell reader
+
+        may_run, said = to_git(invocation, list(arguments))
+        return (GO if may_run else STOP), said
     with Workspace(invocation) as workspace:
         calls: dict[str, Callable[[], object]] = {
             "pre-commit": lambda: pre_commit.run(workspace),

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from scopehooks.agents import settings as agent_settings
+from scopehooks.agents.harnesses import HARNESSES
 from scopehooks.git import hook_config
 from scopehooks.git.checkout import Checkout
 from scopehooks.githooks import scripts
@@ -24,6 +26,9 @@ class Check(NamedTuple):
 def checks(workspace: Workspace) -> Iterator[Check]:
     for checkout in workspace.checkout.siblings():
         yield _check(f"hooks fire in {checkout.root}", _probe, checkout)
+    settings = Layout(workspace.checkout.common_dir).settings()
+    for name in settings.agents if settings else ():
+        yield _check(f"{HARNESSES[name].SETTINGS_FILE} has our hooks in every checkout", _agent, workspace, name)
     yield _check("the store opens", lambda: workspace.store.verify())
     yield _check("every manifest is in the notes", workspace.manifests.publish)
     yield _check("the settings are valid", _settings, workspace)
@@ -63,6 +68,13 @@ def _probe(checkout: Checkout) -> None:
         said = os.fsdecode(done.stdout + done.stderr)
         if PROBE_REPLY not in said:
             raise CannotCheck(f"the {name} hook did not answer", *said.splitlines()[:3], next_command=_INSTALL)
+
+
+def _agent(workspace: Workspace, name: str) -> None:
+    workspace.tell(Topic.REMINDER, HARNESSES[name].AFTER_INSTALL)
+    for checkout in workspace.checkout.siblings():
+        if not agent_settings.is_installed(checkout, name):
+            raise CannotCheck(f"they are missing in {checkout.root}", next_command=(*_INSTALL, "--agent", name))
 
 
 def _settings(workspace: Workspace) -> None:

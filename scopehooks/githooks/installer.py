@@ -1,28 +1,33 @@
 """Puts the hooks in, keeps them in front of other hook managers, and takes them out."""
 
 import contextlib
+import itertools
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from scopehooks.agents import settings as agent_settings
+from scopehooks.agents.harnesses import HARNESSES
 from scopehooks.git import hook_config
 from scopehooks.git.checkout import Checkout
 from scopehooks.githooks import chain, scripts
 from scopehooks.githooks.layout import Layout, Settings
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.errors import BadInput, CannotCheck
+from scopehooks.model.errors import SELF, BadInput, CannotCheck
 from scopehooks.store import database
 from scopehooks.store.files import turn_taken, write_whole
 
 
-def install(checkout: Checkout, settings: Settings) -> Path:
+def install(checkout: Checkout, settings: Settings, agents: Sequence[str] = ()) -> Path:
     """Safe to repeat. Returns the directory that the hooks are in."""
     layout = Layout(checkout.common_dir)
+    for name in agents:
+        agent_settings.load(checkout.root / HARNESSES[name].SETTINGS_FILE)  # a bad file stops it before any change
     database.create(checkout.common_dir)
     with _changing(layout):
-        return _install(checkout, layout, settings)
+        return _install(checkout, layout, settings, agents)
 
 
 def heal(checkout: Checkout) -> None:
@@ -33,11 +38,21 @@ def heal(checkout: Checkout) -> None:
 
 
 def follow_config(workspace: Workspace) -> None:
-    """A pre-push hook is installed only on request, since git-lfs will not install beside one."""
+    """The pre-push hook is installed only once the config asks for it."""
     settings = Layout(workspace.checkout.common_dir).settings()
     with contextlib.suppress(BadInput):  # whatever needs the broken file will say so
         if settings and not settings.syncs_on_push and workspace.plans.config().sync == "on-push":
             install(workspace.checkout, settings._replace(syncs_on_push=True))
+
+
+def install_git_shim(checkout: Checkout) -> Path:
+    """Returns the directory to put in front of PATH."""
+    layout, folder = Layout(checkout.common_dir), database.directory(checkout.common_dir) / "bin"
+    if not (settings := layout.settings()):
+        raise CannotCheck("the hooks are not installed", next_command=(SELF, "install"))
+    folder.mkdir(exist_ok=True)
+    _update(folder / "git", scripts.script("git", settings.manager, ""), executable=True)
+    return folder
 
 
 def needs_healing(layout: Layout) -> bool:
@@ -54,6 +69,8 @@ def uninstall(checkout: Checkout) -> bool:
         return False
     with _changing(layout):
         settings = layout.settings()
+        for name, sibling in itertools.product(settings.agents if settings else (), checkout.siblings()):
+            agent_settings.uninstall(sibling, name, layout.agent_originals)
         hook_config.include(checkout, layout.git_config, wanted=False)
         for directory in (layout.default_hooks, layout.home):
             chain.hand_back(directory, layout.kept)
@@ -66,13 +83,16 @@ def uninstall(checkout: Checkout) -> bool:
     return True
 
 
-def _install(checkout: Checkout, layout: Layout, settings: Settings) -> Path:
+def _install(checkout: Checkout, layout: Layout, settings: Settings, asked: Sequence[str] = ()) -> Path:
     config = hook_config.read(checkout, layout.git_config)
     forward = _forwarded_path(checkout, layout, config.hooks_path)
     directory, unused = (layout.default_hooks, layout.home) if forward is None else (layout.home, layout.default_hooks)
     earlier = layout.settings()
     made = not directory.exists() and forward is None
-    settings = settings._replace(made_hooks_directory=made or bool(earlier and earlier.made_hooks_directory))
+    agents = sorted({*asked, *(earlier.agents if earlier else ())})
+    settings = settings._replace(
+        made_hooks_directory=made or bool(earlier and earlier.made_hooks_directory), agents=agents
+    )
     for needed in (layout.home, directory):
         needed.mkdir(exist_ok=True)
     _update(layout.home / "python", os.fsencode(Path(settings.python).as_posix() + "\n"))
@@ -90,6 +110,10 @@ def _install(checkout: Checkout, layout: Layout, settings: Settings) -> Path:
     overrides = hook_config.text(None if forward is None else directory, list(config.prek_commands))
     _update(layout.git_config, overrides)
     hook_config.include(checkout, layout.git_config, wanted=bool(overrides))
+    for name, sibling in itertools.product(agents, checkout.siblings() if agents else ()):
+        # Where the file is there already, as when it is tracked, only `install --agent` may change it.
+        if name in asked or not (sibling.root / HARNESSES[name].SETTINGS_FILE).exists():
+            agent_settings.install(sibling, name, layout.agent_originals)
     _update(layout.settings_file, json.dumps(settings._asdict()).encode())
     layout.settings_file.touch()  # the hooks compare its time with the hooks directory's
     return directory

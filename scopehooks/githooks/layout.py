@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ class Settings(NamedTuple):
     manager_config: str = ""  # its file that holds our entry
     made_hooks_directory: bool = False
     syncs_on_push: bool = False
+    agents: Sequence[str] = ()
 
 
 class Layout(NamedTuple):
@@ -41,6 +42,10 @@ class Layout(NamedTuple):
         return self.home / "install.json"
 
     @property
+    def agent_originals(self) -> Path:
+        return self.home / "agent-settings"
+
+    @property
     def git_config(self) -> Path:
         return self.home / "gitconfig"
 
@@ -55,3 +60,12 @@ class Layout(NamedTuple):
         """What a reader must type to run us. Inside the framework, PATH is not the reader's."""
         on_path = not env.get("PRE_COMMIT") and shutil.which("scopehooks", path=env.get("PATH", os.defpath))
         return "scopehooks" if on_path or not self.launcher.exists() else self.launcher.as_posix()
+
+
+def without_git_shim(env: Mapping[str, str]) -> dict[str, str]:
+    """Our own git commands need no guard, and would look like a bypass to it."""
+    folders = env.get("PATH", os.defpath).split(os.pathsep)
+    return {
+        **env,
+        "PATH": os.pathsep.join(folder for folder in folders if Path(folder).parts[-2:] != ("scopehooks", "bin")),
+    }

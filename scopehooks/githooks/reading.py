@@ -2,6 +2,7 @@
 
 from scopehooks.githooks.layout import Layout
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model.actor import SESSION_VARIABLE
 from scopehooks.report.text import Reader
 
 
@@ -11,4 +12,4 @@ def reader(workspace: Workspace) -> Reader:
     command = Layout(workspace.checkout.common_dir).command(workspace.env)
     # Git runs hooks from the root.
     directory = workspace.env.get("GIT_PREFIX", "").rstrip("/") if workspace.invocation.git_pid else workspace.directory
-    return Reader(command, directory, workspace.now)
+    return Reader(command, directory, workspace.now, workspace.env.get(SESSION_VARIABLE))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scopehooks.git import committing, history, index, operation
 from scopehooks.git.operation import Operation
-from scopehooks.guard import acting, marks, moves, rewriting
+from scopehooks.guard import acting, copying, marks, moves, stashing
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.moves import Move
 from scopehooks.guard.refusing import enforce
@@ -60,9 +60,17 @@ def _updates(stdin: str) -> list[Update]:
 
 
 def _stash(workspace: Workspace, stash: str) -> None:
-    if taken := rewriting.paths_taken_by_stash(workspace, stash):
-        scene = acting.act(workspace)
+    if stash == _ZERO:
+        # Git reports a pop or drop only after the entry is gone.
+        if workspace.caller.arguments[:1] == ("clear",):
+            scene = acting.act(workspace)
+            findings = stashing.judge_entries(workspace, scene, stashing.entries(workspace))
+            enforce(workspace, scene, "stash clear", Judgement(scene.actor, findings))
+    elif workspace.caller.arguments[:1] not in (("drop",), ("pop",)):
+        scene, taken = acting.act(workspace), stashing.paths_taken(workspace, stash)
         enforce(workspace, scene, "stash", Judgement(scene.actor, judge_stash(scene.actor, taken, scene.board)))
+        copying.copy_files(workspace, scene.board, taken, "stash")
+        stashing.record(workspace, scene.actor, stash)
 
 
 def _describe(workspace: Workspace, update: Update) -> Move | None:

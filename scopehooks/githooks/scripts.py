@@ -5,12 +5,13 @@ import shlex
 from pathlib import Path
 
 from scopehooks import __version__
+from scopehooks.model.actor import IDENTITY_VARIABLES
 
 GUARDS = ("pre-commit", "commit-msg", "reference-transaction")
-OWN = (*GUARDS, "post-index-change")
+OWN = (*GUARDS, "post-index-change", "post-checkout")
 PASSED_ON = (
     *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-merge-commit", "prepare-commit-msg", "post-commit"),
-    *("pre-rebase", "post-checkout", "post-merge", "pre-push", "pre-receive", "update", "post-receive", "post-update"),
+    *("pre-rebase", "post-merge", "pre-push", "pre-receive", "update", "post-receive", "post-update"),
     *("pre-auto-gc", "post-rewrite", "sendemail-validate"),
     *("p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit"),
 )
@@ -26,6 +27,8 @@ def script(name: str, manager: str, forward: str) -> bytes:
     sources = package / "hooks" if (package / "hooks").is_dir() else package.parent / "hooks"  # a wheel, a checkout
     values = {"hook": name, "version": __version__, "manager": manager, "forward": forward}
     header = os.fsencode(" ".join(f"{key}={shlex.quote(value)}" for key, value in values.items()) + "\n")
+    variables = " ".join(f'"{variable}=${variable}"' for variable in IDENTITY_VARIABLES)
+    header += f"identity() {{ printf '%s\\n' {variables}; }}\n".encode()
     body = sources / (name if (sources / name).exists() else "forward")
     return b"#!/bin/sh\n" + _START + header + (sources / "common").read_bytes() + body.read_bytes() + _END
 

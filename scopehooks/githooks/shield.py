@@ -6,7 +6,6 @@ from scopehooks.git import worktree
 from scopehooks.git.checkout import nul_joined
 from scopehooks.guard import acting, judging
 from scopehooks.guard.workspace import Workspace
-from scopehooks.rules.ownership import Board
 
 # lint-staged overlooks a config file that is hidden, and then silently checks nothing.
 _LINT_STAGED_CONFIG = re.compile(r"(^|/)(package\.(json|ya?ml)|\.lintstagedrc[^/]*|lint-staged\.config\.[^/]*)$")
@@ -15,8 +14,7 @@ _LINT_STAGED_CONFIG = re.compile(r"(^|/)(package\.(json|ya?ml)|\.lintstagedrc[^/
 def is_alone(workspace: Workspace, list_file: str | None = None) -> bool:
     """Whether a stash could take nobody's edits but the actor's. If not, the paths to hide go into `list_file`."""
     with acting.claims_settled(workspace) as claims:
-        actor = acting.identify(workspace, claims)
-    board = Board(claims.tasks.values(), workspace.checkout.id)
+        actor, _, board = acting.scene_of(workspace, claims)
     has_unused_plans = bool(workspace.plans.task_files.keys() - claims.tasks.keys())
 
     def is_own(path: str) -> bool:

@@ -1,16 +1,17 @@
 """Finds who is acting, and brings the claims up to date for them."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from scopehooks.git.checkout import MAIN
-from scopehooks.guard import leases, marks, scope
+from scopehooks.git.checkout import MAIN, Checkout
+from scopehooks.guard import copying, edits, leases, marks, scope
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.actor import OVERRIDE_VARIABLE, TASK_VARIABLE, Actor, session_in
+from scopehooks.model.actor import OVERRIDE_VARIABLE, TASK_VARIABLE, Actor, Session, session_in
+from scopehooks.model.claims import Claims
 from scopehooks.model.notice import Topic
+from scopehooks.rules import sessions
 from scopehooks.rules.ownership import Board
-from scopehooks.store.claims import Claims
 
 # In a linked worktree's git directory. It goes with the worktree, so a later one of the same name starts unbound.
 BOUND_MARKER = "scopehooks-bound"
@@ -32,38 +33,76 @@ def claims_settled(workspace: Workspace) -> Iterator[Claims]:
         yield claims
 
 
-def identify(workspace: Workspace, claims: Claims) -> Actor:
-    session = session_in(workspace.env)
-    if name := workspace.env.get(TASK_VARIABLE, "").strip():
+def identify(workspace: Workspace, claims: Claims, env: Mapping[str, str] | None = None) -> Actor:
+    env = workspace.env if env is None else env
+    session = session_in(env)
+    if session and not session.id:
+        # Gemini CLI's shell has no id, but its hooks tell us whose command is running.
+        running = [
+            key for key, _, _ in edits.running_here(workspace, claims) if claims.sessions[key].harness == "gemini"
+        ]
+        session = Session(running[0]) if len(running) == 1 else session
+    if name := env.get(TASK_VARIABLE, "").strip():
+        if name not in claims.tasks and (
+            implicit := [key for key, found in claims.sessions.items() if found.name == name]
+        ):
+            return Actor((), Session(implicit[0]), is_named=True)
         task = claims.tasks.get(name)
         return Actor((task,) if task else (), session, None if task else name, is_named=True)
     bound = [task for task in claims.tasks.values() if task.worktree == workspace.checkout.id]
     candidates = bound or [task for task in claims.tasks.values() if not task.worktree]
-    for session_id in filter(None, session or ()):
+    for session_id in session.ids if session else ():
         if own := [task for task in candidates if task.session == session_id]:
             return Actor(tuple(own), session)
     if bound or session:
         return Actor(tuple(bound), session)
-    return Actor(override=workspace.env.get(OVERRIDE_VARIABLE, "").strip() or None)
+    return Actor(override=env.get(OVERRIDE_VARIABLE, "").strip() or None)
+
+
+def scene_of(workspace: Workspace, claims: Claims) -> Scene:
+    actor, board = sessions.seen_by(identify(workspace, claims), claims, workspace.checkout.id, workspace.now)
+    return Scene(actor, claims, board)
 
 
 def act(workspace: Workspace) -> Scene:
-    """Start an action: claim a task file on its first use, renew the lease, and put the task at work here."""
     with claims_settled(workspace) as claims:
+        return begin(workspace, claims)
+
+
+def begin(workspace: Workspace, claims: Claims) -> Scene:
+    """Start an action: claim a task file on its first use, renew the lease, and put the task at work here."""
+    here, actor = workspace.checkout, identify(workspace, claims)
+    if actor.unknown_task and (file := workspace.plans.task_files.get(actor.unknown_task)):
+        task = scope.new_task(workspace, actor.unknown_task)
+        scope.apply_plan(workspace, claims, task, file, with_edits=True)
+        claims.tasks[task.name] = task
+        workspace.tell(Topic.FIRST_USE, task.name, file.path)
         actor = identify(workspace, claims)
-        if actor.unknown_task and (file := workspace.plans.task_files.get(actor.unknown_task)):
-            task = scope.new_task(workspace, actor.unknown_task)
-            scope.apply_plan(workspace, claims, task, file, with_edits=True)
-            claims.tasks[task.name] = task
-            workspace.tell(Topic.FIRST_USE, task.name, file.path)
-            actor = identify(workspace, claims)
-        for task in actor.tasks:
-            if file := scope.changed_plan(workspace, task):
-                scope.apply_plan(workspace, claims, task, file)
-            leases.renew(workspace, claims, task)
-            if workspace.checkout.id not in task.checkouts:
-                task.checkouts.append(workspace.checkout.id)
-    return Scene(actor, claims, Board(claims.tasks.values(), workspace.checkout.id))
+    for task in actor.tasks:
+        if file := scope.changed_plan(workspace, task):
+            scope.apply_plan(workspace, claims, task, file)
+        leases.renew(workspace, claims, task)
+        if here.id not in task.checkouts and task.worktree in (None, here.id):
+            task.checkouts.append(here.id)
+            task.branches[here.id] = branch_name(here)
+    # One command may edit and commit, so its edits cannot wait for its end.
+    if actor.session and any(key == actor.session.root for key, _, _ in edits.running_here(workspace, claims)):
+        changed = edits.checkpoint(workspace, claims)
+        scene = scene_of(workspace, claims)
+        copying.copy_files(workspace, scene.board, changed, "command")
+        return scene
+    return scene_of(workspace, claims)
+
+
+def branch_name(checkout: Checkout) -> str:
+    return (checkout.branch() or "HEAD").removeprefix("refs/heads/")
+
+
+def work_on_this_branch(workspace: Workspace, claims: Claims, actor: Actor) -> None:
+    record = claims.sessions.get(actor.session.root or "") if actor.session else None
+    tasks = [claims.tasks[task.name] for task in actor.tasks if task.name in claims.tasks]
+    for branches in [task.branches for task in tasks] + ([record.branches] if record else []):
+        branches[workspace.checkout.id] = branch_name(workspace.checkout)
 
 
 def _forget_removed_worktrees(workspace: Workspace, claims: Claims) -> None:
@@ -72,3 +111,5 @@ def _forget_removed_worktrees(workspace: Workspace, claims: Claims) -> None:
             task.checkouts = [key for key in task.checkouts if key != task.worktree]
             task.home = MAIN if task.home == task.worktree else task.home
             task.worktree = None
+    for key in [key for key in claims.edits if not (workspace.checkout.common_dir / key).exists()]:
+        del claims.edits[key]

@@ -3,16 +3,18 @@
 from typing import NamedTuple
 
 from scopehooks.git.checkout import MAIN
-from scopehooks.guard import acting, leases, scope
+from scopehooks.guard import acting, edits, leases, place, scope
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
+from scopehooks.model.claims import Claims
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, BadInput, Declined
+from scopehooks.model.session import Edit
 from scopehooks.model.task import Task, set_marks
 from scopehooks.rules import claims as rules
+from scopehooks.rules import sessions
 from scopehooks.rules.ownership import Board
-from scopehooks.store.claims import Claims
 
 
 class Request(NamedTuple):
@@ -27,6 +29,8 @@ def claim(workspace: Workspace, request: Request) -> Task:
     with acting.claims_settled(workspace) as claims:
         actor = acting.identify(workspace, claims)
         is_new = request.name not in claims.tasks
+        if actor.session and any(key == actor.session.root for key, _, _ in edits.running_here(workspace, claims)):
+            edits.checkpoint(workspace, claims)
         task = scope.new_task(workspace, request.name) if is_new else claims.tasks[request.name]
         if not is_new and not request.resume:
             _require_holder(workspace, actor, task)
@@ -36,6 +40,7 @@ def claim(workspace: Workspace, request: Request) -> Task:
         claims.tasks[task.name] = task
         _widen(workspace, claims, actor, task, request, is_first=is_new and not file)
         _bind(workspace, actor, task, request.resume)
+        _accept_place(workspace, claims, actor._replace(tasks=(task,)), request.resume)
         task.ttl = request.ttl or task.ttl
         task.active_at = workspace.now
         kind = "claim" if is_new else "resume" if request.resume else "widen"
@@ -47,7 +52,7 @@ def claim(workspace: Workspace, request: Request) -> Task:
 def _require_holder(workspace: Workspace, actor: Actor, task: Task) -> None:
     if actor.is_person or task.worktree == workspace.checkout.id:
         return
-    other_session = task.session and actor.session and task.session not in actor.session
+    other_session = task.session and actor.session and task.session not in actor.session.ids
     other_task = not actor.holds(task.name) and (actor.is_named or any(held.worktree for held in actor.tasks))
     if other_session or other_task:
         raise Declined(
@@ -72,12 +77,80 @@ def _widen(workspace: Workspace, claims: Claims, actor: Actor, task: Task, reque
             "Leave those paths alone, and tell the user what you need and why.",
             next_command=(SELF, "status"),
         )
-    scope.redeclare(workspace, claims, task, task.plan, task.claimed.plus(more), request.adopt)
+    scope.redeclare(
+        workspace,
+        claims,
+        task,
+        task.plan,
+        task.claimed.plus(more),
+        [*request.adopt, *_own_edits(workspace, claims, actor)],
+    )
     task.widened += widening
-    _adopt(workspace, claims, task, request.adopt)
+    _adopt(workspace, claims, actor, task, request.adopt, wanted)
 
 
-def _adopt(workspace: Workspace, claims: Claims, task: Task, paths: tuple[str, ...]) -> None:
+def claim_for_session(workspace: Workspace, adopt: tuple[str, ...], resume: bool) -> Task:
+    """`claim` with no name, from a session whose edits are recorded: adopt files, and accept the present branch."""
+    with acting.claims_settled(workspace) as claims:
+        actor = acting.scene_of(workspace, claims).actor
+        assert actor.task and actor.session and actor.session.root
+        _require_free(workspace, claims, actor.task, adopt)
+        for path in adopt:
+            is_mingled = _take_from_sessions(workspace, claims, actor, path, may_insist=False)
+            claims.edits.setdefault(workspace.checkout.id, {})[path] = [
+                Edit(actor.session.root, None, None, 0, True, is_mingled)
+            ]
+        _accept_place(workspace, claims, actor, resume)
+        workspace.store.record("adopt", actor.task.name, adopted=adopt)
+        task = acting.scene_of(workspace, claims).actor.task
+    assert task
+    return task
+
+
+def _own_edits(workspace: Workspace, claims: Claims, actor: Actor) -> list[str]:
+    return [
+        path for path, made in claims.edits.get(workspace.checkout.id, {}).items() if sessions.is_own(actor, made[0])
+    ]
+
+
+def _accept_place(workspace: Workspace, claims: Claims, actor: Actor, resume: bool) -> None:
+    if actor.task and (actor.task.is_implicit or workspace.checkout.id in actor.task.checkouts):
+        acting.work_on_this_branch(workspace, claims, actor)
+    if resume:
+        place.sign(workspace, place.MERGER, *place.REBASERS)
+
+
+def _take_from_sessions(workspace: Workspace, claims: Claims, actor: Actor, path: str, may_insist: bool) -> bool:
+    """Returns whether the file held another session's edits. One that is still active keeps what it wrote first."""
+    here = claims.edits.get(workspace.checkout.id, {})
+    others = [edit for edit in here.get(path, ()) if not sessions.is_own(actor, edit)]
+    if not others:
+        return False
+    first = claims.sessions[here[path][0].session]
+    if others[0] is here[path][0] and sessions.is_present(first, workspace.now) and not may_insist:
+        raise Declined(
+            f"{path} is the work of session {first.name}, which is still active", next_command=(SELF, "status")
+        )
+    del here[path]
+    return True
+
+
+def _adopt(
+    workspace: Workspace, claims: Claims, actor: Actor, task: Task, paths: tuple[str, ...], held: Declaration
+) -> None:
+    here, taker = workspace.checkout.id, actor._replace(tasks=(task,))
+    _require_free(workspace, claims, task, paths)
+    mingled = {
+        p
+        for p in paths
+        if _take_from_sessions(workspace, claims, taker, p, actor.is_person or patterns.covers(held.write, p))
+    }
+    set_marks(task.mingled, here, mingled.union(task.mingled.get(here, ())))
+    set_marks(task.pre_existing, here, set(task.pre_existing.get(here, ())).difference(paths))
+    set_marks(task.adopted, here, set(task.adopted.get(here, ())).union(paths))
+
+
+def _require_free(workspace: Workspace, claims: Claims, task: Task, paths: tuple[str, ...]) -> None:
     here = workspace.checkout.id
     for other in claims.tasks.values():
         set_marks(
@@ -87,8 +160,6 @@ def _adopt(workspace: Workspace, claims: Claims, task: Task, paths: tuple[str, .
     for path in paths:
         if (owner := board.owner(path)) and owner is not task:
             raise Declined(f"{path} is task {owner.name}'s work, and cannot be adopted", next_command=(SELF, "status"))
-    set_marks(task.pre_existing, here, set(task.pre_existing.get(here, ())).difference(paths))
-    set_marks(task.adopted, here, set(task.adopted.get(here, ())).union(paths))
 
 
 def _bind(workspace: Workspace, actor: Actor, task: Task, resume: bool) -> None:

@@ -6,11 +6,11 @@ from scopehooks.git import worktree
 from scopehooks.guard import acting, leases
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
+from scopehooks.model.claims import Claims
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.task import Task
 from scopehooks.rules import claims as rules
 from scopehooks.rules.ownership import Board
-from scopehooks.store.claims import Claims
 
 MAX_LISTED = 20
 
@@ -45,13 +45,19 @@ def approve(workspace: Workspace, name: str, paths: Sequence[str]) -> dict[str, 
 def release(workspace: Workspace, name: str, abandon: bool) -> list[str]:
     """Returns the uncommitted files that were abandoned. They stay on the disk."""
     with acting.claims_settled(workspace) as claims:
-        actor, task = acting.identify(workspace, claims), _existing(claims, name)
+        actor, _, board = acting.scene_of(workspace, claims)
+        task = board.tasks.get(name) or _existing(claims, name)
         if not rules.may_manage(actor, task):
             raise Declined(f"only task {name} itself, or a person, can release it", next_command=(SELF, "status"))
         if abandon and not actor.is_person:
             hint = "A person does that from the main checkout, outside any agent's shell."
             raise Declined("only a person can abandon a task's work", hint, next_command=(SELF, "status"))
-        left = [path for _, paths in leases.uncommitted_work(workspace, claims, task) for path in paths]
+        if task.is_implicit:
+            left = [
+                p for files in claims.edits.values() for p, made in files.items() if made[0].session == task.session
+            ]
+        else:
+            left = [path for _, paths in leases.uncommitted_work(workspace, claims, task) for path in paths]
         if left and not abandon:
             more = [f"and {len(left) - MAX_LISTED} more"] if len(left) > MAX_LISTED else []
             way_out = ["To end the task and leave these files with no owner, add --abandon."] if actor.is_person else []
@@ -64,7 +70,8 @@ def release(workspace: Workspace, name: str, abandon: bool) -> list[str]:
                 if actor.is_person
                 else (SELF, "commit", "-m", "<message>", "--task", name),
             )
-        del claims.tasks[name]
+        claims.tasks.pop(name, None)
+        claims.forget_edits(lambda edit: edit.session == task.session if task.is_implicit else edit.task == name)
         for other in claims.tasks.values():
             other.yields_to = [taker for taker in other.yields_to if taker != name]
         workspace.store.record("release", name, by=actor.kind, abandoned=left)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scopehooks.git import carried, operation, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.operation import Operation
-from scopehooks.guard import staleness
+from scopehooks.guard import place, staleness
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.hazards import hazards_in
 from scopehooks.guard.workspace import Workspace
@@ -57,13 +57,16 @@ def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
     actor = paths.best_fit(scene.actor, authored, board, hazards)
 
     findings = paths.judge_paths(actor, authored, board, hazards)
+    if proposal.named and not actor.has_declared:  # naming a file declares it
+        findings = [f for f in findings if f.rule != Rule.OUT_OF_SCOPE or f.path not in proposal.named]
     if actor.is_person and findings and (proposal.named or workspace.commits_by_path):
         # A person who names a file that was changed after its task's lease ran out is taken at their word.
         in_doubt = {path for task in board.tasks.values() for path in task.in_doubt.get(checkout.id, ())}
         findings = [finding for finding in findings if finding.path not in in_doubt]
     findings += paths.judge_rename_targets(authored, findings)
     if proposal.named is None:
-        if authored or (proposal.message is not None and not sources and not proposal.operation.step):
+        is_empty = proposal.message is not None and not sources and not proposal.operation.step and not actor.tasks
+        if authored or is_empty:
             findings = commits.judge_identity(actor) + findings
         if proposal.from_checkout:
             takes_all = partial(_takes_everything, checkout, proposal.changes)
@@ -72,6 +75,8 @@ def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
                 commits.judge_sweep(actor, authored, findings, hazards, board.config, takes_all, ignored) + findings
             )
     if not actor.is_person:
+        if proposal.from_checkout:
+            findings += place.judge(workspace, scene._replace(actor=actor), proposal.operation, bool(authored))
         if head and proposal.from_checkout:
             refused = {finding.path for finding in findings if finding.path}
             findings += staleness.undone_work(workspace, scene._replace(actor=actor), head, authored, refused)

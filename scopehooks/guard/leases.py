@@ -9,16 +9,19 @@ from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
+from scopehooks.model.claims import Claims
 from scopehooks.model.intersection import NamesDirectory
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task, set_marks
 from scopehooks.rules.claims import overlaps
 from scopehooks.rules.ownership import Board
-from scopehooks.store.claims import Claims
 
 
 def lapse_expired(workspace: Workspace, claims: Claims) -> None:
     for task in claims.tasks.values():
+        task.runs = [run for run in task.runs if is_running(*run)]
+        if task.runs:
+            task.active_at = workspace.now
         if not task.lapsed and task.expires_at < workspace.now:
             for checkout, paths in uncommitted_work(workspace, claims, task):
                 set_marks(task.kept, checkout.id, set(paths).union(task.kept.get(checkout.id, ())))
@@ -26,6 +29,20 @@ def lapse_expired(workspace: Workspace, claims: Claims) -> None:
                 set_marks(task.in_doubt, checkout.id, later)
             task.lapsed = True
             workspace.store.record("lapse", task.name, kept=task.kept)
+
+
+def started_at(pid: int) -> float | None:
+    import psutil  # late, because few tasks are under `run`
+
+    try:
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
+    except psutil.Error:
+        return None
+
+
+def is_running(pid: float, start: float) -> bool:
+    return abs((started_at(int(pid)) or 0) - start) < 2  # ids are reused, and start times shift with the clock
 
 
 def renew(workspace: Workspace, claims: Claims, task: Task) -> None:

@@ -1,12 +1,14 @@
-"""A mark on a file (pre-existing, adopted, kept or stale) lasts until the file is clean again."""
+"""A mark on a file (pre-existing, adopted, kept, stale or edited) lasts until the file is clean again."""
 
 from collections.abc import Collection
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
+from scopehooks.guard.edits import running_here
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model.claims import Claims
 from scopehooks.model.task import set_marks
-from scopehooks.store.claims import Claims, is_watching
+from scopehooks.store.claims import is_watching
 
 # Set by the sh hooks around the user's own. Those may hide edits for a while, which makes no file clean.
 NESTED_VARIABLE = "SCOPEHOOKS_NESTED"
@@ -38,16 +40,26 @@ def clear_marks(workspace: Workspace, claims: Claims, just_committed: Collection
 def _clear_in(workspace: Workspace, claims: Claims, checkout: Checkout, just_committed: Collection[str]) -> None:
     all_marks = [marks for task in claims.tasks.values() for marks in task.marks if checkout.id in marks]
     stale = claims.stale.get(checkout.id, {})
-    marked = {path for marks in all_marks for path in marks[checkout.id]}.union(stale)
-    if not marked:
+    # Until its command ends, a session may still have to show that what it has just committed was its own.
+    unhooked = {key for key, _, _ in running_here(workspace, claims) if claims.sessions[key].harness == "gemini"}
+    edited = claims.edits.get(checkout.id, {})
+    settled = {
+        p
+        for p, edits in edited.items()
+        if not any(e.reserved_until > workspace.now or e.session in unhooked for e in edits)
+    }
+    marked = {path for marks in all_marks for path in marks[checkout.id]}.union(stale, settled)
+    if not marked and not edited:
         return
     clean = marked - worktree.dirty_paths(checkout, marked)
     # `git commit -a` updates the index only after its last hook.
-    for path, blob in worktree.disk_blobs(checkout, marked.intersection(just_committed)).items():
+    for path, blob in worktree.disk_blobs(checkout, marked.union(edited).intersection(just_committed)).items():
         entry = workspace.objects.entry(workspace.head, path)
         if blob == (entry and entry.blob):
             clean.add(path)
-    if clean:
+    for path in clean & settled | clean.intersection(just_committed, edited):
+        del edited[path]
+    if clean and (all_marks or stale):
         since = min((task.claimed_at for task in claims.tasks.values() if any(task.marks)), default=workspace.now)
         clean -= worktree.parked_paths(checkout, workspace.objects, since).difference(just_committed)
     for marks in all_marks:

@@ -33,8 +33,8 @@ def judge(workspace: Workspace, move: Move) -> None:
     if move.fresh or lost:
         scene = acting.act(workspace)
         # `git replay` and `git history` copy commits with no trace but their author and message.
-        originals = {_identity(workspace.objects.commit(commit)): commit for commit in (lost if move.fresh else ())}
-        judged = [(c, *_judge_commit(workspace, scene, move, c, originals.get(_identity(c)))) for c in move.fresh]
+        originals = {identity_of(workspace.objects.commit(commit)): commit for commit in (lost if move.fresh else ())}
+        judged = [(c, *_judge_commit(workspace, scene, move, c, originals.get(identity_of(c)))) for c in move.fresh]
         if old and lost:
             _judge_dropped(workspace, scene, move, old, lost)
         for commit, proposal, judgement in judged:
@@ -43,11 +43,11 @@ def judge(workspace: Workspace, move: Move) -> None:
     in_step = move.by_commit and not workspace.env.get("GIT_INDEX_FILE") and not workspace.checkout.shares(move.ref)
     if old and not in_step and (move.ref != "HEAD" or workspace.caller.name == "reset"):
         with contextlib.suppress(CannotCheck):  # a pull must work with a damaged store
-            if any(map(workspace.env.get, IDENTITY_VARIABLES)) or workspace.store.read().tasks:
+            if any(map(workspace.env.get, IDENTITY_VARIABLES)) or any(workspace.store.read()):
                 staleness.note_left_behind(workspace, move.ref, old, tip.id)
 
 
-def _identity(commit: Commit) -> tuple[int, str, str]:
+def identity_of(commit: Commit) -> tuple[int, str, str]:
     return commit.author_time, commit.email, commit.message
 
 

@@ -24,7 +24,7 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
         inherited = [found for found in earlier if found and same_maker(header, found)]
     else:
         inherited = [found for found in earlier if found and made_by(actor, found)]
-        header = _header(workspace, commit, proposal, judgement)
+        header = _header(workspace, commit, judgement)
     for found in inherited:
         header = _merged(header, found)
     if actor.override:
@@ -47,12 +47,13 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
     )
 
 
-def _header(workspace: Workspace, commit: Commit, proposal: Proposal, judgement: Judgement) -> Manifest:
+def _header(workspace: Workspace, commit: Commit, judgement: Judgement) -> Manifest:
     actor = judgement.actor
     if actor.is_person:
         return Manifest(commit.id, actor.kind)
-    named = Declaration(write=tuple(map(patterns.literal, sorted(proposal.named or ()))))
-    declaration = actor.task.declaration if actor.task else named
+    refused = {finding.path for finding in judgement.findings}
+    own = Declaration(write=tuple(patterns.literal(c.path) for c in judgement.authored if c.path not in refused))
+    declaration = actor.task.declaration if actor.task and actor.has_declared else own
     protected = workspace.plans.config().protected
     return Manifest(commit.id, actor.kind, actor.name, actor.session_tag, declaration=declaration, protected=protected)
 
@@ -100,6 +101,9 @@ def _classify(scene: Scene, judgement: Judgement, path: str, finding: Finding | 
     given = declared.minus(Declaration(write=tuple(task.widened), protected=tuple(task.widened)))
     flags = {
         "adopted": path in task.adopted.get(scene.board.checkout, ()),
-        "widened": not patterns.covers(given.write, path) or patterns.covers(given.protected, path),
+        "widened": bool(task.widened)
+        and (not patterns.covers(given.write, path) or patterns.covers(given.protected, path)),
     }
-    return FileClass.EXPECTED, {name: True for name, is_set in flags.items() if is_set}
+    return FileClass.CONCURRENT if path in task.mingled.get(scene.board.checkout, ()) else FileClass.EXPECTED, {
+        name: True for name, is_set in flags.items() if is_set
+    }

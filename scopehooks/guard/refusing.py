@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from scopehooks.git import operation, worktree
+from scopehooks.guard import copying
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.workspace import Workspace
@@ -14,15 +15,31 @@ MAX_SUBJECTS = 50
 
 
 def enforce(
-    workspace: Workspace, scene: Scene, action: str, judgement: Judgement, in_progress: str | None = None
+    workspace: Workspace,
+    scene: Scene,
+    action: str,
+    judgement: Judgement,
+    in_progress: str | None = None,
+    own: Sequence[str] | None = None,
 ) -> None:
     if not judgement.findings or judgement.actor.override:
         return
     commits = list(dict.fromkeys(finding.commit for finding in judgement.findings if finding.commit))
     subjects = {commit: workspace.objects.commit(commit).subject for commit in commits[:MAX_SUBJECTS]}
-    own = _own_paths(workspace, scene, judgement)
+    own = _own_paths(workspace, scene, judgement) if own is None else own
+    copying.copy_dirty(workspace, scene.board, "refusal")
     way_back = operation.way_back(workspace.checkout) if action == "rebase" else None
-    raise Refusal(action, scene.actor, judgement.findings, scene.claims.tasks, own, subjects, in_progress, way_back)
+    raise Refusal(
+        action,
+        workspace.checkout.id,
+        scene.actor,
+        judgement.findings,
+        scene.board.tasks,
+        own,
+        subjects,
+        in_progress,
+        way_back,
+    )
 
 
 def _own_paths(workspace: Workspace, scene: Scene, judgement: Judgement) -> list[str]:

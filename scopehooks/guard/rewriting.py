@@ -1,9 +1,9 @@
-"""Gathers the facts for amends, dropped commits and stashes."""
+"""Gathers the facts for amends and dropped commits."""
 
 from collections.abc import Iterator
 from functools import cache
 
-from scopehooks.git import caller, history, worktree
+from scopehooks.git import history, worktree
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Proposal
 from scopehooks.guard.workspace import Workspace
@@ -87,17 +87,6 @@ def _is_kept(workspace: Workspace, commit: str, ref: str, new: str) -> bool:
     return workspace.objects.find_commit(commit) == commit and history.is_on_a_branch(
         workspace.checkout, commit, ref, new
     )
-
-
-def paths_taken_by_stash(workspace: Workspace, stash: str) -> list[str]:
-    command = workspace.caller
-    if command.name not in (None, "stash") or command.arguments[:1] in (("store",), ("drop",), ("pop",), ("import",)):
-        return []  # nothing leaves the disk. lint-staged stores its backup this way.
-    contents = worktree.stash_contents(workspace.objects, stash)
-    staged = contents.staged
-    if staged and (pathspecs := caller.stash_pathspecs(command)):
-        staged = worktree.staged_matching(workspace.checkout, pathspecs, workspace.env.get("GIT_PREFIX", ""))
-    return sorted(contents.from_disk | staged)
 
 
 def _unused_plans(workspace: Workspace, scene: Scene) -> dict[str, Declaration]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from scopehooks.git import carried, committing, index, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.operation import Operation, current
-from scopehooks.guard import acting, judging, marks, recording, selection
+from scopehooks.guard import acting, judging, marks, place, recording, selection
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Judgement, Proposal
 from scopehooks.guard.refusing import enforce
@@ -19,6 +19,7 @@ from scopehooks.model.change import Change, Commit
 from scopehooks.model.errors import SELF, BadInput, CannotCheck, Declined
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.notice import Topic
+from scopehooks.rules import commits
 from scopehooks.store.files import turn_taken
 
 TURN_PATIENCE = 1800.0  # those ahead may each run a test suite in their hooks
@@ -59,8 +60,9 @@ def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[st
     if message is None and not is_carrying:
         raise BadInput("a commit needs a message", next_command=(SELF, "commit", "-m", "<message>"))
     scene = acting.act(workspace)
+    enforce(workspace, scene, "commit", Judgement(scene.actor, place.judge_paused(workspace, scene, operation)))
     _require_resolved(checkout, operation)
-    only_carried = is_carrying and not (requested or scene.actor.tasks or scene.actor.is_person)
+    only_carried = is_carrying and not requested and bool(commits.judge_identity(scene.actor))
     chosen = Selection(scene.actor, [], set()) if only_carried else selection.select(workspace, scene, requested)
     scene = scene._replace(actor=chosen.actor)
     message_file = checkout.git_dir / "scopehooks-message"
@@ -160,7 +162,7 @@ def _conclude(
     message_file: Path | None,
 ) -> Landed:
     checkout, objects, operation = workspace.checkout, workspace.objects, proposal.operation
-    if judgement.authored and not (scene.actor.is_person or scene.actor.tasks):
+    if judgement.authored and commits.judge_identity(scene.actor):
         enforce(workspace, scene, "commit", judgement._replace(findings=[Finding(Rule.NO_TASK)]), operation.name)
     picked = objects.commit(operation.picking) if operation.picking and operation.step else None
     if not committing.conclude_operation(private, message_file, picked, scene.actor.name):

@@ -8,12 +8,12 @@ from scopehooks.git import worktree
 from scopehooks.guard.leases import directory_test
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
+from scopehooks.model.claims import Claims
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, Declined, Problem
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task, set_marks
 from scopehooks.rules import claims as rules
-from scopehooks.store.claims import Claims
 from scopehooks.store.plans import PlanFile
 
 

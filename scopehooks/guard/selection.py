@@ -17,6 +17,7 @@ from scopehooks.model.change import GITLINK, Change, Entry
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.notice import Topic
+from scopehooks.rules import commits
 from scopehooks.rules import paths as rules
 
 _SNIFFED_BYTES = 1 << 16
@@ -31,7 +32,7 @@ class Selection(NamedTuple):
 def select(workspace: Workspace, scene: Scene, requested: Sequence[str]) -> Selection:
     """`requested` holds paths and wildcards relative to the root. Empty means all that is the actor's."""
     actor = scene.actor
-    if actor.unknown_task or not (actor.is_person or actor.tasks or requested):
+    if actor.unknown_task or (not requested and commits.judge_identity(actor)):
         enforce(workspace, scene, "commit", Judgement(actor, [Finding(Rule.NO_TASK)]))
     declared = [text for task in actor.tasks for text in task.declaration.write + task.declaration.shared]
     wanted = [_as_pattern(workspace, path) for path in requested]
@@ -110,7 +111,7 @@ def _check_inexact(workspace: Workspace, actor: Actor, path: str) -> None:
     file, head = workspace.checkout.root / path, workspace.head
     is_directory = file.is_dir() or workspace.objects.is_directory(head, path)
     if is_directory or _as_pattern(workspace, path) != patterns.literal(path):
-        if not (actor.is_person or actor.tasks):
+        if commits.judge_identity(actor):
             raise BadInput(
                 f"{path or '.'} is a directory or a wildcard, and may take in other agents' files",
                 "A session with no task names each file that it changed.",

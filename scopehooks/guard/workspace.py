@@ -31,6 +31,7 @@ class Workspace:
         self.invocation = invocation
         self.env = invocation.env
         self.notices: list[Notice] = []
+        self.observed: list[Notice] = []  # for the agent whose command has just ended, and no one else
 
     def __enter__(self) -> Self:
         return self

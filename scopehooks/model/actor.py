@@ -8,25 +8,37 @@ from scopehooks.model.task import Task
 
 TASK_VARIABLE = "SCOPEHOOKS_TASK"
 OVERRIDE_VARIABLE = "SCOPEHOOKS_OVERRIDE"
-SESSION_VARIABLES = {
-    "CLAUDE_CODE_SESSION_ID": "claude",
-    "CODEX_THREAD_ID": "codex",
-    "CURSOR_CONVERSATION_ID": "cursor",
-    "COPILOT_AGENT_SESSION_ID": "copilot",
-}
+SESSION_VARIABLE = "SCOPEHOOKS_SESSION"  # for a harness that exports no id
+SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CURSOR_CONVERSATION_ID", "COPILOT_AGENT_SESSION_ID")
 CODEX_ROOT_VARIABLE = "CODEX_SESSION_ID"
 ANONYMOUS_AGENT_VARIABLE = "GEMINI_CLI"
-IDENTITY_VARIABLES = (TASK_VARIABLE, *SESSION_VARIABLES, CODEX_ROOT_VARIABLE, ANONYMOUS_AGENT_VARIABLE)
+IDENTITY_VARIABLES = (
+    TASK_VARIABLE,
+    SESSION_VARIABLE,
+    *SESSION_VARIABLES,
+    CODEX_ROOT_VARIABLE,
+    ANONYMOUS_AGENT_VARIABLE,
+)
+SUBAGENT_VARIABLE = "SCOPEHOOKS_SUBAGENT"  # set from a hook payload: no shell has it
 
 
 class Session(NamedTuple):
     id: str | None  # None where the harness exports no id
     parent: str | None = None
+    subagent: str | None = None
+
+    @property
+    def root(self) -> str | None:
+        return self.parent or self.id
+
+    @property
+    def ids(self) -> list[str]:
+        return [found for found in (self.id, self.parent) if found]
 
     @property
     def tag(self) -> str | None:
         """Names the session in a manifest, without giving its id away."""
-        return hashlib.sha256(self.id.encode(errors="replace")).hexdigest()[:12] if self.id else None
+        return hashlib.sha256(self.root.encode(errors="replace")).hexdigest()[:12] if self.root else None
 
 
 class Actor(NamedTuple):
@@ -50,24 +62,32 @@ class Actor(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return "person" if self.is_person else "task" if self.task else "session"
+        return "person" if self.is_person else "task" if self.task and not self.task.is_implicit else "session"
 
     @property
     def session_tag(self) -> str | None:
         return self.session.tag if self.session else None
+
+    @property
+    def has_declared(self) -> bool:
+        return any(not task.is_implicit for task in self.tasks)
 
     def holds(self, name: str | None) -> bool:
         return any(task.name == name for task in self.tasks)
 
 
 def session_in(env: Mapping[str, str]) -> Session | None:
+    if named := env.get(SESSION_VARIABLE):
+        return Session(named)
     own = _session_id(env)
-    root = _session_id({**env, "CODEX_THREAD_ID": env.get(CODEX_ROOT_VARIABLE, "")})
-    if own or root:
-        return Session(own or root, root if own and env.get(CODEX_ROOT_VARIABLE) and root != own else None)
+    root = _session_id({**env, "CODEX_THREAD_ID": env[CODEX_ROOT_VARIABLE]}) if env.get(CODEX_ROOT_VARIABLE) else own
+    if own and root != own:
+        return Session(own, root, env.get("CODEX_THREAD_ID"))
+    if root:
+        return Session(root, None, env.get(SUBAGENT_VARIABLE) or None)
     return Session(None) if env.get(ANONYMOUS_AGENT_VARIABLE) else None
 
 
 def _session_id(env: Mapping[str, str]) -> str | None:
     # A harness started inside another inherits its variables, so only all of them together tell the two apart.
-    return "+".join(f"{harness}:{env[name]}" for name, harness in SESSION_VARIABLES.items() if env.get(name)) or None
+    return "+".join(dict.fromkeys(filter(None, map(env.get, SESSION_VARIABLES)))) or None

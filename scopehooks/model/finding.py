@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 class Rule(StrEnum):
     SWEEP = "sweep"
+    BYPASS = "bypass"
     NO_TASK = "no-task"
+    WRONG_PLACE = "wrong-place"
     FOREIGN_COMMIT = "foreign-commit"
     AMEND_WIP = "amend-wip"
     FOREIGN_STASH = "foreign-stash"
@@ -16,6 +18,7 @@ class Rule(StrEnum):
     FOREIGN = "foreign"
     OUT_OF_SCOPE = "out-of-scope"
     PRE_EXISTING = "pre-existing"
+    CONCURRENT = "concurrent"
     WRONG_TRAILER = "wrong-trailer"
     # Only `audit` finds these.
     MANIFEST_MISMATCH = "manifest-mismatch"
@@ -40,6 +43,10 @@ class Why(StrEnum):
     MOVED_BASE = "moved-base"
     MOVED_BASE_EDITED = "moved-base-edited"
     DROPPED_FROM_MERGE = "dropped-from-merge"
+    WORKTREE = "worktree"
+    BRANCH = "branch"
+    PAUSED = "paused"
+    STASH_ENTRY = "stash-entry"
     NOT_LISTED = "not-listed"
     NOT_CHANGED = "not-changed"
     OTHER_CONTENT = "other-content"

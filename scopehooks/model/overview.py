@@ -12,6 +12,16 @@ class FileView(NamedTuple):
     owner: str | None
     predates: str | None  # the task whose claim found it dirty
     shared_with: list[str]
+    also_edited_by: list[str]
+
+
+class SessionView(NamedTuple):
+    name: str
+    harness: str
+    active_at: float
+    is_present: bool
+    files: int
+    tasks: list[str]
 
 
 class CheckoutView(NamedTuple):
@@ -23,5 +33,6 @@ class CheckoutView(NamedTuple):
 class Overview(NamedTuple):
     actor: Actor
     tasks: list[Task]
+    sessions: list[SessionView]
     unused_task_files: dict[str, str]
     checkouts: list[CheckoutView]  # this one first

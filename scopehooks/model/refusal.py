@@ -18,7 +18,10 @@ class WayBack(NamedTuple):
 
 @dataclass
 class Refusal(Exception):
-    action: str  # commit, amend, stash, revert, reset, rebase, branch move
+    action: (
+        str  # commit, amend, stash, revert, reset, rebase, branch move; and ahead of git: write, add, discard, clean...
+    )
+    checkout: str
     actor: Actor
     findings: Sequence[Finding]
     tasks: Mapping[str, Task]

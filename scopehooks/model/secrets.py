@@ -26,3 +26,7 @@ def is_secret(path: str, content: Callable[[], bytes]) -> bool:
         return False
     data = content()
     return bool(_PRIVATE_ARMOUR.search(data) or ("." in name and data and not _PUBLIC_OR_BINARY.search(data)))
+
+
+def starts_with_private_key(content: bytes) -> bool:
+    return bool(_PRIVATE_ARMOUR.match(content))

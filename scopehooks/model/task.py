@@ -22,6 +22,9 @@ class Task:
     session: str | None = None
     worktree: str | None = None  # the linked worktree that is bound to it
     checkouts: list[str] = field(default_factory=list)  # where it is at work
+    branches: dict[str, str] = field(default_factory=dict)  # checkout id -> the branch that it works on there
+    runs: list[list[float]] = field(default_factory=list)  # the id and start time of each process under `run`
+    is_implicit: bool = False  # a session's recorded edits. Never stored: `rules.sessions` makes it.
     plan: Declaration = field(default_factory=Declaration)  # from its file under .scopehooks/tasks
     plan_blob: str | None = None
     reviewed: bool = False  # that file is committed
@@ -32,6 +35,7 @@ class Task:
     offered: dict[str, str | None] = field(default_factory=dict)  # shared path -> the blob that it tried to commit
     pre_existing: Marks = field(default_factory=dict)
     adopted: Marks = field(default_factory=dict)
+    mingled: Marks = field(default_factory=dict)  # those of `adopted` that held another session's edits
     kept: Marks = field(default_factory=dict)  # its uncommitted work when the lease ran out
     in_doubt: Marks = field(default_factory=dict)  # those of `kept` that were changed after that, by it or by anyone
 
@@ -45,7 +49,7 @@ class Task:
 
     @property
     def marks(self) -> tuple[Marks, ...]:
-        return self.pre_existing, self.adopted, self.kept, self.in_doubt
+        return self.pre_existing, self.adopted, self.mingled, self.kept, self.in_doubt
 
     def is_at_work(self, checkout: str) -> bool:
         return checkout in (self.kept if self.lapsed else self.checkouts)

@@ -24,6 +24,10 @@ def next_step(refusal: Refusal, reader: Reader) -> Advice:
     actor, action = refusal.actor, refusal.action
     if actor.unknown_task:
         return Advice("See which tasks there are, and use the right name or claim it:", _STATUS)
+    if misplaced := next((f for f in refusal.findings if f.rule == Rule.WRONG_PLACE), None):
+        return _find_place(refusal, misplaced)
+    if ahead := _ahead_of_git(refusal, reader):
+        return ahead
     if refusal.way_back:
         return Advice(
             "Go back to where the rebase started, and keep those commits next time:", _leave_rebase(refusal.way_back)
@@ -45,10 +49,69 @@ def next_step(refusal: Refusal, reader: Reader) -> Advice:
         return Advice("Leave those files as they are. See whose each is:", _STATUS)
     if edited := [f for f in refusal.findings if f.why == Why.MOVED_BASE_EDITED]:
         return Advice("Bring those changes into your files, then commit again:", _reapply(edited, reader))
-    if not actor.is_person and not actor.tasks:
+    has_no_record = not actor.tasks or any(finding.rule == Rule.NO_TASK for finding in refusal.findings)
+    if not actor.is_person and has_no_record:
         lead = "Commit by naming each file that you changed yourself, and no other:"
         return Advice(lead, (*_COMMIT, "--", "<each file>"))
     return _commit_own(refusal, reader)
+
+
+def _find_place(refusal: Refusal, finding: Finding) -> Advice:
+    if finding.why == Why.BRANCH:
+        return Advice(
+            "Ask the user if in doubt. If your work does belong on this branch, accept it, and commit again:",
+            _claim(refusal),
+        )
+    if finding.why == Why.WORKTREE:
+        return Advice("Do your work there. See where it is:", ("git", "worktree", "list"))
+    return Advice("Leave it alone, and go on once it is over. See whether it is:", ("git", "status"))
+
+
+def _ahead_of_git(refusal: Refusal, reader: Reader) -> Advice | None:
+    action, own = refusal.action, [reader.relative(path) for path in refusal.own]
+    if action == "discard" and 0 < len(own) <= MAX_NAMED:
+        return Advice("To discard only your own changes:", ("git", "restore", "--staged", "--worktree", "--", *own))
+    if action == "clean" and 0 < len(own) <= MAX_NAMED:
+        return Advice("To delete only your own files:", ("git", "clean", "-f", "--", *own))
+    if action == "add" and own:
+        return Advice(
+            "There is no need to stage. This commits exactly your own changes:",
+            _commit_by_name_if_needed(refusal, reader),
+        )
+    if action.startswith("stash "):
+        return Advice(
+            "Leave that entry. If one of your own is further down, name it. See them all:",
+            ("git", "--no-pager", "stash", "list"),
+        )
+    if action == "autostash":
+        return Advice(
+            "Wait until they have committed, or merge without --autostash and --rebase. See whose each is:", _STATUS
+        )
+    if action in ("write", "add", "discard", "clean", "command"):
+        return Advice(
+            "Leave that as it is, and work on something else or ask the user. See whose each file is:", _STATUS
+        )
+    return None
+
+
+def _claim(refusal: Refusal, *more: str) -> tuple[str, ...]:
+    actor = refusal.actor
+    return (SELF, "claim", *([actor.name] if actor.name and actor.has_declared else []), *more)
+
+
+def _commit_by_name_if_needed(refusal: Refusal, reader: Reader) -> tuple[str, ...]:
+    """A person's changes are not known, and a subagent's shell cannot be told from its siblings'."""
+    actor = refusal.actor
+    named = (actor.is_person and not refusal.in_progress) or (
+        actor.session and actor.session.subagent and not actor.session.parent
+    )
+    if not named:
+        return _commit(refusal)
+    return (
+        *_commit(refusal),
+        "--",
+        *(map(reader.relative, refusal.own) if len(refusal.own) <= MAX_NAMED else ["<your files>"]),
+    )
 
 
 def remarks(refusal: Refusal, reader: Reader) -> Iterator[str]:
@@ -59,13 +122,23 @@ def remarks(refusal: Refusal, reader: Reader) -> Iterator[str]:
     if not (actor.is_person or actor.tasks):
         declare = reader.shell((SELF, "claim", actor.unknown_task or "<name>", "<paths>"))
         yield f"To declare a task: `{declare}`, with `--adopt <file>` for each file that you have already changed."
-    unowned = Rule.FOREIGN_STASH in rules and any(not finding.owner for finding in refusal.findings)
-    if actor.task and (unowned or rules & {Rule.OUT_OF_SCOPE, Rule.PRE_EXISTING}):
-        if actor.task.reviewed and Rule.OUT_OF_SCOPE in rules:
-            yield "Your scope is a reviewed plan. If you need more, ask a person to widen it."
-        else:
-            adopt = reader.shell((SELF, "claim", actor.task.name, "--adopt", "<file>"))
-            yield f"Only if every change in such a file is yours, you can take it on the record: `{adopt}`."
+    unowned = any(f.rule == Rule.FOREIGN_STASH and f.path and not f.owner for f in refusal.findings)
+    owners = [task for f in refusal.findings if f.rule == Rule.FOREIGN and (task := refusal.tasks.get(f.owner or ""))]
+    adopt = reader.shell(_claim(refusal, "--adopt", "<file>"))
+    if actor.task and actor.task.reviewed and Rule.OUT_OF_SCOPE in rules:
+        yield "Your scope is a reviewed plan. If you need more, ask a person to widen it."
+    elif actor.task and actor.has_declared and refusal.action == "write" and Rule.OUT_OF_SCOPE in rules:
+        yield f"If your task needs it, widen the task on the record: `{reader.shell(_claim(refusal, '<path>'))}`."
+    elif actor.task and (
+        unowned
+        or rules & {Rule.OUT_OF_SCOPE, Rule.PRE_EXISTING, Rule.CONCURRENT}
+        or any(not o.checkouts for o in owners if o.is_implicit)
+    ):
+        yield f"Only if the changes in such a file are yours, or the user asked you to take them on: `{adopt}`."
+    if actor.session and not actor.has_declared and (unbound := [o for o in owners if not (o.session or o.worktree)]):
+        yield f"Only if the user gave you task {unbound[0].name}: `{reader.shell((SELF, 'claim', unbound[0].name))}`."
+    if any(f.why == Why.PAUSED for f in refusal.findings):
+        yield f"Only if the user asked you to finish it: `{reader.shell(_claim(refusal, '--resume'))}`."
     if shared := [f.path for f in refusal.findings if f.rule == Rule.SHARED_UNAPPROVED and f.path]:
         approve = reader.shell((SELF, "approve", actor.name or "<task>", *map(reader.relative, shared[:MAX_NAMED])))
         yield f"Ask its maintainer to review your change and run `{approve}`."
@@ -86,16 +159,13 @@ def _for_person(refusal: Refusal, reader: Reader) -> Iterator[str]:
 
 
 def _commit_own(refusal: Refusal, reader: Reader) -> Advice:
-    actor, rules = refusal.actor, {finding.rule for finding in refusal.findings}
+    rules = {finding.rule for finding in refusal.findings}
     carrying = refusal.in_progress is not None and refusal.action == "commit"
     if not refusal.own and not carrying:
         return Advice(
             "You have nothing of your own to commit. Leave things as they are, and see whose each is:", _STATUS
         )
-    named = actor.is_person and not carrying
-    if named and len(refusal.own) > MAX_NAMED:
-        return Advice("Commit only your own files, by name:", (*_COMMIT, "--", "<your files or directories>"))
-    command = (*_commit(refusal), *(("--", *map(reader.relative, refusal.own)) if named else ()))
+    command = _commit_by_name_if_needed(refusal, reader)
     if refusal.action == "amend":
         return Advice("Make a new commit instead:", command)
     if rules == {Rule.WRONG_TRAILER}:

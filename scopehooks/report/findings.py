@@ -24,7 +24,7 @@ def protected_because(why: Why | None) -> str:
 def table(refusal: Refusal, reader: Reader) -> list[str]:
     rows = []
     for rule in Rule:
-        found = [f for f in refusal.findings if f.rule == rule and (f.path or f.commit or f.owner)]
+        found = [f for f in refusal.findings if f.rule == rule and (f.path or f.commit or rule == Rule.WRONG_TRAILER)]
         rows += [(_subject(f), f"{_reason(f, refusal, reader)} [{rule}]") for f in found[:MAX_PER_RULE]]
         if len(found) > MAX_PER_RULE:
             rows.append(("...", f"and {len(found) - MAX_PER_RULE:,} more [{rule}]"))
@@ -45,9 +45,20 @@ def _reason(finding: Finding, refusal: Refusal, reader: Reader) -> str:
             maintainer = f"task {finding.owner}" if finding.owner else "a person"
             return f"is shared, and this content needs approval from {maintainer}"
         case Rule.OUT_OF_SCOPE:
+            if not refusal.actor.has_declared:
+                return "is not among this session's recorded edits"
             return f"is not in your writeSet: {listed(_write_set(refusal), 4)}"
         case Rule.PRE_EXISTING:
-            return "already had uncommitted changes when you claimed it"
+            was_claimed = refusal.actor.has_declared and refusal.action in ("commit", "amend", "write")
+            return (
+                "already had uncommitted changes when you claimed it"
+                if was_claimed
+                else "has uncommitted changes that are not yours"
+            )
+        case Rule.CONCURRENT:
+            return f"also holds edits by {owner}"
+        case Rule.FOREIGN_STASH if finding.commit:
+            return f'"{subject}" was stashed by {owner or "a person, or another session"}'
         case Rule.AMEND_WIP:
             return f"is uncommitted work of {owner}"
         case Rule.FOREIGN_COMMIT:
@@ -70,4 +81,6 @@ def _task(name: str | None, refusal: Refusal, reader: Reader) -> str:
     if not task:
         return f"task {name}" if name else ""
     idle = duration(reader.now - task.active_at)
+    if task.is_implicit:
+        return f"session {name}, {'active' if task.checkouts else 'which left'} {idle} ago"
     return f"task {name}, whose lease ran out" if task.lapsed else f"task {name}, active {idle} ago"

@@ -20,6 +20,20 @@ _WORDS = {
     Topic.SHALLOW: "this clone is shallow, so its oldest commits cannot be checked. Run `git fetch --unshallow`",
     Topic.STORE_UNREAD: "going on without this clone's record of claims: {subject}",
     Topic.NOT_SYNCED: "warning: manifests were not sent with this push: {subject}",
+    Topic.NOT_COPIED: "warning: no copy of uncommitted work was made: {subject}",
+    Topic.ALSO_EDITED: "{subject} is also being edited in another worktree, by {items}. Expect a merge conflict",
+    Topic.READ_CHANGED: "changed since you read it, so read it again before you rely on it: {items}",
+    Topic.INTRUDED: "files of others changed during your command. Leave them as they are, and tell the user: {items}",
+    Topic.NO_OWNER: "changed while several agents ran commands, so nobody's: {items}. Name yours when you commit",
+    Topic.LANDED_WRONG: "commit {subject} is flagged for changes that are not yours. Tell the user: {items}",
+    Topic.WELCOME: (
+        "other agents may work in this checkout, and you are {subject}. A file is its first writer's until it is"
+        " committed. Never stage, stash, restore or clean files that you did not change. Commit yours with"
+        ' `scopehooks commit -m "<message>"`'
+    ),
+    Topic.REMINDER: "{subject}",
+    Topic.HOLDINGS: "{subject}: {items}",
+    Topic.UNGUARDED: "this call was not checked, though commits still are: {subject}",
     Topic.UNREADABLE_PLAN: "warning: a task file was passed over: {subject}",
 }
 

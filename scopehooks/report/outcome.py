@@ -15,6 +15,10 @@ def exit_code(failure: Exception) -> int:
     return 1 if isinstance(failure, Refusal) else _as_problem(failure).exit_code
 
 
+def cause(failure: Exception) -> str:
+    return _as_problem(failure).cause
+
+
 def on_stderr(
     told: Sequence[Notice], failure: Exception | None, reader: Callable[[], Reader], fallback: Sequence[str] = ()
 ) -> str:

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 
-from scopehooks.model.finding import Rule, Why
+from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.refusal import Refusal
 from scopehooks.report import advice, findings
 from scopehooks.report.text import Reader, lines, listed
 
+_AHEAD = {
+    "add": "This would stage changes that are not yours.",
+    "discard": "This would throw away uncommitted work that is not yours.",
+    "clean": "This would delete untracked files that are not yours.",
+    "command": "This would change or remove files that are not yours.",
+}
 _CAUSES = {
+    (Rule.FOREIGN_STASH, Why.STASH_ENTRY): "All worktrees share one list of stashes, and this entry is someone else's.",
     (Rule.SWEEP, None): "The staged set is everything dirty in this checkout, as `git add .` leaves it.",
     (Rule.SWEEP, Why.CONFIG): "This would commit everything that is dirty, and this repository allows no sweeps.",
     (Rule.NO_TASK, None): "This session has declared no task, so nothing shows which changes are yours.",
@@ -40,12 +47,12 @@ def render(refusal: Refusal, reader: Reader) -> str:
 
 def leading_rule(refusal: Refusal) -> Rule:
     found = {finding.rule for finding in refusal.findings}
-    return Rule.NO_TASK if Rule.NO_TASK in found else next(rule for rule in Rule if rule in found)
+    return next(rule for rule in (Rule.NO_TASK, Rule.WRONG_PLACE, *Rule) if rule in found)
 
 
 def _for_whom(refusal: Refusal) -> str:
     actor = refusal.actor
-    name = actor.name or actor.unknown_task
+    name = actor.name if actor.has_declared else actor.unknown_task
     return f" for task {name}" if name else "" if actor.is_person else " for this session"
 
 
@@ -56,17 +63,33 @@ def _causes(refusal: Refusal) -> Iterator[str]:
         yield f"This session holds several tasks ({names}), and each {refusal.action} must be the work of one."
     if actor.unknown_task:
         yield f"There is no task {actor.unknown_task}, and no task file for it."
+    if refusal.action in _AHEAD and leading != Rule.BYPASS:
+        yield _AHEAD[refusal.action]
+    yield from (_misplaced(finding) for finding in refusal.findings if finding.rule == Rule.WRONG_PLACE)
+    if leading == Rule.BYPASS:
+        yield f"This command {refusal.findings[0].detail}, so commits would go unchecked. Only a person may."
     for rule, why, is_listed in dict.fromkeys((f.rule, f.why, bool(f.path or f.commit)) for f in refusal.findings):
         cause = _CAUSES.get((rule, Why.MOVED_BASE if why == Why.MOVED_BASE_EDITED else why))
         if cause and not (rule == Rule.NO_TASK and actor.unknown_task):
             yield cause if is_listed or rule == leading else f"{cause} [{rule}]"
 
 
+def _misplaced(finding: Finding) -> str:
+    if finding.why == Why.WORKTREE:
+        return (
+            f"Your task works in the worktree {(finding.detail or '').partition('/')[2]}, and this is another checkout."
+        )
+    if finding.why == Why.BRANCH:
+        return f"You were working on {finding.base}, and someone else has switched this checkout to {finding.detail}."
+    starter = f"task {finding.owner}" if finding.owner else "someone else"
+    return f"A {finding.detail} that {starter} started is paused here."
+
+
 def _state(refusal: Refusal) -> str:
     if refusal.edits_may_be_lost:
         return (
             "Git had already reset the files. The committed content is back, but uncommitted edits in this checkout,"
-            " anyone's, may be lost: tell the user. `git fsck --lost-found` finds those that were ever staged."
+            " anyone's, may be lost: tell the user. `scopehooks recover` lists the copies that were kept."
         )
     if refusal.staging_is_lost:
         return "No file was changed, but git had already unstaged whatever was staged."

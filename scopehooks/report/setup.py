@@ -1,6 +1,6 @@
 """What install, uninstall and doctor say."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from scopehooks.model.errors import SELF, Problem
 from scopehooks.report.text import Reader
@@ -8,11 +8,15 @@ from scopehooks.report.text import Reader
 NOT_YET = "scopehooks installs its hooks the first time that a commit runs it, which needs `pre-commit install`."
 
 
-def installed(directory: str, beside_others: bool, reader: Reader) -> Iterator[str]:
+def installed(directory: str, beside_others: bool, agents: Mapping[str, str], reader: Reader) -> Iterator[str]:
     yield f"Installed the hooks in {directory}, for every checkout of this repository."
     if beside_others:
         yield "The hooks that were there before still run."
-    yield from _first_steps(reader)
+    for file, reminder in agents.items():
+        yield f"Added hooks to {file}. {reminder}"
+    yield from (
+        ["Those agents need declare nothing: the first to write a file owns it."] if agents else _first_steps(reader)
+    )
 
 
 def installed_by_framework(reader: Reader) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Any
 from scopehooks.model.actor import Actor
 from scopehooks.model.overview import FileView, Overview
 from scopehooks.model.task import Task
-from scopehooks.report.text import columns, duration, listed
+from scopehooks.report.text import columns, counted, duration, listed
 
 MAX_FILES = 200
 
@@ -16,6 +16,13 @@ def text(overview: Overview, now: float) -> Iterator[str]:
     rows = [(task.name, _lease(task, now), listed(task.declaration.write, 4)) for task in overview.tasks]
     rows += [(name, "not used yet", path) for name, path in overview.unused_task_files.items()]
     yield from ["", "Tasks", *columns(sorted(rows))] if rows else ["No task is live."]
+    if overview.sessions:
+        yield from ("", "Sessions")
+    for session in overview.sessions:
+        seen = f"{'active' if session.is_present else 'left'} {duration(now - session.active_at)} ago"
+        yield f"  {session.name}  {seen}, {counted(session.files, 'file')}" + (
+            f", as task {listed(session.tasks)}" if session.tasks else ""
+        )
     for position, view in enumerate(overview.checkouts):
         place = f"in {view.root}" if position else "here"
         if view.files:
@@ -32,6 +39,10 @@ def data(overview: Overview) -> dict[str, Any]:
     return {
         "actor": {"kind": overview.actor.kind, "tasks": [task.name for task in overview.actor.tasks]},
         "tasks": [task_data(task, roots.get(task.worktree or "")) for task in overview.tasks],
+        "sessions": [
+            {"name": s.name, "harness": s.harness, "present": s.is_present, "files": s.files, "tasks": s.tasks}
+            for s in overview.sessions
+        ],
         "unusedTaskFiles": overview.unused_task_files,
         "files": [
             {"path": f.path, "status": f.code, "owner": f.owner, "predates": f.predates, "checkout": view.root}
@@ -47,6 +58,8 @@ def task_data(task: Task, worktree: str | None) -> dict[str, Any]:
 
 
 def who(actor: Actor) -> str:
+    if actor.tasks and not actor.has_declared:
+        return f"session {actor.name}"
     if actor.tasks:
         return f"task {actor.name}" if actor.task else f"a session with tasks {listed([t.name for t in actor.tasks])}"
     if actor.unknown_task:
@@ -63,4 +76,5 @@ def _lease(task: Task, now: float) -> str:
 
 def _whose(file: FileView) -> str:
     whose = file.owner or ("no task: was dirty before the claim of " + file.predates if file.predates else "no task")
+    whose += f" (edited by {listed(file.also_edited_by)})" if file.also_edited_by else ""
     return whose + (f" (shared with {listed(file.shared_with)})" if file.shared_with else "")

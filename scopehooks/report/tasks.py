@@ -23,6 +23,11 @@ def claimed(task: Task, pre_existing: Sequence[str], is_recognised: bool, reader
         yield f"To act as this task, set {TASK_VARIABLE}={task.name} for git and scopehooks."
 
 
+def claimed_for_session(task: Task) -> Iterator[str]:
+    held = listed(task.declaration.write) or "no files yet"
+    yield f"This session is {task.name}, and works on this branch. It holds: {held}"
+
+
 def passed(actor: Actor, files: int) -> str:
     return (
         f"The staged set passes for {who(actor)}: {counted(files, 'file')}." if files else "Nothing of yours is staged."

@@ -16,13 +16,18 @@ class Reader(NamedTuple):
     command: str  # what they type to run scopehooks
     directory: str  # where they stand, relative to the root
     now: float
+    session: str | None = None  # for a harness whose shell does not say which session it is
 
     def relative(self, path: str) -> str:
         relative = posixpath.relpath("/" + path, "/" + self.directory)
         return f"./{relative}" if relative.startswith(("-", ":", "<")) else relative
 
     def shell(self, words: Iterable[str]) -> str:
-        return " ".join(_word(self.command if word == SELF else word) for word in words)
+        typed = list(words)
+        if self.session and typed[:1] == [SELF] and typed[1:2] in (["commit"], ["claim"], ["status"], ["recover"]):
+            at = typed.index("--") if "--" in typed else len(typed)
+            typed[at:at] = ["--session", self.session]
+        return " ".join(_word(self.command if word == SELF else word) for word in typed)
 
 
 class Raw(str):

@@ -23,6 +23,7 @@ from scopehooks.rules import audit as rules
 from scopehooks.rules import traces
 
 _CROSSINGS = frozenset((Rule.FOREIGN, Rule.OUT_OF_SCOPE, Rule.PROTECTED, Rule.SHARED_UNAPPROVED, Rule.UNDOES_WORK))
+_EXCUSED = (FileClass.SHARED_APPROVED, FileClass.CONCURRENT)
 
 
 class Auditor:
@@ -66,7 +67,7 @@ class Auditor:
         flags += rules.judge_recorded(logged.commit, authored, manifest, hazards)
         classes = _classes(logged, authored, flags, FileClass.EXPECTED)
         for file in manifest.files:
-            if file.file_class == FileClass.SHARED_APPROVED and classes.get(file.path) == FileClass.EXPECTED:
+            if file.file_class in _EXCUSED and classes.get(file.path) == FileClass.EXPECTED:
                 classes[file.path] = file.file_class
         return _concluded(logged, manifest, "manifest", _scope_in(manifest), classes, flags)
 

@@ -40,7 +40,7 @@ def _already_within(write: Sequence[str], text: str) -> bool:
 
 def may_manage(actor: Actor, task: Task) -> bool:
     """Only the task itself, or a person, changes or ends it."""
-    claimed_it = not actor.is_named and task.session is not None and task.session in (actor.session or ())
+    claimed_it = not actor.is_named and actor.session is not None and task.session in actor.session.ids
     return actor.is_person or actor.holds(task.name) or claimed_it
 
 

@@ -9,12 +9,20 @@ from scopehooks.model.config import Config
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.rules.paths import Hazards
 
-_NOT_YOURS = (Rule.PROTECTED, Rule.SHARED_UNAPPROVED, Rule.FOREIGN, Rule.OUT_OF_SCOPE, Rule.PRE_EXISTING)
+_NOT_YOURS = (
+    Rule.PROTECTED,
+    Rule.SHARED_UNAPPROVED,
+    Rule.FOREIGN,
+    Rule.OUT_OF_SCOPE,
+    Rule.PRE_EXISTING,
+    Rule.CONCURRENT,
+)
 
 
 def judge_identity(actor: Actor) -> list[Finding]:
     """For a commit with something authored in it. A merge or pick alone needs no task."""
-    return [] if actor.is_person or actor.tasks else [Finding(Rule.NO_TASK)]
+    has_files = any(task.declaration.write or not task.is_implicit for task in actor.tasks)
+    return [] if actor.is_person or has_files else [Finding(Rule.NO_TASK)]
 
 
 def judge_trailers(actor: Actor, message: str, carried_messages: Sequence[str]) -> list[Finding]:

@@ -14,9 +14,10 @@ def made_by(actor: Actor, manifest: Manifest | None) -> bool:
     """A commit with no manifest is a person's."""
     if manifest is None or manifest.actor in ("person", "unknown"):
         return actor.is_person
-    if manifest.task:
-        return manifest.task == actor.name
-    return manifest.session is not None and manifest.session == actor.session_tag
+    is_own_session = (
+        manifest.actor == "session" and manifest.session is not None and manifest.session == actor.session_tag
+    )
+    return is_own_session or (manifest.task is not None and manifest.task == actor.name)
 
 
 def same_maker(one: Manifest | None, other: Manifest | None) -> bool:
@@ -63,9 +64,12 @@ def judge_stash(actor: Actor, taken: Iterable[str], board: Board) -> list[Findin
     for path in taken:
         owner = board.owner_at_work(path) if actor.is_person else board.owner(path)
         name = owner.name if owner else None
-        if not owner and actor.task and patterns.covers(actor.task.declaration.shared, path):
+        is_shared = actor.task is not None and patterns.covers(actor.task.declaration.shared, path)
+        if not owner and (is_shared or board.was_written_by_actor(path)):
             continue
         if name if actor.is_person else name is None or name != actor.name:
             why = Why.SEVERAL_TASKS if actor.holds(name) else None
             findings.append(Finding(Rule.FOREIGN_STASH, path, name, why=why))
+        elif name and (others := board.other_writers(path)):
+            findings.append(Finding(Rule.FOREIGN_STASH, path, others[0].name))
     return findings

@@ -2,19 +2,25 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from scopehooks.model import patterns
 from scopehooks.model.config import Config
 from scopehooks.model.task import Task
 
+Writers = Mapping[str, Sequence[Task | None]]  # each dirty file's sessions, first writer first. None is the actor.
+
 
 class Board:
     """All claims at one moment. Make a new one after a task changes."""
 
-    def __init__(self, tasks: Iterable[Task], checkout: str) -> None:
+    def __init__(
+        self, tasks: Iterable[Task], checkout: str, writers: Writers | None = None, own: Task | None = None
+    ) -> None:
         self.tasks = {task.name: task for task in sorted(tasks, key=lambda task: task.claimed_at)}
         self.checkout = checkout
+        self._writers = writers or {}
+        self._own = own  # the actor's implicit task
         self.config = Config()
         self.declared = {name: task.declaration for name, task in self.tasks.items()}
         self._pre_existing = {name: set(task.pre_existing.get(checkout, ())) for name, task in self.tasks.items()}
@@ -22,7 +28,7 @@ class Board:
         # Indexed by top directory, so that a sweep of many files does not try each against every task.
         self._by_top: dict[str, list[Task]] = defaultdict(list)
         for task in self.tasks.values():
-            if not task.lapsed:
+            if not task.lapsed and not task.is_implicit:
                 for top in {root.partition("/")[0] for root in patterns.roots(self.declared[task.name].write)}:
                     self._by_top[top].append(task)
 
@@ -40,7 +46,20 @@ class Board:
         if len(claimants) > 1:
             names = {task.name for task in claimants}
             claimants.sort(key=lambda task: (not names.isdisjoint(task.yields_to), task.claimed_at))
-        return claimants[0] if claimants else None
+        if claimants:
+            return claimants[0]
+        return self._writers[path][0] or self._own if path in self._writers else None
+
+    def other_writers(self, path: str) -> list[Task]:
+        """Other sessions with recorded edits in the file."""
+        return [task for task in self._writers[path] if task] if path in self._writers else []
+
+    def was_written_by_actor(self, path: str) -> bool:
+        return None in self._writers.get(path, ())
+
+    def last_writer(self, path: str) -> str | None:
+        writer = (self._writers[path][-1] if path in self._writers else None) or self.owner(path)
+        return writer.name if writer else None
 
     def owner_at_work(self, path: str) -> Task | None:
         """The owner, if it works in this checkout."""

@@ -42,11 +42,15 @@ def judge_for_task(task: Task, changes: Sequence[Change], board: Board, hazards:
             )
         if other:
             return _foreign(path, other)
-        if not patterns.covers(declared.write, path):
+        if not (owner if task.is_implicit else patterns.covers(declared.write, path)):
             return Finding(Rule.OUT_OF_SCOPE, path)
         return Finding(Rule.PRE_EXISTING, path) if board.is_pre_existing(task, path) else None
 
-    return [finding for finding in map(judge, changes) if finding]
+    findings = [finding for finding in map(judge, changes) if finding]
+    for path, others in ((change.path, board.other_writers(change.path)) for change in changes):
+        if others and (board.owner(path) is task or (not task.is_implicit and patterns.covers(declared.write, path))):
+            findings.append(Finding(Rule.CONCURRENT, path, others[0].name))
+    return findings
 
 
 def judge_rename_targets(changes: Sequence[Change], findings: Sequence[Finding]) -> list[Finding]:

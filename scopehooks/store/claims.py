@@ -1,4 +1,4 @@
-"""Tasks, stale files and the record of events."""
+"""Claims, and the record of events."""
 
 import contextlib
 import json
@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scopehooks.model.stale import StaleFile
-from scopehooks.model.task import Task
+from scopehooks.model.claims import Claims
 from scopehooks.store import database
 
 # The sh hooks start Python after a checkout or reset only while this file exists.
@@ -20,11 +19,6 @@ class Event(NamedTuple):
     kind: str
     subject: str  # a task's name or a commit's id
     data: dict[str, Any]
-
-
-class Claims(NamedTuple):
-    tasks: dict[str, Task]
-    stale: dict[str, dict[str, StaleFile]]  # checkout id -> path
 
 
 def is_watching(common_dir: Path) -> bool:
@@ -44,16 +38,32 @@ class Store:
         """All claims, under the write lock. Changes to them are saved together, or on an error not at all."""
         with database.explained(self._file), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
-            task_rows, stale_rows = self._rows("tasks"), self._rows("stale")
-            claims = self._decode(task_rows, stale_rows)
+            before = self._rows()
+            claims = self._decode(before)
             yield claims
-            self._save("tasks", "name", task_rows, {name: task.to_json() for name, task in claims.tasks.items()})
-            self._save("stale", "checkout", stale_rows, {key: files for key, files in claims.stale.items() if files})
-            self._watch(any(claims.stale.values()) or any(any(task.marks) for task in claims.tasks.values()))
+            for table, rows, after in zip(Claims._fields, before, claims.to_json(), strict=True):
+                self._save(table, rows, after)
+            self._watch(claims.has_marks)
 
     def read(self) -> Claims:
         with database.explained(self._file):
-            return self._decode(self._rows("tasks"), self._rows("stale"))
+            return self._decode(self._rows())
+
+    def scratch(self, name: str) -> Any:
+        """What is kept for a while only to notice changes, and is too bulky to load with the claims."""
+        with database.explained(self._file):
+            row = self._connection.execute("SELECT data FROM scratch WHERE name = ?", (ascii(name),)).fetchone()
+            return json.loads(row[0]) if row else None
+
+    def keep_scratch(self, name: str, data: object) -> None:
+        with database.explained(self._file):
+            self._connection.execute(
+                "REPLACE INTO scratch VALUES (?, ?, ?)", (ascii(name), json.dumps(data), time.time())
+            )
+
+    def drop_scratch(self, before: float) -> None:
+        with database.explained(self._file):
+            self._connection.execute("DELETE FROM scratch WHERE time < ?", (before,))
 
     def record(self, kind: str, subject: str, **data: object) -> None:
         with database.explained(self._file):
@@ -64,6 +74,9 @@ class Store:
         return self._events(
             "kind IN ('rewrite', 'drop') AND subject BETWEEN ? AND ?", commit_prefix, commit_prefix + "g"
         )
+
+    def stash_events(self, stash: str) -> list[Event]:
+        return self._events("kind = 'stash' AND subject = ?", stash)
 
     def scope_events(self) -> list[Event]:
         return self._events("kind IN ('claim', 'widen', 'resume', 'plan', 'release')")
@@ -80,21 +93,18 @@ class Store:
             rows = self._connection.execute(query, values)
             return [Event(when, kind, subject, json.loads(data)) for when, kind, subject, data in rows]
 
-    def _rows(self, table: str) -> dict[str, str]:
-        return dict(self._connection.execute(f"SELECT * FROM {table}"))
+    def _rows(self) -> list[dict[str, str]]:
+        return [dict(self._connection.execute(f"SELECT name, data FROM {table}")) for table in Claims._fields]
 
-    def _decode(self, tasks: dict[str, str], stale: dict[str, str]) -> Claims:
+    def _decode(self, tables: list[dict[str, str]]) -> Claims:
         try:
-            return Claims(
-                {name: Task.from_json(json.loads(text)) for name, text in tasks.items()},
-                {key: {path: StaleFile(*row) for path, row in json.loads(text).items()} for key, text in stale.items()},
-            )
+            return Claims.from_json(*({name: json.loads(text) for name, text in rows.items()} for rows in tables))
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise database.DamagedStore(self._file, f"a record is garbled ({error})") from None
 
-    def _save(self, table: str, key: str, before: dict[str, str], after: dict[str, Any]) -> None:
-        texts = {name: json.dumps(data) for name, data in after.items()}
-        self._connection.executemany(f"DELETE FROM {table} WHERE {key} = ?", [(k,) for k in before.keys() - texts])
+    def _save(self, table: str, before: dict[str, str], after: dict[str, Any]) -> None:
+        texts = {name: json.dumps(data) for name, data in after.items() if data}
+        self._connection.executemany(f"DELETE FROM {table} WHERE name = ?", [(k,) for k in before.keys() - texts])
         self._connection.executemany(f"REPLACE INTO {table} VALUES (?, ?)", texts.items() - before.items())
 
     def _watch(self, wanted: bool) -> None:

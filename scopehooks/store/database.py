@@ -16,7 +16,10 @@ REPAIR = (SELF, "doctor", "--repair")
 MIGRATIONS = (
     """
     CREATE TABLE tasks (name TEXT PRIMARY KEY, data TEXT NOT NULL);
-    CREATE TABLE stale (checkout TEXT PRIMARY KEY, data TEXT NOT NULL);
+    CREATE TABLE stale (name TEXT PRIMARY KEY, data TEXT NOT NULL);
+    CREATE TABLE sessions (name TEXT PRIMARY KEY, data TEXT NOT NULL);
+    CREATE TABLE edits (name TEXT PRIMARY KEY, data TEXT NOT NULL);
+    CREATE TABLE scratch (name TEXT PRIMARY KEY, data TEXT NOT NULL, time REAL NOT NULL);
     CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL,
                          data TEXT NOT NULL);
     CREATE INDEX events_by_subject ON events (subject)

@@ -9,10 +9,11 @@ from pathlib import Path
 from scopehooks.model.errors import CannotCheck
 
 
-def write_whole(file: Path, content: bytes, executable: bool = False) -> None:
-    """A reader, or a crash, sees the old content or the new."""
+def write_whole(file: Path, content: bytes, executable: bool = False, like: Path | None = None) -> None:
+    """A reader, or a crash, sees the old content or the new. It is no more readable than `like`."""
     draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
     try:
+        draft.touch(mode=like.stat().st_mode & 0o777 if like and like.exists() else 0o666)
         draft.write_bytes(content)
         if executable:
             draft.chmod(0o755)

@@ -7,6 +7,8 @@ _FIXED = {
     (Rule.OUT_OF_SCOPE, None): "is outside what the task declared",
     (Rule.SHARED_UNAPPROVED, None): "is shared, and was not approved",
     (Rule.SHARED_UNAPPROVED, Why.APPROVAL_UNKNOWN): "is shared, and no manifest shows its approval",
+    (Rule.CONCURRENT, None): "also holds another session's edits",
+    (Rule.PRE_EXISTING, None): "held someone else's uncommitted work",
     (Rule.ADOPTED, None): "was already dirty, and the task adopted it",
     (Rule.WIDENED, None): "is in a scope that the task widened itself",
     (Rule.MANIFEST_MISMATCH, Why.NOT_LISTED): "is in the commit, but not in its manifest",

@@ -1,0 +1,1 @@
+"""The guard ahead of git: one thin adapter for each harness, onto one event type."""

@@ -1,0 +1,113 @@
+"""Judges writes and removals before they happen."""
+
+import contextlib
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+
+from scopehooks.agents.places import Place, Places, real
+from scopehooks.agents.shell import bypass
+from scopehooks.git import worktree
+from scopehooks.guard import place as wrong_place
+from scopehooks.guard.hazards import hazards_in
+from scopehooks.guard.judging import Judgement
+from scopehooks.guard.refusing import enforce
+from scopehooks.model import patterns
+from scopehooks.model.actor import Actor
+from scopehooks.model.change import Change, Entry
+from scopehooks.model.errors import BadInput
+from scopehooks.model.finding import Finding, Rule
+from scopehooks.rules import ahead
+from scopehooks.rules.place import judge_worktree
+
+
+def grouped(places: Places, paths: Iterable[Path], follows_link: bool = True) -> dict[Place, list[str]]:
+    """Relative paths by checkout. What is outside every guarded checkout is free."""
+    found: dict[Place, list[str]] = {}
+    for path in (real(path, follows_link) for path in paths):
+        if (place := places.around(path)) and (relative := place.relative(path)) is not None:
+            found.setdefault(place, []).append(relative)
+    return found
+
+
+def not_ignored(place: Place, paths: Sequence[str]) -> list[str]:
+    workspace = place.workspace
+    untracked = [path for path in paths if path and not workspace.objects.entry(workspace.head, path)]
+    ignored = worktree.ignored(place.checkout, untracked) if untracked else set()
+    return [path for path in paths if path and path not in ignored]
+
+
+def forbid_bypass(places: Places, paths: Iterable[Path]) -> None:
+    for path in (real(path, follows_link=False) for path in paths):
+        if (place := places.around(path)) and (how := bypass.by_file(place.checkout, path)):
+            refuse(place, "command", [Finding(Rule.BYPASS, detail=how)])
+
+
+def judge_write(place: Place, paths: Sequence[str], content: str = "") -> None:
+    """By an edit tool, which is denied wherever a commit would be."""
+    workspace, (actor, _, board) = place.workspace, place.scene
+    changes = [Change(path, None, Entry(0o100644, "")) for path in without_carried(place, paths)]
+    with contextlib.suppress(BadInput):  # the commit will be refused, and the agent may be mending that very file
+        board = board.under(workspace.plans.config())
+    hazards = hazards_in(place.checkout, workspace.objects, None, changes, lambda _: os.fsencode(content))
+    dirty = worktree.dirty_paths(place.checkout, paths)
+    findings = (
+        [Finding(Rule.NO_TASK)] if actor.unknown_task else ahead.judge_write(actor, changes, dirty, board, hazards)
+    )
+    if actor.task and changes:
+        findings += judge_worktree(actor.task, place.checkout.id)
+    refuse(place, "write", findings)
+
+
+def judge_touch(place: Place, action: str, paths: Collection[str], rule: Rule | None = None) -> None:
+    """By a command, which is denied only if someone else's work would suffer."""
+    touched = without_carried(place, sorted(set(paths) - place.will_write))
+    if not touched:
+        return
+    findings = ahead.judge_touch(place.scene.actor, touched, place.dirty, place.scene.board)
+    refused = {finding.path for finding in findings}
+    own = [place.dirty[path] for path in touched if path in place.dirty and path not in refused]
+    refuse(
+        place,
+        action,
+        [finding._replace(rule=rule or finding.rule) for finding in findings],
+        [file.path for file in own],
+    )
+
+
+def judge_removal(places: Places, paths: Iterable[Path], only: Callable[[Path], bool] | None = None) -> None:
+    for path in (real(path, follows_link=False) for path in paths):
+        # A directory may hold whole checkouts, as `..` and a folder of worktrees do.
+        known = (
+            [checkout for place in places.reached() for checkout in place.checkout.siblings()] if path.is_dir() else []
+        )
+        roots = [checkout.root for checkout in known if checkout.root.is_relative_to(path)]
+        for place, inside in grouped(places, [path, *roots], follows_link=False).items():
+            home = places.reached()[0]
+            if "" in inside and place is not home:
+                place.look_as(home)
+            wanted = [patterns.literal(relative) or "**" for relative in inside]
+            files = {*worktree.tracked_paths(place.checkout, inside), *worktree.dirty_paths(place.checkout, inside)}
+            hit = [f for f in files if patterns.covers(wanted, f) and (not only or only(place.checkout.root / f))]
+            judge_touch(place, "command", [f for f in hit if os.path.lexists(place.checkout.root / f)])
+
+
+def without_carried(place: Place, paths: Sequence[str]) -> list[str]:
+    """Whoever is finishing a merge or pick may work on what it brought in."""
+    state = place.operation
+    if not state.is_carrying or wrong_place.judge_paused(place.workspace, place.scene, state):
+        return list(paths)
+    return [path for path in paths if path not in state.conflicts and not _is_merged_in(place, path)]
+
+
+def refuse(
+    place: Place, action: str, findings: list[Finding], own: Sequence[str] | None = (), actor: Actor | None = None
+) -> None:
+    if findings:
+        enforce(place.workspace, place.scene, action, Judgement(actor or place.scene.actor, findings), own=own)
+
+
+def _is_merged_in(place: Place, path: str) -> bool:
+    file = place.dirty.get(path)
+    is_staged = file is not None and (not file.differs_from_index or "U" in file.code or file.code in ("AA", "DD"))
+    return is_staged and not place.scene.board.other_writers(path)

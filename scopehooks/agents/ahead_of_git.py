@@ -1,0 +1,262 @@
+"""Judges a git command before it runs. Git itself is asked which files the command would reach."""
+
+import itertools
+import os
+import re
+from collections.abc import Callable, Sequence
+
+from scopehooks.agents import ahead_of_commits
+from scopehooks.agents.ahead_of_files import judge_touch, refuse
+from scopehooks.agents.places import Place, Places, real
+from scopehooks.agents.shell import options
+from scopehooks.agents.shell.git import GitCall
+from scopehooks.agents.shell.options import Options
+from scopehooks.agents.shell.reader import joined
+from scopehooks.agents.shell.words import UNKNOWN
+from scopehooks.git import worktree
+from scopehooks.git.worktree import DirtyFile
+from scopehooks.guard import place as wrong_place
+from scopehooks.guard import stashing
+from scopehooks.model import patterns
+from scopehooks.model.finding import Rule
+from scopehooks.rules.history import judge_stash
+
+_VALUED = {
+    "commit": (
+        "-m",
+        "--message",
+        "-F",
+        "--file",
+        "-C",
+        "-c",
+        "-t",
+        "--author",
+        "--date",
+        "--fixup",
+        "--squash",
+        "--trailer",
+    ),
+    "checkout": ("-b", "-B", "--orphan"),
+    "switch": ("-c", "-C", "--orphan"),
+    "restore": ("-s", "--source"),
+    "stash": ("-m", "--message"),
+    "clean": ("-e", "--exclude"),
+}
+_CHOOSES_LATER = ("-p", "--patch", "-i", "--interactive", "--pathspec-from-file", "--help", "-h")
+
+
+class Ahead:
+    def __init__(self, places: Places, place: Place, git: GitCall) -> None:
+        assert git.cwd
+        self.places, self.place, self.git = places, place, git
+        self.checkout = place.checkout
+        self.prefix = place.relative(real(git.cwd)) or ""
+        self.given: Options = options.parse(git.arguments, _VALUED.get(git.name, ()))
+
+    def judge(self) -> bool:
+        """False for a command that is not known here."""
+        judges: dict[str, Callable[[], None]] = {
+            **dict.fromkeys(("add", "stage"), self._add),
+            **dict.fromkeys(("merge", "rebase", "pull", "cherry-pick", "revert", "am"), self._integrate),
+            **dict.fromkeys(("checkout", "switch"), self._checkout),
+            **dict.fromkeys(("read-tree", "checkout-index"), self._plumbing),
+            "commit": self._commit,
+            "reset": self._reset,
+            "restore": self._restore,
+            "clean": self._clean,
+            "stash": self._stash,
+            "rm": self._remove,
+            "mv": self._move,
+            "worktree": self._worktree,
+        }
+        is_interactive = self.given.has(*_CHOOSES_LATER) and self.git.name not in ("rebase", "commit")
+        if self.git.name in judges and not is_interactive:
+            judges[self.git.name]()
+        return self.git.name in judges
+
+    def _dirty(self, pathspecs: Sequence[str] | None = None, untracked: bool = False) -> list[DirtyFile]:
+        """With no pathspecs, the whole checkout's."""
+        if pathspecs:
+            return worktree.dirty_matching(self.checkout, _known(pathspecs), self.prefix, untracked)
+        return [file for file in self.place.dirty.values() if untracked or not file.is_untracked]
+
+    def _discard(self, files: Sequence[DirtyFile], also: Sequence[str] = ()) -> None:
+        paths = {*(file.path for file in files), *also}
+        judge_touch(self.place, "discard", paths)
+        self.place.will_unstage |= paths
+
+    def _unstage(self, files: Sequence[DirtyFile]) -> None:
+        """That loses only what is staged and no longer on the disk."""
+        judge_touch(self.place, "command", [file.path for file in files if file.is_staged and file.differs_from_index])
+        self.place.will_unstage |= {file.path for file in files}
+        self.place.will_stage -= self.place.will_unstage
+
+    def _add(self) -> None:
+        given = self.given
+        if given.has("-n", "--dry-run") or not (given.all_operands or given.has("-A", "--all", "-u", "--update")):
+            return
+        found = self._dirty(given.all_operands, untracked=not given.has("-u", "--update"))
+        paths = {file.path for file in found if file.differs_from_index}
+        judge_touch(self.place, "add", paths)
+        self.place.will_stage |= paths
+        self.place.will_unstage -= paths
+
+    def _commit(self) -> None:
+        given = self.given
+        if given.has("--dry-run", "--help", "-h", "-p", "--patch", "--pathspec-from-file"):
+            return
+        named = self._dirty(given.all_operands, untracked=True) if given.all_operands else []
+        named = [file for file in named if not file.is_untracked or file.path in self.place.will_stage]
+        taken = {file.path for file in (self._dirty() if given.has("-a", "--all") else named)}
+        is_only = (bool(given.all_operands) or given.has("-o", "--only")) and not given.has("-i", "--include")
+        messages = [
+            after
+            for before, after in itertools.pairwise(self.git.arguments)
+            if re.fullmatch(r"-\w*m|--message", before)
+        ]
+        ahead_of_commits.judge_commit(self.place, taken, is_only, given.has("--amend"), "\n\n".join(messages) or None)
+
+    def _reset(self) -> None:
+        given = self.given
+        target, pathspecs = self._revision_and_paths()
+        if given.has("--hard"):
+            self._discard(self._dirty())
+        elif given.has("--merge"):
+            self._discard([file for file in self._dirty() if file.is_staged])
+        elif not given.has("--soft"):
+            self._unstage(self._dirty(pathspecs))
+        if target and not pathspecs:
+            ahead_of_commits.judge_move(self.place, target)
+
+    def _restore(self) -> None:
+        given = self.given
+        if not given.all_operands:
+            return
+        is_staged, source = given.has("-S", "--staged"), given.value("-s", "--source")
+        files = self._dirty(given.all_operands)
+        if is_staged and not given.has("-W", "--worktree"):
+            self._unstage(files)
+        else:
+            self._discard(
+                [f for f in files if f.differs_from_index or is_staged or source],
+                self._unlike(source, given.all_operands),
+            )
+
+    def _checkout(self) -> None:
+        given = self.given
+        source, pathspecs = self._revision_and_paths() if self.git.name == "checkout" else (None, [])
+        if pathspecs and not given.has("-b", "-B"):
+            files = self._dirty(pathspecs)
+            self._discard(
+                [file for file in files if file.differs_from_index or source], self._unlike(source, pathspecs)
+            )
+        elif given.has("-f", "--force", "--discard-changes"):
+            self._discard(self._dirty())
+
+    def _plumbing(self) -> None:
+        given = self.given
+        if given.has("--prefix") or self.git.changed.get("GIT_INDEX_FILE"):
+            return
+        if self.git.name == "read-tree" and given.has("-u") and given.has("--reset"):
+            self._discard(self._dirty())
+        elif self.git.name == "checkout-index" and given.has("-f", "--force"):
+            self._discard([file for file in self._dirty(given.all_operands or ["."]) if file.differs_from_index])
+
+    def _clean(self) -> None:
+        if not self.given.has("-n", "--dry-run") and UNKNOWN not in "".join(self.git.arguments):
+            doomed = worktree.would_clean(self.checkout, self.given.flags, self.given.all_operands, self.prefix)
+            files = [
+                file.path
+                for file in self._dirty(untracked=True)
+                if file.is_untracked and patterns.covers(doomed, file.path)
+            ]
+            judge_touch(self.place, "clean", files)
+
+    def _stash(self) -> None:
+        given, place = self.given, self.place
+        verb, operands = (given.operands[0], given.all_operands[1:]) if given.operands else ("push", given.all_operands)
+        if verb in ("push", "save"):
+            files = self._dirty(
+                operands if verb == "push" else None, given.has("-u", "--include-untracked", "-a", "--all")
+            )
+            paths = sorted(file.path for file in files if file.is_staged or not given.has("-S", "--staged"))
+            refuse(place, "stash", judge_stash(place.scene.actor, paths, place.scene.board), own=None)
+            place.will_stash += bool(paths or place.will_write)
+        elif verb in ("pop", "drop", "branch", "clear"):
+            entries = stashing.entries(place.workspace)
+            named = re.fullmatch(r"(?:stash@\{)?(\d+)}?", operands[-1]) if operands else None
+            position = (int(named[1]) if named else 0) - place.will_stash
+            hit = entries if verb == "clear" else entries[position : position + 1] if position >= 0 else []
+            if UNKNOWN not in "".join(operands):
+                refuse(place, f"stash {verb}", stashing.judge_entries(place.workspace, place.scene, hit))
+            place.will_stash -= 1
+
+    def _integrate(self) -> None:
+        given, place = self.given, self.place
+        if given.has("--abort", "--skip", "--continue", "--quit"):
+            refuse(place, self.git.name, wrong_place.judge_paused(place.workspace, place.scene, place.operation))
+            if given.has("--abort", "--skip") and place.operation.name:
+                # A rebase ends with a hard reset. The others keep what is not staged.
+                self._discard([file for file in self._dirty() if file.is_staged or self.git.name == "rebase"])
+        elif self._autostashes():
+            judge_touch(place, "autostash", [file.path for file in self._dirty()], Rule.FOREIGN_STASH)
+
+    def _autostashes(self) -> bool:
+        given, kind = self.given, self.git.name
+        if given.has("--autostash", "--no-autostash") or kind not in ("pull", "rebase", "merge"):
+            return given.has("--autostash")
+
+        def setting(key: str) -> bool:
+            value = self.git.settings.get(key.lower()) or self.checkout.setting(key)
+            return value.lower() not in ("", "false", "no", "off", "0")
+
+        if kind == "pull":
+            rebases = given.value("--rebase", "-r") not in (None, "false") or (
+                setting("pull.rebase") and not given.has("--no-rebase")
+            )
+            return setting("pull.autoStash") or setting("rebase.autoStash" if rebases else "merge.autoStash")
+        return setting(f"{kind}.autoStash")
+
+    def _remove(self) -> None:
+        given = self.given
+        if given.has("-n", "--dry-run") or not given.all_operands:
+            return
+        if given.has("--cached"):
+            self._unstage(self._dirty(given.all_operands))
+        else:
+            judge_touch(
+                self.place, "command", worktree.tracked_matching(self.checkout, _known(given.all_operands), self.prefix)
+            )
+
+    def _move(self) -> None:
+        if not self.given.has("-n", "--dry-run") and (operands := self.given.all_operands):
+            overwrites = self.given.has("-f", "--force") and not os.path.isdir(joined(self.git.cwd, operands[-1]) or "")
+            moved = _known(operands if overwrites else operands[:-1])
+            judge_touch(self.place, "command", worktree.tracked_matching(self.checkout, moved, self.prefix))
+
+    def _worktree(self) -> None:
+        if self.given.operands[:1] != ["remove"] or not self.given.has("-f", "--force"):
+            return  # without force, git keeps a worktree that has work in it
+        typed = self.given.all_operands[-1]
+        named = joined(self.git.cwd, typed)
+        for checkout in self.checkout.siblings():
+            is_meant = checkout.root == (named and real(named)) or checkout.root.as_posix().endswith("/" + typed)
+            if is_meant and (there := self.places.around(checkout.root)):
+                there.look_as(self.place)
+                judge_touch(there, "command", there.dirty)
+
+    def _revision_and_paths(self) -> tuple[str | None, list[str]]:
+        operands, after = self.given.operands, self.given.after_dashes
+        if after is not None:
+            return next(iter(operands), None), after
+        is_revision = bool(operands) and (UNKNOWN in operands[0] or self.checkout.resolve(operands[0]) is not None)
+        return (operands[0], operands[1:]) if is_revision else (None, operands)
+
+    def _unlike(self, source: str | None, pathspecs: Sequence[str]) -> list[str]:
+        """Clean files that would be overwritten from another commit."""
+        commit = self.checkout.resolve(source) if source and UNKNOWN not in source else None
+        return sorted(worktree.staged_matching(self.checkout, _known(pathspecs), self.prefix, commit)) if commit else []
+
+
+def _known(pathspecs: Sequence[str]) -> list[str]:
+    return [pathspec for pathspec in pathspecs if pathspec and UNKNOWN not in pathspec]

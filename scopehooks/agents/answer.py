@@ -1,0 +1,82 @@
+"""Answers one call from a harness. It denies, adds context or says nothing: it never allows, and never fails."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from scopehooks.agents import foresight
+from scopehooks.agents.event import Moment, text
+from scopehooks.agents.harnesses import HARNESSES
+from scopehooks.agents.places import Places
+from scopehooks.agents.shell.reader import Call
+from scopehooks.agents.watcher import Watcher
+from scopehooks.git.checkout import without_location
+from scopehooks.githooks.reading import reader
+from scopehooks.guard import copying
+from scopehooks.guard.workspace import Invocation
+from scopehooks.model.actor import session_in
+from scopehooks.model.errors import BadInput
+from scopehooks.model.notice import Notice, Topic
+from scopehooks.model.refusal import Refusal
+from scopehooks.report import notices, outcome, refusal
+from scopehooks.report.text import lines
+
+
+def to_harness(invocation: Invocation, name: str, stdin: bytes) -> dict[str, Any]:
+    try:
+        return _answer(invocation, name, json.loads(stdin))
+    except Exception as error:
+        cause = (
+            f"the payload is not as expected ({error})"
+            if isinstance(error, ValueError | TypeError | AttributeError)
+            else outcome.cause(error)
+        )
+        return {"systemMessage": lines([notices.line(Notice(Topic.UNGUARDED, cause))]).strip()}
+
+
+def to_git(invocation: Invocation, arguments: list[str]) -> tuple[bool, str]:
+    """For the `git` that `run` puts on PATH: whether the real one may go ahead, and what to say."""
+    # Whatever its caller set is passed as if typed, so that it is judged too.
+    changed = {name: value for name, value in invocation.env.items() if name.startswith("GIT_")}
+    with Places(invocation._replace(env=without_location(invocation.env))) as places:
+        try:
+            foresight.judge(places, [Call(["git", *arguments], invocation.cwd, changed)])
+            for place in places.reached():
+                copying.copy_dirty(place.workspace, place.scene.board, "command")
+        except Refusal as refused:
+            return False, _explain(places, refused)
+        except Exception as error:
+            return True, lines([notices.line(Notice(Topic.UNGUARDED, outcome.cause(error)))])
+        return True, _told(places)
+
+
+def _answer(invocation: Invocation, name: str, payload: dict[str, Any]) -> dict[str, Any]:
+    if name not in HARNESSES:
+        raise BadInput(f"{name} is not one of {', '.join(HARNESSES)}")
+    harness, event_name = HARNESSES[name], text(payload, "hook_event_name", "hookEventName")
+    event = harness.event(harness.MOMENTS[event_name], payload) if event_name in harness.MOMENTS else None
+    if not event:
+        return {}
+    env = without_location(invocation.env) | event.variables
+    if not text(payload, "session_id") or not (session := session_in(env)):
+        raise BadInput("the payload has no session_id")
+    with Places(Invocation(Path(text(payload, "cwd") or invocation.cwd), env)) as places:
+        try:
+            Watcher(places, name, event, session).handle()
+        except Refusal as refused:
+            assert event.moment == Moment.BEFORE_TOOL
+            return harness.denial(event_name, _explain(places, refused))
+        told = _told(places)
+    if told and event.moment in harness.TELLS_AT:
+        return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": told}}
+    return {}
+
+
+def _explain(places: Places, refused: Refusal) -> str:
+    place = next(place for place in places.reached() if place.checkout.id == refused.checkout)
+    here = place.relative(places.invocation.cwd.resolve()) or ""
+    return _told(places) + refusal.render(refused, reader(place.workspace)._replace(directory=here))
+
+
+def _told(places: Places) -> str:
+    return lines(notices.line(notice) for place in places.reached() for notice in place.workspace.notices)

@@ -1,0 +1,38 @@
+"""Codex CLI."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scopehooks.agents import claude, patch
+from scopehooks.agents.event import Event, Moment, Tool, text
+from scopehooks.model.actor import CODEX_ROOT_VARIABLE
+
+SETTINGS_FILE = ".codex/hooks.json"
+MOMENTS: Mapping[str, Moment] = {name: moment for name, moment in claude.MOMENTS.items() if "Failure" not in name}
+TIMEOUT = 60
+TELLS_AT = claude.TELLS_AT
+RUNS_GIT_HOOKS = True
+AFTER_INSTALL = (
+    "Codex skips hooks, silently, until you have reviewed them with /hooks. Let it write to .git with --add-dir."
+)
+
+denial = claude.denial
+
+
+def event(moment: Moment, payload: Mapping[str, Any]) -> Event | None:
+    variables = {
+        "CODEX_THREAD_ID": text(payload, "agent_id", "session_id"),
+        CODEX_ROOT_VARIABLE: text(payload, "session_id"),
+    }
+    return Event(moment, variables, _tool(payload), text(payload, "source", "reason"))
+
+
+def _tool(payload: Mapping[str, Any]) -> Tool:
+    fields = payload.get("tool_input") or {}
+    match payload.get("tool_name"):
+        case "apply_patch":
+            return patch.as_tool(text(fields, "command"))
+        case "Bash":
+            return Tool(command=text(fields, "command"), directory=text(fields, "workdir"))
+        case _:
+            return Tool()

@@ -1,0 +1,58 @@
+"""What a harness tells us, in the same terms for all of them."""
+
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import Any, NamedTuple, Protocol
+
+
+class Moment(Enum):
+    SESSION_START = auto()
+    SUBAGENT_START = auto()
+    BEFORE_TOOL = auto()
+    AFTER_TOOL = auto()
+    TURN_END = auto()
+    SUBAGENT_STOP = auto()
+    SESSION_END = auto()
+
+
+class Tool(NamedTuple):
+    """Paths are as the harness gave them, and may be relative."""
+
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    removes: tuple[str, ...] = ()
+    content: str = ""  # of a written file, where the call holds it
+    command: str | None = None
+    directory: str = ""  # where the command runs
+
+
+class Event(NamedTuple):
+    moment: Moment
+    variables: dict[str, str]  # what makes the same actor of this agent as its shell is
+    tool: Tool = Tool()
+    reason: str = ""  # why the session starts or ends
+
+
+class Harness(Protocol):
+    SETTINGS_FILE: str
+    MOMENTS: Mapping[str, Moment]
+    TIMEOUT: int  # in the harness's own unit
+    TELLS_AT: tuple[Moment, ...]  # when it passes added context to the model
+    RUNS_GIT_HOOKS: bool
+    AFTER_INSTALL: str
+
+    def event(self, moment: Moment, payload: Mapping[str, Any]) -> Event | None: ...
+
+    def denial(self, event_name: str, reason: str) -> dict[str, Any]: ...
+
+
+def text(fields: Mapping[str, Any], *names: str) -> str:
+    """The first of these fields that is there."""
+    value = next((fields[name] for name in names if fields.get(name) is not None), "")
+    if not isinstance(value, str):
+        raise TypeError(f"{names[0]} is not text")
+    return value
+
+
+def paths(fields: Mapping[str, Any], *names: str) -> tuple[str, ...]:
+    return (path,) if (path := text(fields, *names)) else ()

@@ -1,0 +1,65 @@
+"""Judges and records the commits of a harness that runs git with hooks off, once its command has ended."""
+
+from scopehooks.agents.places import Place
+from scopehooks.git import history
+from scopehooks.git.operation import Operation
+from scopehooks.guard import judging, recording, stashing
+from scopehooks.guard import place as wrong_place
+from scopehooks.guard.acting import Scene
+from scopehooks.guard.judging import Proposal
+from scopehooks.guard.moves import identity_of
+from scopehooks.model.change import Commit
+from scopehooks.model.finding import Rule
+from scopehooks.model.notice import Topic
+from scopehooks.model.session import Running
+
+_MAY_CHANGE_PLACE = frozenset(("switch", "checkout"))
+
+
+def catch_up(place: Place, scene: Scene, command: Running, git_commands: set[str], is_alone: bool) -> None:
+    workspace, checkout = place.workspace, place.checkout
+    workspace.look_again()
+    if git_commands & _MAY_CHANGE_PLACE:
+        wrong_place.sign(workspace, wrong_place.SWITCHER)
+    if git_commands & {"rebase", "merge", "pull"}:
+        wrong_place.sign(workspace, wrong_place.MERGER, *wrong_place.REBASERS)
+    stash = checkout.resolve("refs/stash")
+    if "stash" in git_commands and stash and stash != command.stash and not workspace.store.stash_events(stash):
+        stashing.record(workspace, scene.actor, stash)
+    if not workspace.head or workspace.head == command.head:
+        return
+    gone = (
+        map(workspace.objects.commit, history.between(checkout, command.head, [workspace.head])) if command.head else ()
+    )
+    replaced = list(gone)
+    for commit_id in history.made_here_since(checkout, workspace.head, command.head, command.started_at):
+        if not workspace.manifests.of(commit_id):
+            _record(place, scene, workspace.objects.commit(commit_id), replaced, git_commands, is_alone)
+    workspace.publish_manifests()
+
+
+def _record(
+    place: Place, scene: Scene, commit: Commit, replaced: list[Commit], git_commands: set[str], is_alone: bool
+) -> None:
+    workspace = place.workspace
+    amended = next(
+        (old.id for old in replaced if old.parents == commit.parents and old.author_time == commit.author_time), None
+    )
+    original = None if amended else next((old.id for old in replaced if identity_of(old) == identity_of(commit)), None)
+    may_carry = not git_commands.isdisjoint(("cherry-pick", "merge"))
+    state = Operation(
+        "rebase" if original else None, () if amended else commit.parents[1:], picking=original, is_untraced=may_carry
+    )
+    head = amended or commit.parent
+    changes = workspace.objects.changes(head, commit.id)
+    # A file that one command made and committed was never seen dirty. It is the session's unless someone had it.
+    was_dirty = workspace.store.scratch(f"seen:{place.checkout.id}") or {}
+    named = [change.path for change in changes if change.path not in was_dirty]
+    proposal = Proposal(head, changes, state, commit.message, bool(amended), from_checkout=False, named=named)
+    judgement = judging.judge(workspace, scene, proposal)
+    wrong = [finding.path for finding in judgement.findings if finding.path and finding.rule != Rule.AMEND_WIP]
+    if wrong and not is_alone:
+        return  # it may be the commit of another session, whose own turn will come
+    recording.record(workspace, scene, commit, proposal, judgement)
+    if wrong:
+        workspace.tell(Topic.LANDED_WRONG, commit.id[:10], *wrong)

@@ -1,0 +1,100 @@
+"""The guarded checkouts that one tool call reaches, each with what the call would have done to it so far."""
+
+import contextlib
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from scopehooks.git import operation, worktree
+from scopehooks.git.operation import Operation
+from scopehooks.git.worktree import DirtyFile
+from scopehooks.guard import acting
+from scopehooks.guard.acting import Scene
+from scopehooks.guard.workspace import Invocation, Workspace
+from scopehooks.model.actor import TASK_VARIABLE
+from scopehooks.model.errors import Problem
+from scopehooks.rules import sessions
+from scopehooks.store import database
+
+
+class Place:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.checkout = workspace.checkout
+        self.will_stage: set[str] = set()
+        self.will_unstage: set[str] = set()
+        self.will_write: set[str] = set()
+        self.will_stash = 0  # new entries. Negative once it has popped more than it pushed.
+        self.moves_head = False  # after which what HEAD will be is not known
+
+    @cached_property
+    def scene(self) -> Scene:
+        return acting.act(self.workspace)
+
+    @cached_property
+    def dirty(self) -> dict[str, DirtyFile]:
+        return {file.path: file for file in worktree.dirty_files(self.checkout)}
+
+    @cached_property
+    def operation(self) -> Operation:
+        return operation.current(self.checkout)
+
+    def is_dirty(self, path: str) -> bool:
+        return path in self.dirty if "dirty" in self.__dict__ else path in worktree.dirty_paths(self.checkout, [path])
+
+    def act_as(self, task: str) -> None:
+        self.workspace.env = {**self.workspace.env, TASK_VARIABLE: task}
+        self.__dict__.pop("scene", None)
+
+    def look_as(self, other: "Place") -> None:
+        """For a command that reaches in from another checkout, and so does not act as the task bound here."""
+        with acting.claims_settled(self.workspace) as claims:
+            actor = acting.identify(other.workspace, claims)
+            actor, board = sessions.seen_by(actor, claims, self.checkout.id, self.workspace.now)
+        self.scene = Scene(actor, claims, board)
+
+    def relative(self, path: Path) -> str | None:
+        """The root is the empty string. None for what is outside the checkout, or in git's own directory."""
+        parts = path.relative_to(self.checkout.root).parts if path.is_relative_to(self.checkout.root) else (".git",)
+        return None if ".git" in parts else "/".join(parts)
+
+
+class Places:
+    def __init__(self, invocation: Invocation) -> None:
+        self.invocation = invocation
+        self._by_root: dict[Path, Place | None] = {}
+        self.on_open: Callable[[Place], None] = lambda _: None
+        self._open = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open.close()
+
+    def reached(self) -> list[Place]:
+        return [place for place in self._by_root.values() if place]
+
+    def around(self, path: Path | None) -> Place | None:
+        """The checkout that holds this real path, if scopehooks is in use there."""
+        folders = (path, *path.parents) if path else ()
+        root = next((folder for folder in folders if os.path.exists(folder / ".git")), None)
+        if root and root not in self._by_root:
+            place = self._by_root[root] = self._opened(root)
+            if place:
+                self.on_open(place)
+        return self._by_root[root] if root else None
+
+    def _opened(self, root: Path) -> Place | None:
+        workspace = self._open.enter_context(Workspace(self.invocation._replace(cwd=root)))
+        try:
+            return Place(workspace) if database.directory(workspace.checkout.common_dir).exists() else None
+        except Problem:  # no repository that we can read, so none that we were installed in
+            return None
+
+
+def real(path: Path, follows_link: bool = True) -> Path:
+    """Writing goes through a link. Removing takes the link itself."""
+    return Path(os.path.realpath(path)) if follows_link else Path(os.path.realpath(path.parent), path.name)

@@ -1,0 +1,137 @@
+"""What common file commands read, overwrite and remove."""
+
+import fnmatch
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from scopehooks.agents import patch
+from scopehooks.agents.shell import options
+from scopehooks.agents.shell.reader import Call, joined
+
+_READERS = ("cat", "head", "tail", "nl", "less", "more", "bat", "<")
+_CHANGE_NOTHING = (
+    *("ls", "pwd", "echo", "printf", "grep", "egrep", "rg", "wc", "diff", "cmp", "file", "stat", "tree", "du", "df"),
+    *("which", "type", "test", "[", "true", "false", ":", "sleep", "date", "cut", "tr", "jq", "basename", "dirname"),
+    *("realpath", "readlink", "printenv", "whoami", "uname", "ps", "set", "exit", "mkdir", "uniq", "column", "comm"),
+)
+
+
+class Effect(NamedTuple):
+    reads: tuple[Path, ...] = ()
+    writes: tuple[Path, ...] = ()
+    removes: tuple[Path, ...] = ()  # with all that is inside
+    only: Callable[[Path], bool] | None = None  # which files inside are removed
+    is_known: bool = True  # it changes nothing else
+
+
+def effect_of(call: Call) -> Effect:
+    program, words = call.program, call.words[1:]
+
+    def paths(typed: list[str] | tuple[str, ...]) -> tuple[Path, ...]:
+        # The slash is kept, since with it a link stands for the directory that it points at.
+        found = ((joined(call.cwd, word), word.endswith("/")) for word in typed if word)
+        return tuple(path.resolve() if follows else path for path, follows in found if path)
+
+    if program in _CHANGE_NOTHING:
+        return Effect()
+    if program in _READERS:
+        return Effect(
+            reads=paths(options.parse(words, ("-n", "-c") if program in ("head", "tail") else ()).all_operands)
+        )
+    match program:
+        case ">" | "tee" | "truncate" | "sponge":
+            written = words if program == ">" else options.parse(words, ("-s", "--size")).all_operands
+            files = tuple(path for path in paths(written) if path.parts[1:2] != ("dev",))
+            return Effect(writes=files, is_known=bool(paths(written)) or not written)
+        case "rm" | "unlink" | "shred" | "trash":
+            given = options.parse(words)
+            whole = given.has("-r", "-R", "--recursive") or program == "trash"
+            return Effect(
+                removes=tuple(p for p in paths(given.all_operands) if whole or not _is_directory(p)), is_known=False
+            )
+        case "sed" | "perl":
+            return _stream_editor(program, words, paths)
+        case "cp" | "mv" | "ln" | "install":
+            return _transfer(program, words, paths)
+        case "dd":
+            return Effect(writes=paths([word[3:] for word in words if word.startswith("of=")]), is_known=False)
+        case "sort":
+            return Effect(writes=paths([options.parse(words, ("-o", "-k", "-t")).value("-o", "--output") or ""]))
+        case "find":
+            return _find(words, paths)
+        case "apply_patch" | "applypatch":
+            tool = patch.as_tool(call.stdin or " ".join(words))
+            return Effect(writes=paths(tool.writes + tool.removes))
+        case _:
+            return Effect(is_known=False)
+
+
+Resolve = Callable[[list[str]], tuple[Path, ...]]
+
+
+def _stream_editor(program: str, words: list[str], paths: Resolve) -> Effect:
+    # What follows -i in its word is a backup suffix. BSD sed takes that as a word of its own, often an empty one.
+    in_place = [word for word in words if re.match(r"-[anpsrlEwuz0-9]*i|--in-place", word)]
+    script_flags = ("-e", "-f", "--expression", "--file") if program == "sed" else ("-e", "-E")
+    given = options.parse([word for word in words if word and word not in in_place], script_flags)
+    files = paths(given.all_operands if given.has(*script_flags) else given.all_operands[1:])
+    if in_place:
+        return Effect(writes=tuple(filter(os.path.lexists, files)), is_known=False)
+    return Effect(reads=files, is_known=program == "sed")
+
+
+def _transfer(program: str, words: list[str], paths: Resolve) -> Effect:
+    given = options.parse(
+        words, ("-t", "--target-directory", "-S", *(("-m", "-o", "-g") if program == "install" else ()))
+    )
+    folder, operands = given.value("-t", "--target-directory"), given.all_operands
+    typed_sources, targets = (operands, paths([folder])) if folder else (operands[:-1], paths(operands[-1:]))
+    writes: list[Path] = []
+    for typed in typed_sources if targets else ():
+        for source in paths([typed.rstrip("/")]):
+            is_into = targets[0].is_dir() and not given.has("-T", "--no-target-directory") and not typed.endswith("/.")
+            target = targets[0] / source.name if is_into else targets[0]
+            merges = program == "cp" and source.is_dir() and target.is_dir()
+            writes += (
+                [target / f.relative_to(source) for f in source.rglob("*") if not f.is_dir()] if merges else [target]
+            )
+    if given.has("-n", "--no-clobber") or (program == "ln" and not given.has("-f", "--force")):
+        writes = [path for path in writes if not os.path.lexists(path)]
+    removes = paths([typed.rstrip("/") for typed in typed_sources]) if program == "mv" else ()
+    return Effect(writes=tuple(writes), removes=removes, is_known=False)
+
+
+def _find(words: list[str], paths: Resolve) -> Effect:
+    """Only tests by name, path and type are understood. With any other, what it would change is not known."""
+    start = next((n for n, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
+    action = next((n for n, word in enumerate(words) if word in ("-delete", "-exec", "-execdir", "-ok")), None)
+    if action is None:
+        return Effect()
+    tests = list(zip(words[start:action:2], words[start + 1 : action : 2], strict=False))
+    run = words[action + 1 :]
+    destroys = (
+        words[action] == "-delete" or run[:1] == ["rm"] or (run[:1] == ["sed"] and any(w.startswith("-i") for w in run))
+    )
+    if not destroys or (action - start) % 2 or any(test not in ("-name", "-iname", "-type") for test, _ in tests):
+        return Effect(is_known=False)
+    roots = paths(words[:start] or ["."])
+
+    def passes(entry: Path, is_file: bool) -> bool:
+        by_test = {"-name": entry.name, "-iname": entry.name.lower(), "-type": "f" if is_file else "d"}
+        return all(
+            fnmatch.fnmatchcase(by_test[test], value.lower() if test == "-iname" else value) for test, value in tests
+        )
+
+    def is_hit(file: Path) -> bool:
+        is_recursive = run[:1] == ["rm"] and options.parse(run[1:]).has("-r", "-R")
+        folders = [folder for folder in file.parents if is_recursive and any(map(folder.is_relative_to, roots))]
+        return passes(file, True) or any(passes(folder, False) for folder in folders)
+
+    return Effect(removes=roots, only=is_hit, is_known=False)
+
+
+def _is_directory(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()

@@ -1,0 +1,284 @@
+"""Finds the programs that a command line would run: through `cd`, wrappers, subshells, loops and heredocs."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from scopehooks.agents.shell import options
+from scopehooks.agents.shell.words import UNKNOWN, one_value, source, values
+
+MAX_STEPS = 20_000  # nodes visited. Loops multiply them.
+MAX_DEPTH = 8  # of shells within shells, and functions
+
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+# Each runs the rest of its line. The values are its options that take a value.
+_WRAPPERS = {
+    "env": ("-u", "--unset", "-C", "--chdir"),
+    "sudo": ("-u", "-g", "-D"),
+    "timeout": ("-s", "-k", "--signal", "--kill-after"),
+    "nice": ("-n",),
+    "ionice": ("-c", "-n"),
+    "stdbuf": ("-i", "-o", "-e"),
+    "xargs": ("-n", "-I", "-P", "-d", "-L", "-a", "-s"),
+    **dict.fromkeys(("command", "builtin", "exec", "nohup", "time", "setsid", "doas", "noglob"), ()),
+}
+_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "pixi")  # as `NAME run COMMAND`
+
+
+class Call(NamedTuple):
+    """One program. A bare redirect is a call of `>` or `<`."""
+
+    words: list[str]
+    cwd: Path | None  # None once a `cd` has gone somewhere unknown
+    changed: dict[str, str]  # the variables that the command line sets for it. An unset one is empty.
+    stdin: str = ""
+
+    @property
+    def program(self) -> str:
+        return os.path.basename(self.words[0]).removesuffix(".exe")
+
+
+@dataclass
+class _Shell:
+    cwd: Path | None
+    variables: dict[str, str]
+    exported: dict[str, str] = field(default_factory=dict)
+    functions: dict[str, Node] = field(default_factory=dict)
+    earlier: list[Path | None] = field(default_factory=list)
+    depth: int = 0
+
+    def child(self) -> "_Shell":
+        return replace(self, variables=dict(self.variables), exported=dict(self.exported), earlier=list(self.earlier))
+
+
+class TooLong(Exception):
+    pass
+
+
+def calls(command: str, cwd: Path | None, env: Mapping[str, str]) -> list[Call]:
+    """Every branch is taken, since which one runs is not known."""
+    return list(_Reader(env).script(command, _Shell(cwd, dict(env))))
+
+
+@cache
+def _language() -> Language:
+    return Language(tree_sitter_bash.language())
+
+
+class _Reader:
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self._env = env
+        self._steps = 0
+
+    def script(self, text: str, shell: _Shell) -> Iterator[Call]:
+        if shell.depth < MAX_DEPTH:
+            # A part that is not known stays so, as an unset variable.
+            content = os.fsencode(text.replace(UNKNOWN, "${_unknown_}"))
+            yield from self._walk(Parser(_language()).parse(content).root_node, shell)
+
+    def _walk(self, node: Node, shell: _Shell, stdin: str = "") -> Iterator[Call]:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise TooLong("the command is too long to read")
+        match node.type:
+            case "command":
+                yield from self._command(node, shell, stdin, [])
+            case "redirected_statement":
+                yield from self._redirected(node, shell)
+            case "file_redirect":
+                yield from self._redirect(node, shell, [])
+            case "subshell" | "command_substitution" | "process_substitution":
+                yield from self._children(node, shell.child())
+            case "pipeline":
+                yield from self._pipeline(node, shell)
+            case "function_definition":
+                shell.functions[source(node.named_children[0])] = node.child_by_field_name("body") or node
+            case "for_statement":
+                yield from self._loop(node, shell)
+            case "variable_assignment" | "declaration_command" | "unset_command":
+                yield from self._substitutions(node, shell)
+                self._assign(node, shell, is_export=source(node).startswith("export"))
+            case _:
+                yield from self._children(node, shell)
+
+    def _children(self, node: Node, shell: _Shell) -> Iterator[Call]:
+        for child in node.named_children:
+            yield from self._walk(child, shell)
+
+    def _substitutions(self, node: Node, shell: _Shell) -> Iterator[Call]:
+        for child in node.named_children:
+            yield from (
+                self._walk(child, shell) if child.type.endswith("_substitution") else self._substitutions(child, shell)
+            )
+
+    def _pipeline(self, node: Node, shell: _Shell) -> Iterator[Call]:
+        piped = ""
+        for part in node.named_children:
+            found = list(self._walk(part, shell.child(), piped))
+            piped = _printed(found[-1]) if found else ""
+            yield from found
+
+    def _loop(self, node: Node, shell: _Shell) -> Iterator[Call]:
+        name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
+        items = []
+        for word in node.children_by_field_name("value"):
+            yield from self._walk(word, shell)
+            items += values(word, shell.variables, shell.cwd)
+        for item in items or [UNKNOWN]:
+            if name and body:
+                shell.variables[source(name)] = item
+                yield from self._walk(body, shell)
+
+    def _assign(self, node: Node, shell: _Shell, is_export: bool) -> None:
+        for part in [node] if node.type == "variable_assignment" else node.named_children:
+            name = source(part.child_by_field_name("name") or part)
+            if part.type == "variable_assignment" or node.type == "unset_command":
+                shell.variables[name] = one_value(part.child_by_field_name("value"), shell.variables, shell.cwd)
+            if is_export or name in self._env or name in shell.exported or node.type == "unset_command":
+                shell.exported[name] = shell.variables.get(name, "")
+
+    def _redirected(self, node: Node, shell: _Shell) -> Iterator[Call]:
+        body = node.child_by_field_name("body")
+        # The grammar hangs a redirect on a whole list or pipeline. It belongs to the last command.
+        while body and body.type == "list":
+            *earlier, body = body.named_children
+            for part in earlier:
+                yield from self._walk(part, shell)
+        stdin, later, stray = "", [], list[str]()
+        for redirect in node.children_by_field_name("redirect"):
+            for part in redirect.named_children if redirect.type == "heredoc_redirect" else [redirect]:
+                if part.type == "heredoc_body":
+                    stdin = source(part)
+                    yield from self._substitutions(part, shell)
+                elif part.type == "file_redirect":
+                    yield from self._redirect(part, shell, stray)
+                elif part.type in ("word", "string", "raw_string", "concatenation"):
+                    stray += values(part, shell.variables, shell.cwd)
+                elif not part.type.startswith("heredoc_"):
+                    later.append(part)  # what follows `<<END` on its line
+        if body:
+            yield from self._command(body, shell, stdin, stray) if body.type == "command" else self._walk(body, shell)
+        for part in later:
+            piped = part.named_children[0] if part.type == "pipeline" else part
+            yield from self._walk(piped, shell, stdin if part.type == "pipeline" else "")
+
+    def _redirect(self, node: Node, shell: _Shell, stray: list[str]) -> Iterator[Call]:
+        """The grammar takes every word after `> file` for a target. All but the first are the command's."""
+        yield from self._substitutions(node, shell)
+        operator = next(child.type for child in node.children if not child.is_named)
+        words = [
+            w for part in node.children_by_field_name("destination") for w in values(part, shell.variables, shell.cwd)
+        ]
+        stray += words[1:]
+        if words and not (operator.endswith("&") and re.fullmatch(r"\d+|-", words[0])):
+            yield Call([">" if ">" in operator else "<", words[0]], shell.cwd, {})
+
+    def _command(self, node: Node, shell: _Shell, stdin: str, stray: list[str]) -> Iterator[Call]:
+        words, changed = list[str](), dict(shell.exported)
+        for child in node.named_children:
+            if child.type == "file_redirect":
+                yield from self._redirect(child, shell, words)
+                continue
+            yield from (
+                self._walk(child, shell) if child.type.endswith("_substitution") else self._substitutions(child, shell)
+            )
+            if child.type == "variable_assignment":
+                name = source(child.child_by_field_name("name") or child)
+                changed[name] = one_value(child.child_by_field_name("value"), shell.variables, shell.cwd)
+            elif child.type == "herestring_redirect":
+                stdin = one_value(child.named_children[-1], shell.variables, shell.cwd)
+            else:
+                words += values(child, shell.variables, shell.cwd)
+        yield from self._run(Call(words + stray, shell.cwd, changed, stdin), shell)
+
+    def _run(self, call: Call, shell: _Shell) -> Iterator[Call]:
+        if not call.words:
+            return
+        program, arguments = call.program, call.words[1:]
+        if program in shell.functions and shell.depth < MAX_DEPTH:
+            inner = replace(
+                shell, depth=shell.depth + 1, functions={k: v for k, v in shell.functions.items() if k != program}
+            )
+            inner.variables = shell.variables | _positional(arguments)
+            yield from self._walk(shell.functions[program], inner)
+        elif program in ("cd", "pushd", "popd"):
+            _change_directory(shell, program, options.parse(arguments).all_operands)
+        elif program == "eval":
+            yield from self.script(" ".join(arguments), replace(shell.child(), depth=shell.depth + 1))
+        elif program in _SHELLS and (script := _inline_script(call)):
+            variables = shell.variables | call.changed | _positional(script[2:])
+            yield from self.script(script[0], _Shell(call.cwd, variables, call.changed, depth=shell.depth + 1))
+        elif program in _WRAPPERS:
+            yield from self._run(_unwrapped(call, self._env), shell)
+        elif program in _RUNNERS and arguments[:1] == ["run"]:
+            yield from self._run(
+                call._replace(words=options.parse(arguments[1:], stop_at_operand=True).all_operands), shell
+            )
+        else:
+            yield call
+
+
+def _inline_script(call: Call) -> list[str]:
+    """The script that a shell is given, and its arguments. Empty if it runs a file."""
+    given = options.parse(call.words[1:], ("-o", "-O"), stop_at_operand=True)
+    return given.all_operands if given.has("-c") else [call.stdin] if call.stdin and not given.all_operands else []
+
+
+def _unwrapped(call: Call, env: Mapping[str, str]) -> Call:
+    given = options.parse(call.words[1:], _WRAPPERS[call.program], stop_at_operand=True)
+    words, changed, cwd = given.all_operands, dict(call.changed), call.cwd
+    if call.program == "command" and given.has("-v", "-V"):
+        words = []
+    elif call.program == "timeout":
+        words = words[1:]
+    elif call.program == "xargs":
+        items, blank = call.stdin.split() or [UNKNOWN], given.value("-I")
+        words = (
+            [word.replace(blank, item) for word in words for item in (items if blank in word else [""])]
+            if blank
+            else words + items
+        )
+    elif call.program == "env":
+        if given.has("-i", "--ignore-environment"):
+            changed = dict.fromkeys([*env, *changed], "")
+        unset = [after for before, after in itertools.pairwise(call.words) if before in ("-u", "--unset")]
+        changed |= dict.fromkeys([*unset, *filter(None, [given.value("-u", "--unset")])], "")
+        cwd = joined(cwd, given.value("-C", "--chdir") or ".")
+    while words and re.match(r"\w+=", words[0]):
+        name, _, value = words.pop(0).partition("=")
+        changed[name] = value
+    return Call(words, cwd, changed, call.stdin)
+
+
+def _change_directory(shell: _Shell, program: str, operands: list[str]) -> None:
+    if program == "popd" or operands == ["-"]:
+        target = shell.earlier.pop() if shell.earlier else None
+    else:
+        target = joined(shell.cwd, operands[0] if operands else shell.variables.get("HOME", UNKNOWN))
+    if program != "popd":
+        shell.earlier.append(shell.cwd)
+    shell.cwd = target
+
+
+def joined(cwd: Path | None, typed: str) -> Path | None:
+    if UNKNOWN in typed or not (cwd or os.path.isabs(typed)):
+        return None
+    return Path(os.path.normpath(os.path.join(cwd or "", typed)))
+
+
+def _positional(arguments: list[str]) -> dict[str, str]:
+    return {str(n): word for n, word in enumerate(arguments, 1)} | dict.fromkeys("@*", " ".join(arguments))
+
+
+def _printed(call: Call) -> str:
+    if call.program == "echo":
+        return " ".join(call.words[1:])
+    return call.stdin if call.words == ["cat"] else ""

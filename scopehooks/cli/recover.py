@@ -1,0 +1,33 @@
+import argparse
+
+from scopehooks.cli.common import Reply, add_task_option, open_store, path_argument
+from scopehooks.githooks.reading import reader
+from scopehooks.guard import acting, recovering
+from scopehooks.guard.workspace import Workspace
+from scopehooks.report import recovery
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", default=[], metavar="PATH", help="bring these files or directories back")
+    parser.add_argument("--list", action="store_true", help="only list, as when no path is given")
+    parser.add_argument("--all", action="store_true", help="list older and committed versions too")
+    parser.add_argument("--diff", action="store_true", help="show what would change, and change nothing")
+    parser.add_argument("--id", type=int, help="take this one copy from the list")
+    add_task_option(parser)
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
+    paths = [path_argument(workspace, path) for path in args.paths]
+    if args.list or args.all or not (paths or args.id or args.diff):
+        found = recovering.listing(workspace, paths, args.all)
+        return Reply(recovery.listing(found, reader(workspace)), {"copies": [recovery.data(*pair) for pair in found]})
+    open_store(workspace)
+    with acting.claims_settled(workspace) as claims:
+        scene = acting.scene_of(workspace, claims)
+    chosen = recovering.choose(workspace, scene, paths, args.id)
+    if args.diff:
+        diff = [line for found in recovering.contents(workspace, chosen) for line in recovery.diff(*found)]
+        return Reply(diff, {"diff": diff})
+    replaced = recovering.restore(workspace, scene, chosen)
+    data = {"restored": [recovery.data(copy, "on disk") for copy in chosen], "copiedFirst": replaced}
+    return Reply(recovery.restored(chosen, replaced, reader(workspace)), data)

@@ -1,0 +1,53 @@
+import argparse
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+from scopehooks.cli.common import Reply, open_store
+from scopehooks.githooks import installer
+from scopehooks.guard import acting, leases
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.actor import TASK_VARIABLE
+from scopehooks.model.errors import SELF, BadInput
+from scopehooks.report import notices, text
+
+FORMATS = ("text",)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "scopehooks run TASK -- COMMAND..."
+    parser.add_argument("acting_task", metavar="TASK", help="a claimed task, or one with a task file")
+    parser.add_argument("paths", nargs="*", default=[], metavar="COMMAND", help="what to start, after --")
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
+    command = args.paths
+    if not command:
+        raise BadInput("there is no command to run", next_command=(SELF, "run", args.acting_task, "--", "<command>"))
+    open_store(workspace)
+    with acting.claims_settled(workspace) as claims:
+        task = acting.begin(workspace, claims).actor.task
+        if not task or task.is_implicit:
+            raise BadInput(
+                f"there is no task {args.acting_task}", next_command=(SELF, "claim", args.acting_task, "<paths>")
+            )
+        task.runs.append([os.getpid(), leases.started_at(os.getpid()) or 0])
+    path = f"{installer.install_git_shim(workspace.checkout)}{os.pathsep}{workspace.env.get('PATH', os.defpath)}"
+    env = {**workspace.env, TASK_VARIABLE: task.name, "PATH": path}
+    print(text.lines(map(notices.line, workspace.notices)), end="", file=sys.stderr, flush=True)
+    workspace.notices.clear()
+    workspace.store.close()
+    try:
+        if sys.platform == "win32":
+            return Reply(
+                [], None, subprocess.call([shutil.which(command[0], path=path) or command[0], *command[1:]], env=env)
+            )
+        # Becoming the command is what lets its exit status, signals and terminal pass through untouched.
+        for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(ignored_by_python, signal.SIG_DFL)
+        os.execvpe(command[0], command, env)
+    except OSError as error:
+        print(text.lines([f"scopehooks: cannot run {command[0]}: {error.strerror}"]), end="", file=sys.stderr)
+        return Reply([], None, 127 if isinstance(error, FileNotFoundError) else 126)

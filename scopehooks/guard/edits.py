@@ -1,0 +1,108 @@
+"""Records whose hand is in each dirty file."""
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from scopehooks.git import worktree
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.actor import Actor
+from scopehooks.model.claims import Claims
+from scopehooks.model.notice import Notice, Topic
+from scopehooks.model.session import LONGEST_COMMAND, Edit, Running
+from scopehooks.rules.ownership import Board
+
+Stamps = dict[str, list[int]]
+
+
+def record(workspace: Workspace, claims: Claims, actor: Actor, paths: Iterable[str], reserved_until: float = 0) -> None:
+    session = actor.session
+    if not session or session.root not in claims.sessions:
+        return
+    assert session.root
+    board = Board(claims.tasks.values(), workspace.checkout.id)
+    for path in paths:
+        owner = board.owner(path)
+        task = owner.name if owner and actor.holds(owner.name) else actor.name if actor.has_declared else None
+        _add(workspace, claims, path, Edit(session.root, session.subagent, task, reserved_until))
+
+
+def end_reservations(workspace: Workspace, claims: Claims, session: str, paths: Iterable[str]) -> None:
+    here = claims.edits.get(workspace.checkout.id, {})
+    for path in filter(here.__contains__, paths):
+        here[path] = [edit._replace(reserved_until=0) if edit.session == session else edit for edit in here[path]]
+
+
+def checkpoint(workspace: Workspace, claims: Claims) -> list[str]:
+    """What changed since the last look belongs to the one agent whose command was running, or else to nobody.
+
+    Returns the dirty files that changed.
+    """
+    checkout = workspace.checkout
+    name = f"seen:{checkout.id}"
+    before: Stamps = workspace.store.scratch(name) or {}
+    now = {path: stamp(checkout.root / path) for path in worktree.dirty_paths(checkout)}
+    changed = sorted(path for path in now if before.get(path) != now[path])
+    if now != before:
+        workspace.store.keep_scratch(name, now)
+    running = running_here(workspace, claims)
+    here = claims.edits.get(checkout.id, {})
+    board = Board(claims.tasks.values(), checkout.id)
+    unowned, intruded = [], []
+    for path in changed if running else ():
+        owner, edits = board.owner(path), here.get(path, [])
+        if any(edit.reserved_until > workspace.now for edit in edits) or (owner and owner.runs):
+            continue  # a write was announced, or its owner has no hooks to announce one
+        if not owner and not edits and path in before:
+            continue  # it stays the work of whoever had it dirty
+        if len({session for session, _, _ in running}) > 1:
+            unowned += [] if owner or edits else [path]
+            continue
+        session, subagent, command = running[0]
+        if (owner and owner.name != command.task and owner.session != session) or (
+            edits and edits[0].session != session
+        ):
+            intruded.append(path)
+        task = owner.name if owner and owner.session == session else command.task
+        _add(workspace, claims, path, Edit(session, (subagent or None) if len(running) == 1 else None, task))
+    workspace.observed += [
+        Notice(topic, "", tuple(found))
+        for topic, found in ((Topic.NO_OWNER, unowned), (Topic.INTRUDED, intruded))
+        if found
+    ]
+    return changed
+
+
+def note_seen(workspace: Workspace, paths: Collection[str]) -> None:
+    """These changes are accounted for, so no running command is blamed for them."""
+    name = f"seen:{workspace.checkout.id}"
+    stamps = {path: stamp(workspace.checkout.root / path) for path in paths}
+    workspace.store.keep_scratch(name, (workspace.store.scratch(name) or {}) | stamps)
+
+
+def running_here(workspace: Workspace, claims: Claims) -> list[tuple[str, str, Running]]:
+    return [
+        (session, key.partition(" ")[0], command)
+        for session, found in claims.sessions.items()
+        for key, command in found.running.items()
+        if command.checkout == workspace.checkout.id and workspace.now < command.started_at + LONGEST_COMMAND
+    ]
+
+
+def stamp(file: Path) -> list[int]:
+    try:
+        facts = os.lstat(file)
+    except OSError:
+        return []
+    return [facts.st_mtime_ns, facts.st_size, facts.st_mode]
+
+
+def _add(workspace: Workspace, claims: Claims, path: str, edit: Edit) -> None:
+    edits = claims.edits.setdefault(workspace.checkout.id, {}).setdefault(path, [])
+    for position, earlier in enumerate(edits):
+        is_sibling = earlier.subagent and edit.subagent and earlier.subagent != edit.subagent
+        if earlier.session == edit.session and not is_sibling:
+            subagent = edit.subagent or earlier.subagent
+            edits[position] = earlier._replace(subagent=subagent, task=edit.task, reserved_until=edit.reserved_until)
+            return
+    edits.append(edit)

@@ -1,0 +1,128 @@
+"""Lists copies of uncommitted work, and brings them back."""
+
+import os
+import stat
+from collections.abc import Sequence
+
+from scopehooks.git import worktree
+from scopehooks.git.objects import blob_id
+from scopehooks.guard import acting, copying
+from scopehooks.guard.acting import Scene
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import patterns
+from scopehooks.model.copy import Copy
+from scopehooks.model.errors import SELF, BadInput, Declined
+from scopehooks.model.session import Edit
+from scopehooks.store import copies
+from scopehooks.store.files import write_whole
+
+RECENT_COMMITS = 50
+
+
+def listing(workspace: Workspace, paths: Sequence[str], everything: bool) -> list[tuple[Copy, str]]:
+    """Each copy with its state: lost, on disk, committed, or an older version."""
+    found = _under(workspace, paths)
+    latest, roots = set(_latest(found)), {checkout.id: checkout for checkout in workspace.checkout.siblings()}
+    objects = workspace.objects
+    heads = {key: checkout.resolve("HEAD") for key, checkout in roots.items()}
+    recent = {key: list(objects.first_parents(head, RECENT_COMMITS)) for key, head in heads.items() if head}
+
+    def state(copy: Copy) -> str:
+        place = roots.get(copy.checkout, workspace.checkout)
+        on_disk = copying.read_file(place.root / copy.path)
+        entries = (objects.entry(commit, copy.path) for commit in recent.get(place.id, ()))
+        if any(entry and entry.blob == copy.blob for entry in entries):
+            return "committed"
+        if on_disk and blob_id(on_disk[1]) == copy.blob:
+            return "on disk"
+        return "lost" if copy in latest else "older"
+
+    states = [(copy, state(copy)) for copy in found if everything or copy in latest]
+    return [(copy, word) for copy, word in states if everything or word != "committed"]
+
+
+def choose(workspace: Workspace, scene: Scene, paths: Sequence[str], copy_id: int | None) -> list[Copy]:
+    """For each file, the actor's own latest copy, or else the latest that is not what the disk holds now."""
+    found = _under(workspace, paths)
+    if copy_id is not None:
+        if not (exact := [copy for copy in found if copy.id == copy_id]):
+            raise BadInput(f"there is no copy {copy_id}", next_command=(SELF, "recover", "--all"))
+        return exact
+    if missing := [path for path in paths if not any(_is_under(copy, [path]) for copy in found)]:
+        raise Declined(
+            f"there is no copy of {missing[0]}",
+            "Secrets, ignored files and very large files are never copied.",
+            next_command=(SELF, "recover"),
+        )
+    own = {task.name for task in scene.actor.tasks}
+
+    def preference(copy: Copy) -> tuple[bool, ...]:
+        is_there = (now := copying.read_file(workspace.checkout.root / copy.path)) is not None and blob_id(
+            now[1]
+        ) == copy.blob
+        return copy.reason == "recover", copy.owner not in own, is_there, copy.checkout != workspace.checkout.id
+
+    best: dict[str, Copy] = {}
+    for copy in sorted(_latest(found), key=preference):
+        best.setdefault(copy.path, copy)
+    return sorted(best.values(), key=lambda copy: copy.path)
+
+
+def contents(workspace: Workspace, chosen: Sequence[Copy]) -> list[tuple[Copy, bytes, bytes]]:
+    """Each copy's bytes, after what the disk holds now."""
+    with copies.opened(workspace.checkout.common_dir) as store:
+        on_disk = (copying.read_file(workspace.checkout.root / copy.path) for copy in chosen)
+        return [(copy, now[1] if now else b"", store.content(copy)) for copy, now in zip(chosen, on_disk, strict=True)]
+
+
+def restore(workspace: Workspace, scene: Scene, chosen: Sequence[Copy]) -> list[str]:
+    """Returns the paths whose newer work was copied first."""
+    root = workspace.checkout.root
+    wanted = {
+        copy.path: (copy, content)
+        for copy, now, content in contents(workspace, chosen)
+        if now != content or not os.path.lexists(root / copy.path)
+    }
+    for path in wanted:
+        if not (root / path).parent.resolve().is_relative_to(root.resolve()):
+            raise Declined(f"{path} now leads outside the checkout, through a link")
+    present = [path for path in wanted if os.path.lexists(root / path)]
+    dirty = worktree.dirty_paths(workspace.checkout, present)
+    newer = [path for path in present if path in dirty or not workspace.objects.entry(workspace.head, path)]
+    if unsaved := sorted(set(newer) - copying.copy_files(workspace, scene.board, newer, "recover")):
+        raise Declined(f"{unsaved[0]} holds newer work that cannot be copied first", "Move it away, and try again.")
+    for path, (copy, content) in wanted.items():
+        file = root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if stat.S_ISLNK(copy.mode):
+            file.unlink(missing_ok=True)
+            file.symlink_to(os.fsdecode(content))
+        else:
+            write_whole(file, content)
+            file.chmod(stat.S_IMODE(copy.mode))
+    with acting.claims_settled(workspace) as claims:
+        sessions = {record.name: key for key, record in claims.sessions.items()}
+        here = claims.edits.setdefault(workspace.checkout.id, {})
+        for path, (copy, _) in wanted.items():
+            here.pop(path, None)
+            if session := sessions.get((copy.owner or "").partition("/")[0]):
+                here[path] = [Edit(session, None, None)]
+    return newer
+
+
+def _under(workspace: Workspace, paths: Sequence[str]) -> list[Copy]:
+    if not copies.file_in(workspace.checkout.common_dir).exists():
+        return []
+    with copies.opened(workspace.checkout.common_dir) as store:
+        return [copy for copy in store.all() if not paths or _is_under(copy, paths)]
+
+
+def _is_under(copy: Copy, paths: Sequence[str]) -> bool:
+    return patterns.covers([patterns.literal(path) or "**" for path in paths], copy.path)
+
+
+def _latest(found: Sequence[Copy]) -> list[Copy]:
+    latest: dict[tuple[object, ...], Copy] = {}
+    for copy in found:
+        latest.setdefault((copy.checkout, copy.path, copy.owner), copy)
+    return list(latest.values())

@@ -1,0 +1,41 @@
+"""Gathers the facts about stashes: what one takes, and who made each."""
+
+from collections.abc import Iterable
+
+from scopehooks.git import caller, worktree
+from scopehooks.guard.acting import Scene
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.actor import Actor
+from scopehooks.model.finding import Finding
+from scopehooks.rules.ahead import judge_stash_entry
+
+
+def paths_taken(workspace: Workspace, stash: str) -> list[str]:
+    command = workspace.caller
+    if command.name not in (None, "stash") or command.arguments[:1] in (("store",), ("import",)):
+        return []  # nothing leaves the disk. lint-staged stores its backup this way.
+    contents = worktree.stash_contents(workspace.objects, stash)
+    staged = contents.staged
+    if staged and (pathspecs := caller.stash_pathspecs(command)):
+        staged = worktree.staged_matching(workspace.checkout, pathspecs, workspace.env.get("GIT_PREFIX", ""))
+    return sorted(contents.from_disk | staged)
+
+
+def record(workspace: Workspace, actor: Actor, stash: str) -> None:
+    workspace.store.record("stash", stash, actor=actor.kind, task=actor.name, session=actor.session_tag)
+
+
+def entries(workspace: Workspace) -> list[str]:
+    """Newest first. All checkouts share the one list."""
+    return (
+        workspace.checkout.attempt("log", "--walk-reflogs", "--format=%H", "refs/stash", "--").stdout.decode().split()
+    )
+
+
+def judge_entries(workspace: Workspace, scene: Scene, stashes: Iterable[str]) -> list[Finding]:
+    made = {stash: workspace.store.stash_events(stash) for stash in stashes}
+    return [
+        f
+        for stash, events in made.items()
+        for f in judge_stash_entry(scene.actor, stash, events[-1].data if events else None, scene.board)
+    ]

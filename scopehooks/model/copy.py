@@ -1,0 +1,15 @@
+"""A saved copy of one uncommitted file."""
+
+from typing import NamedTuple
+
+
+class Copy(NamedTuple):
+    id: int
+    time: float
+    checkout: str
+    path: str
+    owner: str | None
+    reason: str  # edit, command, refusal, stash or recover
+    mode: int
+    blob: str  # git's id for its bytes
+    size: int

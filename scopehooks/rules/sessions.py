@@ -1,0 +1,64 @@
+"""A session's recorded edits form an implicit task, which every other rule treats as a task."""
+
+from scopehooks.model import patterns
+from scopehooks.model.actor import Actor
+from scopehooks.model.claims import Claims
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.session import Edit, SessionRecord
+from scopehooks.model.task import DEFAULT_TTL, Task
+from scopehooks.rules.ownership import Board
+
+
+def is_own(actor: Actor, edit: Edit) -> bool:
+    """A subagent's edits are its own against its siblings, and no one else in its session."""
+    session = actor.session
+    if session and edit.session == session.root:
+        return not (edit.subagent and session.subagent) or edit.subagent == session.subagent
+    return actor.holds(edit.task)
+
+
+def is_present(record: SessionRecord, now: float) -> bool:
+    return not record.ended and now < record.active_at + DEFAULT_TTL
+
+
+def seen_by(actor: Actor, claims: Claims, checkout: str, now: float) -> tuple[Actor, Board]:
+    """The board with every session on it, and the actor with its implicit task if it has declared none."""
+    own_record = claims.sessions.get(actor.session.root or "") if actor.session else None
+    implicit = {r.name: _implicit(r.name, key, r, checkout, now) for key, r in claims.sessions.items()}
+    own = implicit[own_record.name] if own_record and not actor.tasks and not actor.unknown_task else None
+    writers: dict[str, list[Task | None]] = {}
+    files: dict[str, list[str]] = {}
+    for path, edits in claims.edits.get(checkout, {}).items():
+        for edit in edits:
+            record = claims.sessions[edit.session]
+            is_sibling = record is own_record and not is_own(actor, edit)
+            name = f"{record.name}/{(edit.subagent or '')[:8]}" if is_sibling else record.name
+            task = implicit.setdefault(name, _implicit(name, edit.session, record, checkout, now))
+            writers.setdefault(path, []).append(None if is_own(actor, edit) else task)
+            files.setdefault(name, []).append(path)
+            if not record.ended and not task.checkouts:
+                task.checkouts.append(checkout)
+            if edit.is_adopted:
+                task.adopted.setdefault(checkout, []).append(path)
+            if edit.is_mingled:
+                task.mingled.setdefault(checkout, []).append(path)
+    for name, paths in files.items():
+        implicit[name].plan = Declaration(write=tuple(map(patterns.literal, dict.fromkeys(paths))))
+    if own_record and not own and not actor.is_person:
+        implicit[own_record.name].checkouts = []  # it is at work as its declared task
+    board = Board([*claims.tasks.values(), *implicit.values()], checkout, writers, own)
+    return actor._replace(tasks=(own,)) if own else actor, board
+
+
+def _implicit(name: str, session: str, record: SessionRecord, checkout: str, now: float) -> Task:
+    at_work = [checkout] if checkout in record.branches and is_present(record, now) else []
+    return Task(
+        name,
+        0,
+        record.active_at,
+        checkout,
+        session=session,
+        checkouts=at_work,
+        branches=record.branches,
+        is_implicit=True,
+    )
