@@ -7,7 +7,13 @@ from scopehooks.guard.workspace import Invocation
 
 NAMES = {
     "claude": {"before": "PreToolUse", "after": "PostToolUse", "shell": "Bash", "write": "Write", "read": "Read"},
-    "gemini": {"before": "BeforeTool", "after": "AfterTool", "shell": "run_shell_command", "write": "write_file", "read": "read_file"},
+    "gemini": {
+        "before": "BeforeTool",
+        "after": "AfterTool",
+        "shell": "run_shell_command",
+        "write": "write_file",
+        "read": "read_file",
+    },
 }
 NAMES["codex"] = NAMES["claude"]
 HOOKS_OFF = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.hooksPath", "GIT_CONFIG_VALUE_0": ""}
@@ -18,17 +24,26 @@ class Agent:
         self.repo, self.session, self.harness, self.subagent, self.env = repo, session, harness, subagent, env
         self.names, self.told = NAMES[harness], ""
         self.shell = repo.person.at(directory)
-        self.shell.variables = env | {
-            "claude": {"CLAUDE_CODE_SESSION_ID": session},
-            "codex": {"CODEX_THREAD_ID": subagent or session, "CODEX_SESSION_ID": session},
-            "gemini": {"GEMINI_CLI": "1"} | HOOKS_OFF,
-        }[harness]
+        self.shell.variables = (
+            env
+            | {
+                "claude": {"CLAUDE_CODE_SESSION_ID": session},
+                "codex": {"CODEX_THREAD_ID": subagent or session, "CODEX_SESSION_ID": session},
+                "gemini": {"GEMINI_CLI": "1"} | HOOKS_OFF,
+            }[harness]
+        )
 
     def send(self, event, tool=None, fields=None, **more):
         """Returns the reason for a denial, if there is one. Added context collects in `told`."""
-        payload = {"session_id": self.session, "cwd": str(self.shell.directory), "hook_event_name": self.names.get(event, event)}
+        payload = {
+            "session_id": self.session,
+            "cwd": str(self.shell.directory),
+            "hook_event_name": self.names.get(event, event),
+        }
         payload |= {"tool_name": self.names.get(tool, tool), "tool_input": fields, "agent_id": self.subagent} | more
-        reply = to_harness(Invocation(self.repo.scratch, self.repo.env | self.env), self.harness, json.dumps(payload).encode())
+        reply = to_harness(
+            Invocation(self.repo.scratch, self.repo.env | self.env), self.harness, json.dumps(payload).encode()
+        )
         assert "systemMessage" not in reply and "allow" not in json.dumps(reply).split('"'), reply
         specific = reply.get("hookSpecificOutput", {})
         self.told += specific.get("additionalContext", "")
@@ -45,16 +60,16 @@ class Agent:
             self.repo.write(self.shell.directory / path, text)
 
         if self.harness == "codex":
-            return self.use("apply_patch", {"command": f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch\n"}, act)
+            return self.use(
+                "apply_patch", {"command": f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch\n"}, act
+            )
         return self.use("write", {"file_path": str(self.shell.directory / path), "content": text}, act)
 
     def read(self, path):
         return self.use("read", {"file_path": path}, lambda: None)
 
     def ask(self, command):
-        denial = self.send("before", "shell", {"command": command})
-        self.send("after", "shell", {"command": command})
-        return denial
+        return self.use("shell", {"command": command}, lambda: None)
 
     def run(self, command):
         denial = self.use("shell", {"command": command}, lambda: self.shell(command))
@@ -66,4 +81,7 @@ class Agent:
     def owners(self):
         """Each dirty file's owner, with this session as "me"."""
         status = self.repo.person.at(self.shell.directory).json(f"status --session {self.session}")
-        return {file["path"]: "me" if file["owner"] in status["actor"]["tasks"] else file["owner"] and "other" for file in status["files"]}
+        return {
+            file["path"]: "me" if file["owner"] in status["actor"]["tasks"] else file["owner"] and "other"
+            for file in status["files"]
+        }

@@ -32,7 +32,7 @@ def test_a_session_minds_a_switch_only_with_work_in_hand(guarded):
     agent.obey(agent.ask("git commit -am x"))
     agent.run("git commit -qam x")
     guarded.person("git switch -qc third")
-    agent.write("api/users.py")
+    agent.write("api/orders.py")
     agent.run("git commit -qam y")
 
 
@@ -64,7 +64,11 @@ def test_a_paused_merge_is_its_starters_unless_a_person_left_it(repo):
 
 def test_run_guards_git(repo):
     repo.web("echo b >> web/cart.js")
-    for command in ("git reset --hard", "sh -c 'cd web; git checkout .'", "git -c core.hooksPath=/dev/null commit -m x api"):
+    for command in (
+        "git reset --hard",
+        "sh -c 'cd web; git checkout .'",
+        "git -c core.hooksPath=/dev/null commit -m x api",
+    ):
         repo.person.refused(f"scopehooks run api -- {command}")
     script = "echo a >> api/users.py; git add api; git commit -qnm x; echo a >> api/users.py; scopehooks commit -qm y; git restore api"
     repo.person(f"scopehooks run api -- sh -ec '{script}'")
@@ -72,7 +76,9 @@ def test_run_guards_git(repo):
 
 
 def test_run_passes_everything_through(repo):
-    assert repo.person.run("scopehooks run api -- sh -c 'cat; echo $0; exit 7' --format", "in\n").said == "in\n--format\n"
+    assert (
+        repo.person.run("scopehooks run api -- sh -c 'cat; echo $0; exit 7' --format", "in\n").said == "in\n--format\n"
+    )
     repo.person.says("scopehooks run api -- sh -c 'exit 7'", 7)
     assert repo.person.says("scopehooks run api -- sh -c 'yes | head -1'", 0) == "y\n"
     repo.person.says("scopehooks run api -- no-such-program", 127, "no-such-program")

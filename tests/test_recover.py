@@ -49,14 +49,19 @@ def test_an_older_version(two):
 
 
 def test_refused_work_outlives_its_worktree_but_secrets_are_not_kept(apart):
-    apart.api.says("echo kept > api/new.py; echo K=s3cret | tee api/.env debug.log; git add .; git add -f debug.log; git commit -m x", 1)
+    apart.api.says(
+        "echo kept > api/new.py; echo K=s3cret | tee api/.env debug.log; git add .; git add -f debug.log; git commit -m x",
+        1,
+    )
     apart.person("git worktree remove -f -f ../api; scopehooks recover api/new.py")
     assert apart.read("api/new.py") == "kept\n" and states(apart.person, "--all") == [("api/new.py", "on disk")]
     apart.person.says("scopehooks recover api/.env", 1, "no copy")
 
 
 def test_a_dropped_stash(repo):
-    repo.api("echo stashed > api/new.py; git stash -qu; git stash drop -q; git gc -q --prune=now; scopehooks recover api")
+    repo.api(
+        "echo stashed > api/new.py; git stash -qu; git stash drop -q; git gc -q --prune=now; scopehooks recover api"
+    )
     assert repo.read("api/new.py") == "stashed\n"
 
 

@@ -109,7 +109,9 @@ def test_told_once_when_a_file_that_it_read_changes(two):
     two.b.write("schema/order.json")
     two.a.ask("ls")
     two.a.ask("ls")
-    assert two.a.told.splitlines() == ["scopehooks: changed since you read it, so read it again before you rely on it: README.md, schema/order.json"]
+    assert two.a.told.splitlines() == [
+        "scopehooks: changed since you read it, so read it again before you rely on it: README.md, schema/order.json"
+    ]
 
 
 def test_the_same_file_in_another_worktree_is_a_warning(two):
@@ -183,7 +185,13 @@ def test_gemini_rewrites_and_claims(guarded):
 
 @pytest.mark.parametrize(
     "stdin",
-    ["", "[]", "not json", '{"hook_event_name": "PreToolUse"}', '{"hook_event_name": "PreToolUse", "session_id": "a", "tool_name": "Bash", "tool_input": {"command": 1}}'],
+    [
+        "",
+        "[]",
+        "not json",
+        '{"hook_event_name": "PreToolUse"}',
+        '{"hook_event_name": "PreToolUse", "session_id": "a", "tool_name": "Bash", "tool_input": {"command": 1}}',
+    ],
 )
 def test_a_malformed_payload_stops_nothing_and_is_told(guarded, stdin):
     done = guarded.person.run("scopehooks agent-hook claude", stdin)
@@ -199,7 +207,14 @@ def test_calls_that_are_not_ours_to_judge(two):
 def test_installed_command(two):
     two.person("scopehooks install --agent claude")
     command = json.loads(two.read(".claude/settings.local.json"))["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
-    payload = json.dumps({"hook_event_name": "PreToolUse", "session_id": "a", "tool_name": "Bash", "tool_input": {"command": "git stash"}})
+    payload = json.dumps(
+        {
+            "hook_event_name": "PreToolUse",
+            "session_id": "a",
+            "tool_name": "Bash",
+            "tool_input": {"command": "git stash"},
+        }
+    )
 
     def reply():
         done = two.person.at("api").run(command, payload)
@@ -219,9 +234,15 @@ def test_install_keeps_the_users_settings(plain):
     theirs = '{ "hooks": {"BeforeTool": [{"hooks": [{"type": "command", "command": "lint"}]}]},\n\t"theme": "é" }'
     plain.settle(".gemini/settings.json", theirs)
     before, exclude = plain.snapshot(), plain.read(".git/info/exclude")
-    plain.person.says("scopehooks install --agent gemini --agent codex; scopehooks install --agent gemini; scopehooks doctor", 0, "/hooks")
+    plain.person.says(
+        "scopehooks install --agent gemini --agent codex; scopehooks install --agent gemini; scopehooks doctor",
+        0,
+        "/hooks",
+    )
     assert len(json.loads(plain.read(".gemini/settings.json"))["hooks"]["BeforeTool"]) == 2
-    plain.person("git worktree add -q ../other; test -f ../other/.codex/hooks.json; git worktree remove ../other")
+    plain.person(
+        "git worktree add -q ../other; test -f ../other/.codex/hooks.json; git worktree remove ../other; git branch -qD other"
+    )
     assert plain.person("git status --short") == " M .gemini/settings.json\n"
     plain.person("scopehooks uninstall")
     assert (plain.snapshot(), plain.read(".git/info/exclude")) == (before, exclude)

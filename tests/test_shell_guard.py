@@ -170,17 +170,29 @@ def test_allowed(two):
 def test_alone_anything_goes(guarded):
     agent = Agent(guarded, "a")
     agent.write("api/users.py")
-    agent.run("echo x > new && git add . && git commit -qm x && git commit -q --amend -m y && git reset -q --hard HEAD~ && git clean -fd")
+    agent.run(
+        "echo x > new && git add . && git commit -qm x && git commit -q --amend -m y && git reset -q --hard HEAD~ && git clean -fd"
+    )
     assert agent.shell("git status --short") == ""
 
 
 @pytest.mark.parametrize(
     ("command", "left"),
-    [("git reset --hard", ["api/new.py"]), ("git clean -fd", ["api/users.py"]), ("git add .", []), ("git stash -u", []), ("git commit -am x", [])],
+    [
+        ("git reset --hard", ["api/new.py"]),
+        ("git clean -fd", ["api/users.py"]),
+        ("git add .", []),
+        ("git stash -u", []),
+        ("git commit -am x", []),
+    ],
 )
 def test_advice_does_it_for_my_files_alone(two, command, left):
     two.a.obey(two.a.ask(command))
-    assert two.a.owners() == dict.fromkeys(left, "me") | {"docs/intro.md": None, "web/cart.js": "other", "web/new file.js": "other"}
+    assert two.a.owners() == dict.fromkeys(left, "me") | {
+        "docs/intro.md": None,
+        "web/cart.js": "other",
+        "web/new file.js": "other",
+    }
 
 
 def test_unstaging_is_denied_only_where_it_loses_something(two):
@@ -199,7 +211,12 @@ def test_a_reset_of_their_commit_is_denied_before_files_move(two):
 
 def test_their_stash(two):
     two.b.run("git stash push -qu -- web")
-    for command in ("git stash pop", "git stash drop stash@{0}", "git stash clear", "git stash push -- schema; git stash pop"):
+    for command in (
+        "git stash pop",
+        "git stash drop stash@{0}",
+        "git stash clear",
+        "git stash push -- schema; git stash pop",
+    ):
         assert "[foreign-stash]" in two.a.ask(command), command
     two.a.shell.refused("git stash clear", "[foreign-stash]")
     two.a.run("git stash push -qu -- api")
@@ -209,7 +226,9 @@ def test_their_stash(two):
 
 
 def test_their_worktree(two):
-    two.person("git worktree add -q ../theirs; cd ../theirs; scopehooks claim schema schema/; echo x >> schema/order.json")
+    two.person(
+        "git worktree add -q ../theirs; cd ../theirs; scopehooks claim schema schema/; echo x >> schema/order.json"
+    )
     for command in ("git worktree remove --force ../theirs", "git worktree remove -f theirs", "rm -rf ../theirs"):
         assert "schema/order.json" in two.a.ask(command), command
 
@@ -228,9 +247,32 @@ def test_words_agree_with_bash(tmp_path):
     rng = random.Random(8)
     for name in ("ab", "a b", "a*"):
         (tmp_path / name).touch()
-    parts = ["a", "b", "'a b'", '"a*"', "\\ ", "*", "?", "$V", '"$V"', '"x $V y"', "${V}", "{a,b}", "'$V'", '"\\""', "$'\\t'", "''"]
-    lines = ["show " + " ".join("a" + "".join(rng.choices(parts, k=rng.randint(1, 3))) for _ in range(2)) for _ in range(300)]
-    lines = [line for line in lines if "$Va" not in line and "$Vb" not in line and "$V{" not in line and "\\ " not in line[-2:]]
+    parts = [
+        "a",
+        "b",
+        "'a b'",
+        '"a*"',
+        "\\ ",
+        "*",
+        "?",
+        "$V",
+        '"$V"',
+        '"x $V y"',
+        "${V}",
+        "{a,b}",
+        "'$V'",
+        '"\\""',
+        "$'\\t'",
+        "''",
+    ]
+    lines = [
+        "show " + " ".join("a" + "".join(rng.choices(parts, k=rng.randint(1, 3))) for _ in range(2)) for _ in range(300)
+    ]
+    lines = [
+        line
+        for line in lines
+        if "$Va" not in line and "$Vb" not in line and "$V{" not in line and "\\ " not in line[-2:]
+    ]
     script = 'show() { printf "%s\\0" "$@"; echo; }\n' + "\n".join(lines)
     env = {"V": "v w", "LC_ALL": "C"}
     printed = subprocess.run(["/bin/bash", "-c", script], cwd=tmp_path, env=env, capture_output=True, text=True).stdout

@@ -9,7 +9,6 @@ from scopehooks.git import history, index, worktree
 from scopehooks.guard import judging, rewriting
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.refusing import enforce
-from scopehooks.model.finding import Rule
 
 
 def judge_commit(place: Place, taken: Collection[str], is_only: bool, amends: bool, message: str | None) -> None:
@@ -23,10 +22,7 @@ def judge_commit(place: Place, taken: Collection[str], is_only: bool, amends: bo
         )
         proposal = judging.staged(workspace, private)._replace(message=message, amends=amends and bool(workspace.head))
     judgement = judging.judge(workspace, scene, proposal)
-    # What the same command line is about to write is not on the disk yet.
-    findings = [
-        f for f in judgement.findings if f.rule != Rule.NO_TASK or judgement.authored or scene.actor.unknown_task
-    ]
+    findings = place.still_standing(judgement.findings)
     if proposal.amends and not place.moves_head:
         findings += rewriting.judge_amend(workspace, scene, proposal)
     enforce(

@@ -13,7 +13,6 @@ from scopehooks.guard.hazards import hazards_in
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.refusing import enforce
 from scopehooks.model import patterns
-from scopehooks.model.actor import Actor
 from scopehooks.model.change import Change, Entry
 from scopehooks.model.errors import BadInput
 from scopehooks.model.finding import Finding, Rule
@@ -65,6 +64,8 @@ def judge_touch(place: Place, action: str, paths: Collection[str], rule: Rule | 
     if not touched:
         return
     findings = ahead.judge_touch(place.scene.actor, touched, place.dirty, place.scene.board)
+    if action == "add":  # nothing is lost by it, so a claim just before is given the benefit of the doubt
+        findings = place.still_standing(findings)
     refused = {finding.path for finding in findings}
     own = [place.dirty[path] for path in touched if path in place.dirty and path not in refused]
     refuse(
@@ -100,11 +101,9 @@ def without_carried(place: Place, paths: Sequence[str]) -> list[str]:
     return [path for path in paths if path not in state.conflicts and not _is_merged_in(place, path)]
 
 
-def refuse(
-    place: Place, action: str, findings: list[Finding], own: Sequence[str] | None = (), actor: Actor | None = None
-) -> None:
+def refuse(place: Place, action: str, findings: list[Finding], own: Sequence[str] | None = ()) -> None:
     if findings:
-        enforce(place.workspace, place.scene, action, Judgement(actor or place.scene.actor, findings), own=own)
+        enforce(place.workspace, place.scene, action, Judgement(place.scene.actor, findings), own=own)
 
 
 def _is_merged_in(place: Place, path: str) -> bool:

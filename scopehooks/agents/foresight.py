@@ -93,6 +93,7 @@ def _judge_own_command(places: Places, call: Call) -> None:
         return
     if call.words[1:2] == ["uninstall"]:
         files.refuse(place, "command", [Finding(Rule.BYPASS, detail="uninstalls scopehooks")])
+    place.will_claim = place.will_claim or call.words[1:2] == ["claim"]
     if call.words[1:2] == ["commit"]:
         _keep_siblings_apart(place, call)
         place.moves_head = True

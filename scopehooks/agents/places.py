@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -15,8 +15,11 @@ from scopehooks.guard.acting import Scene
 from scopehooks.guard.workspace import Invocation, Workspace
 from scopehooks.model.actor import TASK_VARIABLE
 from scopehooks.model.errors import Problem
+from scopehooks.model.finding import Finding, Rule
 from scopehooks.rules import sessions
 from scopehooks.store import database
+
+_SETTLED_BY_A_CLAIM = (Rule.NO_TASK, Rule.OUT_OF_SCOPE, Rule.PRE_EXISTING, Rule.CONCURRENT, Rule.WRONG_PLACE)
 
 
 class Place:
@@ -28,6 +31,13 @@ class Place:
         self.will_write: set[str] = set()
         self.will_stash = 0  # new entries. Negative once it has popped more than it pushed.
         self.moves_head = False  # after which what HEAD will be is not known
+        self.will_claim = False
+
+    def still_standing(self, findings: Sequence[Finding]) -> list[Finding]:
+        """Without those that an earlier part of the same command line may settle. The git hooks see the outcome."""
+        settled = _SETTLED_BY_A_CLAIM if self.will_claim else (Rule.WRONG_PLACE,) if self.moves_head else ()
+        left = [finding for finding in findings if finding.rule not in settled]
+        return [] if settled and all(finding.rule == Rule.SWEEP and not finding.why for finding in left) else left
 
     @cached_property
     def scene(self) -> Scene:

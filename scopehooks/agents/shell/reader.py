@@ -13,7 +13,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from scopehooks.agents.shell import options
-from scopehooks.agents.shell.words import UNKNOWN, one_value, source, values
+from scopehooks.agents.shell.words import ESCAPED_SPACE, UNKNOWN, one_value, source, values
 
 MAX_STEPS = 20_000  # nodes visited. Loops multiply them.
 MAX_DEPTH = 8  # of shells within shells, and functions
@@ -81,7 +81,7 @@ class _Reader:
     def script(self, text: str, shell: _Shell) -> Iterator[Call]:
         if shell.depth < MAX_DEPTH:
             # A part that is not known stays so, as an unset variable.
-            content = os.fsencode(text.replace(UNKNOWN, "${_unknown_}"))
+            content = os.fsencode(re.sub(r"(?<!\\)\\ ", ESCAPED_SPACE, text).replace(UNKNOWN, "${_unknown_}"))
             yield from self._walk(Parser(_language()).parse(content).root_node, shell)
 
     def _walk(self, node: Node, shell: _Shell, stdin: str = "") -> Iterator[Call]:

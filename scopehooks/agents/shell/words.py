@@ -13,13 +13,15 @@ if TYPE_CHECKING:
 
 # Stands for whatever is known only once the command runs. No real argument can hold it.
 UNKNOWN = "\0"
+# The grammar loses an escaped space that follows a quote, so it is parsed as this character instead.
+ESCAPED_SPACE = "\uf8e0"
 MAX_VALUES = 2000
 
 Piece = tuple[str, bool]  # text, and whether it was quoted
 
 
 def source(node: "Node") -> str:
-    return os.fsdecode(node.text or b"")
+    return os.fsdecode(node.text or b"").replace(ESCAPED_SPACE, "\\ ")
 
 
 def values(node: "Node", variables: Mapping[str, str], cwd: Path | None) -> list[str]:
@@ -28,8 +30,10 @@ def values(node: "Node", variables: Mapping[str, str], cwd: Path | None) -> list
         pieces[:1] = [(variables.get("HOME", UNKNOWN), True), (pieces[0][0][1:], False)]
     # Quoted characters are moved out of the way, so that only bare ones split, alternate or match.
     marked = "".join(text.translate(_HIDE) if is_quoted else text for text, is_quoted in pieces)
-    fields = marked.split() or [""] * any(is_quoted for _, is_quoted in pieces)
-    found = (match for field in fields for word in _alternatives(field) for match in _matches(word, cwd))
+    empty = [""] * any(is_quoted for _, is_quoted in pieces)
+    found = (
+        match for word in _alternatives(marked) for field in word.split() or empty for match in _matches(field, cwd)
+    )
     return list(itertools.islice(found, MAX_VALUES))
 
 
@@ -77,7 +81,7 @@ def _double_quoted(node: "Node", variables: Mapping[str, str], cwd: Path | None)
     raw, at, parts = node.text or b"", 1, []
     for child in [*(child for child in node.named_children if child.type != "string_content"), None]:
         end = child.start_byte - node.start_byte if child else len(raw) - 1
-        parts.append(re.sub(r'\\([$`"\\])', r"\1", os.fsdecode(raw[at:end])))
+        parts.append(re.sub(r'\\([$`"\\])', r"\1", os.fsdecode(raw[at:end]).replace(ESCAPED_SPACE, "\\ ")))
         if child:
             # The grammar counts the space before an expansion as part of it.
             stripped = source(child).lstrip()
