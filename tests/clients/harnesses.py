@@ -1,0 +1,176 @@
+"""Real agent clients, run headless, each with a scratch home, a dummy key and a scripted model."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty
+
+from models import AnthropicMessages, Call, GeminiContent, OpenAIResponses
+
+CLIENTS = os.environ.get("SCOPEHOOKS_TEST_CLIENTS")
+DUMMY_KEY = "dummy"
+PROMPT = "Work on the shop."
+PATIENCE_SECONDS = 120
+
+
+class Session:
+    """One client process. Each step is one tool call, and returns what the model is told in the next request.
+
+    Between steps the client waits for its model, so a test can interleave live sessions in a fixed order.
+    """
+
+    def __init__(self, repo):
+        self.repo, self.model = repo, self.api()
+        self.home = Path(tempfile.mkdtemp(prefix=f"{self.name}-", dir=repo.scratch))
+        self.log = self.home / "client.log"
+        self.process, self.opening, self.entries_seen = None, "", 0
+
+    def start(self):
+        shutil.copy(Path(self.repo.env["HOME"], ".gitconfig"), self.home)
+        (self.home / "tmp").mkdir()  # Codex refuses to put its helpers in a home that is under TMPDIR.
+        env = {name: self.repo.env[name] for name in ("PATH", "LANG", "GIT_CONFIG_NOSYSTEM")}
+        env |= {"HOME": str(self.home), "TMPDIR": str(self.home / "tmp"), "SHELL": "/bin/bash"}
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [Path(CLIENTS, "node_modules/.bin", self.name).absolute(), *self.arguments()],
+                cwd=self.repo.root,
+                env=env | self.configure(),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        self.opening = self.told()
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+        self.model.stop()
+
+    def told(self):
+        """Wait for the next request, and return the text that it adds to the conversation."""
+        conversation = self.next_request()[self.model.conversation]
+        news, self.entries_seen = conversation[self.entries_seen :], len(conversation)
+        # The model's own calls come back too, and would satisfy a search for a path.
+        text = "\n".join(strings([entry for entry in news if not is_from_model(entry)]))
+        assert "Traceback" not in text and "fault in scopehooks" not in text, text
+        return text
+
+    def next_request(self):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(Empty):
+                return self.model.requests.get(timeout=0.2)
+        raise AssertionError(f"{self.name} sent no request:\n{self.log.read_text()}")
+
+    def call(self, tool, arguments):
+        self.model.replies.put(Call(tool, arguments))
+        return self.told()
+
+    def finish(self):
+        self.model.replies.put(None)
+        assert self.process.wait(PATIENCE_SECONDS) == 0, self.log.read_text()
+
+    def write_setting(self, path, text):
+        file = self.home / path
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(text)
+
+
+class Claude(Session):
+    name, api = "claude", AnthropicMessages
+
+    def arguments(self):
+        return ["-p", PROMPT, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"]
+
+    def configure(self):
+        return {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": DUMMY_KEY,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def shell(self, command):
+        return self.call("Bash", {"command": command})
+
+    def edit(self, path, old, new):
+        file = {"file_path": str(self.repo.root / path)}
+        self.call("Read", file)  # Claude Code edits only a file that it has read.
+        return self.call("Edit", file | {"old_string": old, "new_string": new})
+
+
+class Codex(Session):
+    """Its default model calls tools from JavaScript, through one tool named exec."""
+
+    name, api = "codex", OpenAIResponses
+
+    def arguments(self):
+        # In place of the review in /hooks, which needs a terminal.
+        trust = ["--trust", "--dangerously-bypass-hook-trust"]
+        return ["exec", *trust, "--sandbox", "workspace-write", "--add-dir", self.repo.root / ".git", PROMPT]
+
+    def configure(self):
+        self.write_setting(
+            ".codex/config.toml",
+            f"""
+            model_provider = "scripted"
+            allow_login_shell = false  # /etc/profile would take scopehooks off the PATH
+            sandbox_workspace_write.exclude_slash_tmp = true  # or all of the scratch folder is writable
+
+            [model_providers.scripted]
+            name = "scripted"
+            base_url = "{self.model.url}"
+            env_key = "SCRIPTED_KEY"
+            """,
+        )
+        return {"SCRIPTED_KEY": DUMMY_KEY}
+
+    def shell(self, command):
+        return self.call("exec", f"text((await tools.exec_command({json.dumps({'cmd': command})})).output)")
+
+    def edit(self, path, old, new):
+        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"
+        return self.call("exec", f"text(await tools.apply_patch({json.dumps(patch)}))")
+
+
+class Gemini(Session):
+    name, api = "gemini", GeminiContent
+
+    def arguments(self):
+        # With no model named, it first asks a model which one to use.
+        return ["-p", PROMPT, "--model", "gemini-2.5-pro", "--approval-mode", "yolo"]
+
+    def configure(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+        }
+        self.write_setting(".gemini/settings.json", json.dumps(settings))
+        # Not --skip-trust, which runs without the project's hooks.
+        self.write_setting(".gemini/trustedFolders.json", json.dumps({str(self.repo.root): "TRUST_FOLDER"}))
+        return {"GOOGLE_GEMINI_BASE_URL": self.model.url, "GEMINI_API_KEY": DUMMY_KEY}
+
+    def shell(self, command):
+        return self.call("run_shell_command", {"command": command})
+
+    def edit(self, path, old, new):
+        return self.call("replace", {"file_path": path, "instruction": "edit", "old_string": old, "new_string": new})
+
+
+def is_from_model(entry):
+    return entry.get("role") in ("assistant", "model") or entry.get("type") == "custom_tool_call"
+
+
+def strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from strings(child)

@@ -1,0 +1,83 @@
+"""Two live sessions of a real client share one checkout, and nobody declares anything."""
+
+import re
+
+import pytest
+from harnesses import CLIENTS, Claude, Codex, Gemini
+
+pytestmark = pytest.mark.skipif(not CLIENTS, reason="SCOPEHOOKS_TEST_CLIENTS is not set")
+
+USERS, THEME = "api/users.py", "web/theme.css"
+
+
+@pytest.fixture(params=[Claude, Codex, Gemini], ids=lambda harness: harness.name)
+def harness(request):
+    return request.param
+
+
+@pytest.fixture
+def sessions(plain, harness, request):
+    """The first session has edited USERS, and the second THEME."""
+    plain.person(f"scopehooks install --agent {harness.name}")
+    first, second = harness(plain), harness(plain)
+    request.addfinalizer(first.stop)
+    request.addfinalizer(second.stop)
+    first.start()
+    first.edit(USERS, "users", "by first")
+    second.start()
+    second.edit(THEME, "theme", "by second")
+    assert_both_edits_stand(plain)
+    return first, second
+
+
+def assert_both_edits_stand(repo):
+    assert (repo.read(USERS), repo.read(THEME)) == ("by first\n", "by second\n")
+
+
+def assert_denied(told, path):
+    assert f"{path}  belongs to session" in told and "next: " in told, told
+
+
+def committed_task(repo, path):
+    """HEAD holds this one file, and its manifest agrees. Returns the task that the manifest names."""
+    assert repo.person.changed() == {path}
+    assert repo.person.classes() == {path: "expected"}
+    return repo.person.manifest()["task"]
+
+
+def test_sessions_collide_and_each_commits_its_own(plain, sessions):
+    first, second = sessions
+    assert USERS in second.opening
+
+    assert_denied(second.edit(USERS, "by first", "overwritten"), USERS)
+    assert_denied(second.shell("git reset --hard"), USERS)
+    assert_denied(second.shell("git checkout -- ."), USERS)
+    refusal = second.shell("git commit -am everything")
+    assert_denied(refusal, USERS)
+    assert_both_edits_stand(plain)
+
+    # In Gemini CLI, whose shell has no session id, the advice carries --session.
+    advice = re.search(r"next: (scopehooks commit .*)", refusal)[1]
+    second.shell(advice.replace("<message>", "Restyle"))
+    second_task = committed_task(plain, THEME)
+    first.shell("scopehooks commit -m Rename")
+    first_task = committed_task(plain, USERS)
+    assert first_task and second_task and first_task != second_task
+
+    second.edit(USERS, "by first", "free again")
+    assert plain.read(USERS) == "free again\n"
+    first.finish()
+    second.finish()
+
+
+def test_plain_git_commit_gets_a_manifest(plain, sessions):
+    """Gemini CLI turns git's hooks off, so there the manifest is the adapter's work."""
+    first, second = sessions
+    assert_denied(second.shell(f"git commit -m theirs {USERS}"), USERS)
+
+    second.shell(f"git commit -m mine {THEME}")
+    second_task = committed_task(plain, THEME)
+    first.shell(f"git commit -m mine {USERS}")
+    first_task = committed_task(plain, USERS)
+    assert first_task and second_task and first_task != second_task
+    assert plain.person.audit("-2") == [("clean", set())] * 2
