@@ -69,7 +69,7 @@ def test_all_refs_leaves_out_the_notes_own_commits(history):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [("nowhere", "unknown revision"), ("a..b --", "a..b"), ("--bogus", "--bogus"), ("- -3", "git log")],
+    [("nowhere", "unknown revision"), ("a..b --", "a..b"), ("--bogus", "--bogus"), ("- -3", "git log"), ("-z", "-z")],
 )
 def test_bad_arguments(guarded, arguments, cause):
     done = guarded.person.run(f"scopehooks audit {arguments}")
@@ -88,6 +88,7 @@ def test_reads_git_log(history):
         "--graph --stat --color=always",
         "--graph --oneline --stat --abbrev=4",
         "--format=raw",
+        "-z --stat",
         "--format=email",
         "--format=reference",
         "--format='%h %an %s' --numstat",
@@ -260,3 +261,71 @@ def test_long_history_keeps_its_order_and_can_be_cut_short(plain):
     ).split()
     assert plain.person.says("scopehooks audit long | head -1", 0).count("\n") == 1
     plain.person.says("scopehooks audit long --progress > /dev/null", 0, "1,700, done")
+
+
+@pytest.mark.parametrize(
+    "replace",
+    [
+        "git switch -q main; git merge -q --squash side; git commit -q --no-edit",
+        "git rebase -qi --autosquash main",
+        "unset SCOPEHOOKS_TASK; echo x >> README.md; git commit -qa --amend --no-edit",
+    ],
+)
+def test_replacing_a_commit_does_not_clear_it(repo, replace):
+    repo.api("git switch -qc side")
+    repo.api.commit("api/orders.py")
+    repo.api(
+        f"echo b >> web/cart.js; {NO_HOOKS} commit -qam 'fixup! Edit api/orders.py' -m 'Scope-Task: api'; {replace}"
+    )
+    repo.person(
+        "git switch -q --detach; git branch -qD side; git reflog expire --expire=now --all; git gc -q --prune=now"
+    )
+    assert repo.person.audit() == [("violation", {("foreign", "web/cart.js")})]
+
+
+@pytest.mark.parametrize(
+    ("merge", "rule"),
+    [("--no-commit side; echo x >> web/cart.js; git add .", "foreign"), ("--no-commit -s ours side", "undoes-work")],
+)
+def test_an_unhooked_merge_that_changes_their_side(repo, merge, rule):
+    repo.web("git switch -qc side; sed -i.bak 1d web/cart.js; rm web/*.bak; git commit -qam side; git switch -q main")
+    repo.web.commit("web/cart.js" if rule == "foreign" else "web/theme.css")
+    repo.api(f"git merge -q {merge}; {NO_HOOKS} commit -qm merge -m 'Scope-Task: api'")
+    assert repo.person.audit() == [("violation", {(rule, "web/cart.js")})]
+
+
+def test_an_unknown_task_still_may_not_touch_what_is_protected(plain):
+    plain.settle(".scopehooks/config.yaml", "protected: [docs/]\n")
+    plain.person("echo x | tee -a docs/intro.md README.md; git commit -qam x -m 'Scope-Task: stranger'")
+    assert plain.person.audit() == [("violation", {("protected", "docs/intro.md")})]
+
+
+def test_a_forges_rebase_is_judged_by_the_originals_manifest(hub):
+    hub.api("git switch -qc topic")
+    hub.api.commit("api/orders.py")
+    hub.person("git push -q origin topic; scopehooks sync; git clone -q ../hub ../forge")
+    forge = hub.person.at("../forge")
+    forge("git commit -q --allow-empty -m moved; git cherry-pick origin/topic; scopehooks sync")
+    assert forge.audit() == CLEAN and forge.run("scopehooks audit").stderr == ""
+
+
+def test_a_merge_whose_base_is_cut_off(apart):
+    apart.web("git rm -q web/theme.css; git commit -qm remove")
+    apart.api.commit("api/users.py")
+    apart.api('git merge -q --no-edit main; git clone -q --depth 2 "file://$PWD" ../ci; cd ../ci; scopehooks sync')
+    assert apart.person.at("../ci").audit() == [("unchecked", {("shallow", None)})]
+
+
+def test_a_stale_tree_that_takes_back_several_commits(plain):
+    for line in ("one", "two"):
+        plain.person.commit("web/cart.js", line)
+    plain.person("git checkout HEAD~2 -- web; echo a >> api/users.py; git commit -qam 'Add users'")
+    assert plain.person.audit() == [("violation", {("undoes-work", "web/cart.js")})]
+
+
+def test_cleaning_up_a_secret_is_no_trace(plain):
+    plain.settle(".env", "K=1\n")
+    plain.person(
+        "git mv .env api/.env; git commit -qm tidy; git rm -q api/.env; echo TOKEN_TTL=9 > .env.test; git add .; git commit -qm tidy"
+    )
+    assert plain.person.audit("-2") == UNCHECKED * 2

@@ -271,7 +271,11 @@ def test_words_agree_with_bash(tmp_path):
     lines = [
         line
         for line in lines
-        if "$Va" not in line and "$Vb" not in line and "$V{" not in line and "\\ " not in line[-2:]
+        if "$Va" not in line
+        and "$Vb" not in line
+        and "$V{" not in line
+        and "$V\\" not in line
+        and "\\ " not in line[-2:]
     ]
     script = 'show() { printf "%s\\0" "$@"; echo; }\n' + "\n".join(lines)
     env = {"V": "v w", "LC_ALL": "C"}

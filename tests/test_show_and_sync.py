@@ -80,3 +80,17 @@ def test_sync_on_push(hub):
     hub.write("../hub/hooks/update", "#!/bin/sh\ncase $1 in refs/notes/*) exit 1;; esac\n", executable=True)
     hub.api.commit("api/orders.py")
     hub.api.says("git push -q", 0, "manifests were not sent")
+
+
+def test_show_passes_over_an_aborted_rebase(apart):
+    reported = apart.api.rev()
+    apart.api("git rebase -q -x false main || git rebase --abort")
+    apart.person("git merge -q --squash api; git commit -q --no-edit; git worktree remove ../api; git branch -qD api")
+    said = apart.person.says(f"scopehooks show {reported}", 0, f"squashed by a person into {apart.person.rev()[:10]}")
+    assert "rebased" not in said
+
+
+def test_sync_with_a_separate_push_url(hub):
+    hub.person("git init -q --bare ../fork; git remote set-url --push origin ../fork")
+    hub.api.commit("api/orders.py")
+    assert [hub.person.json("sync")["sent"] for _ in range(2)] == [1, 0]

@@ -17,7 +17,7 @@ MOMENTS: Mapping[str, Moment] = {
     "SubagentStop": Moment.SUBAGENT_STOP,
     "SessionEnd": Moment.SESSION_END,
 }
-TIMEOUT = 60
+SECOND = 1
 TELLS_AT: tuple[Moment, ...] = (Moment.SESSION_START, Moment.SUBAGENT_START, Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
 RUNS_GIT_HOOKS = True
 AFTER_INSTALL = "Restart any Claude Code session that is already running here."

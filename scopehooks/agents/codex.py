@@ -9,11 +9,12 @@ from scopehooks.model.actor import CODEX_ROOT_VARIABLE
 
 SETTINGS_FILE = ".codex/hooks.json"
 MOMENTS: Mapping[str, Moment] = {name: moment for name, moment in claude.MOMENTS.items() if "Failure" not in name}
-TIMEOUT = 60
+SECOND = 1
 TELLS_AT = claude.TELLS_AT
 RUNS_GIT_HOOKS = True
 AFTER_INSTALL = (
-    "Codex skips hooks, silently, until you have reviewed them with /hooks. Let it write to .git with --add-dir."
+    "Codex silently skips them until you have trusted the folder and reviewed them with /hooks."
+    " Let it write to git's directory with --add-dir .git"
 )
 
 denial = claude.denial

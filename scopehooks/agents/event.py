@@ -36,7 +36,7 @@ class Event(NamedTuple):
 class Harness(Protocol):
     SETTINGS_FILE: str
     MOMENTS: Mapping[str, Moment]
-    TIMEOUT: int  # in the harness's own unit
+    SECOND: int  # in the unit of the harness's timeouts
     TELLS_AT: tuple[Moment, ...]  # when it passes added context to the model
     RUNS_GIT_HOOKS: bool
     AFTER_INSTALL: str

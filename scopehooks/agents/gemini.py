@@ -14,10 +14,10 @@ MOMENTS: Mapping[str, Moment] = {
     "AfterAgent": Moment.TURN_END,
     "SessionEnd": Moment.SESSION_END,
 }
-TIMEOUT = 60_000
+SECOND = 1000
 TELLS_AT: tuple[Moment, ...] = (Moment.SESSION_START, Moment.AFTER_TOOL)
 RUNS_GIT_HOOKS = False
-AFTER_INSTALL = "Gemini CLI runs a project's hooks only in a folder that you have trusted."
+AFTER_INSTALL = "Gemini CLI runs a project's hooks only in a folder that you have trusted, and not under --skip-trust."
 
 
 def event(moment: Moment, payload: Mapping[str, Any]) -> Event | None:

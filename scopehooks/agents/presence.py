@@ -46,7 +46,8 @@ def leave(claims: Claims, session: Session, record: SessionRecord, event: Event)
 def tell_holdings(workspace: Workspace, scene: Scene) -> None:
     actor, claims, board = scene
     own = [text for task in actor.tasks for text in task.declaration.write]
-    workspace.tell(Topic.WELCOME, actor.name or "a session with several tasks")
+    name, is_subagent = actor.name or "a session with several tasks", bool(actor.session and actor.session.subagent)
+    workspace.tell(Topic.WELCOME, f"a subagent of {name}" if is_subagent else name, *[" -- YOUR_FILES"] * is_subagent)
     if own:
         workspace.tell(Topic.HOLDINGS, "you hold", *own)
     own_name = claims.sessions[actor.session.root].name if actor.session and actor.session.root else None

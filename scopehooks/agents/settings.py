@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from scopehooks.agents.event import Moment
 from scopehooks.agents.harnesses import HARNESSES
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
@@ -32,8 +33,9 @@ def install(checkout: Checkout, name: str, originals: Path) -> None:
     file = (checkout.root / harness.SETTINGS_FILE).resolve()
     before = load(file)
     settings = _without_ours(before)
-    hook = {"type": "command", "command": command(name), "timeout": harness.TIMEOUT}
-    for event in harness.MOMENTS:
+    for event, moment in harness.MOMENTS.items():
+        seconds = 3 if moment == Moment.SESSION_END else 60  # the most that Codex allows there
+        hook = {"type": "command", "command": command(name), "timeout": seconds * harness.SECOND}
         settings.setdefault("hooks", {}).setdefault(event, []).append({"hooks": [hook]})
     if settings == before:
         return

@@ -13,6 +13,7 @@ from scopehooks.githooks.layout import Layout
 from scopehooks.githooks.reading import reader
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
+from scopehooks.model.actor import ANONYMOUS_AGENT_VARIABLE
 from scopehooks.model.errors import SELF, BadInput
 from scopehooks.model.notice import Topic
 from scopehooks.store import database
@@ -44,7 +45,9 @@ def open_store(workspace: Workspace) -> None:
     if installer.needs_healing(layout) and hook_config.hooks_directory(checkout).is_dir():
         installer.heal(checkout)
     installer.follow_config(workspace)
-    if problem := health.why_off(checkout):
+    settings = layout.settings()
+    has_adapter = workspace.env.get(ANONYMOUS_AGENT_VARIABLE) and settings and "gemini" in settings.agents
+    if not has_adapter and (problem := health.why_off(checkout)):
         workspace.tell(
             Topic.HOOKS_OFF, problem.cause, reader(workspace).shell(problem.next_command or (SELF, "doctor"))
         )

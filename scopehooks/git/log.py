@@ -21,7 +21,19 @@ _MARK = "\x01"
 _FIELDS = ("%H", "%T", "%P", "%an", "%ae", "%ad", "%ct", "%B", "%N")
 _ID_LINE = re.compile(rb"[^\w\x01]*o? *\x01([0-9a-f]{40})$")  # after any graph
 _TAKES_VALUE = (
-    *("-n", "-S", "-G", "-L", "--max-count", "--skip", "--since", "--after", "--until", "--before"),
+    *(
+        "-n",
+        "-S",
+        "-G",
+        "-L",
+        "--max-count",
+        "--skip",
+        "--since",
+        "--since-as-filter",
+        "--after",
+        "--until",
+        "--before",
+    ),
     *("--author", "--committer", "--grep", "--glob", "--exclude", "--date", "--diff-filter"),
 )
 _FIRST_BATCHES = (25, 100, 400)  # small, so that the first screen appears at once
@@ -31,6 +43,8 @@ _MEMORY = ("-c", "core.packedGitLimit=48m", "-c", "core.packedGitWindowSize=8m",
 
 def commit_ids(cwd: Path, env: Mapping[str, str], arguments: Sequence[str]) -> Iterator[str]:
     """The commits that `git log` picks with the user's arguments, whatever they say about display."""
+    if unusable := [word for word in arguments if re.fullmatch(r"-z|--stdin|--(line-prefix|output)(=.*)?", word)]:
+        raise BadInput(f"audit does not take {unusable[0]}")
     split = arguments.index("--") if "--" in arguments else len(arguments)
     bare = ("--format=%x01%H", "--no-patch", "--no-notes", "--no-color", "--no-show-signature", "--encoding=UTF-8")
     # Ours go after the user's options, since the last format wins.
@@ -103,7 +117,7 @@ def _parse(output: str, ends: set[str]) -> list[Logged]:
         elif "\t" in token:
             added, removed, path = token.lstrip("\n").split("\t", 2)
             found[-1].lines[path] = None if added == "-" else (int(added), int(removed))
-    return found
+    return [logged for logged in found if logged.commit.email != notes.AUTHOR_EMAIL]  # which --reflog would list
 
 
 def _first_path(cwd: Path, env: Mapping[str, str], arguments: Sequence[str]) -> int:

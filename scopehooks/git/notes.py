@@ -1,8 +1,9 @@
 """Notes, read and written as objects, so that the cost does not grow with their number."""
 
 import os
+import subprocess
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import pygit2
 from pygit2.enums import FileMode
@@ -13,6 +14,7 @@ from scopehooks.git.objects import Objects
 from scopehooks.model.change import Entry
 
 REF = "refs/notes/scopehooks"
+AUTHOR_EMAIL = "scopehooks@localhost"
 _FULL = 256  # entries in a tree, past which new notes go one level down
 _PATIENCE = 5.0
 
@@ -62,14 +64,20 @@ def added(objects: Objects, old: str | None, new: str | None) -> dict[str, Entry
     return {commit: entry for commit, entry in after.items() if len(commit) == 40 and before.get(commit) != entry}
 
 
-def mentioning(checkout: Checkout, text: str) -> list[str]:
-    """The commits whose notes hold this text. It reads every note."""
-    found = checkout.attempt("grep", "--no-color", "--full-name", "-l", "-F", "-e", text, REF, "--").stdout
-    return [line.partition(":")[2].replace("/", "") for line in os.fsdecode(found).splitlines()]
+def first_matches(checkout: Checkout, pattern: str) -> Iterator[tuple[str, str]]:
+    """Each commit whose note matches, with the first match. It reads every note."""
+    options = ("--no-color", "--full-name", "--no-line-number", "--no-column", "-I", "-o", "-E")
+    last = None
+    with subprocess.Popen(
+        **checkout.launch(("grep", *options, "-e", pattern, REF, "--")), stdout=subprocess.PIPE
+    ) as grep:
+        for _, name, text in (os.fsdecode(line).rstrip().split(":", 2) for line in grep.stdout or ()):
+            if name != last:
+                yield (last := name).replace("/", ""), text
 
 
 def _commit(objects: Objects, tree: pygit2.Oid, *parents: str | None) -> str:
-    signer = pygit2.Signature("scopehooks", "scopehooks@localhost")
+    signer = pygit2.Signature("scopehooks", AUTHOR_EMAIL)
     known = [pygit2.Oid(hex=parent) for parent in parents if parent]
     return str(objects.repository.create_commit(None, signer, signer, "Record manifests\n", tree, known))
 

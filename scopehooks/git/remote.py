@@ -9,8 +9,14 @@ from scopehooks.git.checkout import Checkout, GitFailed
 def default_remote(checkout: Checkout) -> str | None:
     names = checkout.git("remote").split()
     branch = (checkout.branch() or "").removeprefix("refs/heads/")
-    wanted = (checkout.setting(f"branch.{branch}.remote"), "origin", *(names if len(names) == 1 else ()))
+    keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
+    wanted = (*map(checkout.setting, keys), "origin", *(names if len(names) == 1 else ()))
     return next((name for name in wanted if name in names), None)
+
+
+def separate_push_url(checkout: Checkout, remote: str) -> str | None:
+    fetches, pushes = (checkout.attempt("remote", "get-url", *flag, "--", remote).stdout for flag in ((), ("--push",)))
+    return os.fsdecode(pushes).strip() if pushes != fetches else None
 
 
 def fetch_notes(checkout: Checkout, remote: str) -> str | None:

@@ -56,7 +56,9 @@ def why_off(checkout: Checkout) -> Problem | None:
             cause, next_command=("git", "-C", str(checkout.root), "config", "--worktree", "--unset", "core.hooksPath")
         )
     if any("hookspath" in value.lower() for name, value in checkout.env.items() if name.startswith("GIT_CONFIG_")):
-        return CannotCheck(cause, "This shell sets it. `scopehooks commit` still checks and records each commit.")
+        return CannotCheck(
+            cause, "This shell sets it, so leave it. `scopehooks commit` checks and records commits all the same."
+        )
     return CannotCheck(cause, next_command=_INSTALL)
 
 

@@ -8,6 +8,7 @@ from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
 from scopehooks.model.overview import CheckoutView, FileView, Overview, SessionView
+from scopehooks.model.session import Edit
 from scopehooks.rules import sessions
 from scopehooks.rules.ownership import Board
 
@@ -20,7 +21,10 @@ def overview(workspace: Workspace) -> Overview:
     views = []
     for checkout in [here, *(other for other in (here.siblings() if in_use else ()) if other.id in in_use)]:
         _, board = sessions.seen_by(Actor(), claims, checkout.id, workspace.now)
-        files = [_view(board, file.path, file.code) for file in worktree.dirty_files(checkout)]
+        edits = claims.edits.get(checkout.id, {})
+        files = [
+            _view(board, file.path, file.code, edits.get(file.path, [])) for file in worktree.dirty_files(checkout)
+        ]
         views.append(CheckoutView(checkout.id, str(checkout.root), sorted(files)))
     unused = {name: file.path for name, file in workspace.plans.task_files.items() if name not in claims.tasks}
     held = Counter(made[0].session for files in claims.edits.values() for made in files.values())
@@ -39,9 +43,11 @@ def overview(workspace: Workspace) -> Overview:
     return Overview(actor, list(claims.tasks.values()), seen, unused, views)
 
 
-def _view(board: Board, path: str, code: str) -> FileView:
+def _view(board: Board, path: str, code: str, edits: list[Edit]) -> FileView:
     owner = board.owner(path)
     before = next((name for name, task in board.tasks.items() if board.is_pre_existing(task, path)), None)
     sharers = [name for name in board.tasks if patterns.covers(board.declared[name].shared, path)]
     others = [task.name for task in board.other_writers(path) if owner and task.session != owner.session]
-    return FileView(path, code, owner.name if owner else None, before, sharers, others)
+    return FileView(
+        path, code, owner.name if owner else None, before, sharers, others, edits[0].subagent if edits else None
+    )

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
+from scopehooks.git import history
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Judgement, Proposal
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
+from scopehooks.model.audit import Verdict
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.finding import Finding, Rule
 from scopehooks.model.manifest import FileClass, FileRecord, Manifest, Rewrite
 from scopehooks.model.notice import Topic
 from scopehooks.rules.history import made_by, same_maker
+
+MAX_REPLACED = 500
 
 
 def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposal, judgement: Judgement) -> None:
@@ -41,10 +45,30 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
 
     changes = workspace.objects.changes(commit.parent, commit.id) if proposal.amends else proposal.changes
     files = _files(scene, changes, judgement, inherited)
+    if taken := {file.path for file in files if file.file_class == FileClass.CARRIED}:
+        is_plain_copy = len(originals) == 1 and not judgement.authored
+        squashed = [c for tip in operation.squashing for c in history.between(workspace.checkout, tip, [commit.parent])]
+        replaced = [*([] if is_plain_copy else originals), *judgement.guessed, *squashed[:MAX_REPLACED]]
+        header = header._replace(inherited=header.inherited + _findings_on(workspace, replaced, taken))
     sources = tuple(dict.fromkeys(header.sources + operation.merging + operation.squashing + judgement.guessed))
     workspace.manifests.save(
         header._replace(commit=commit.id, sources=sources, rewrites=rewrites, evidence=(), files=files)
     )
+
+
+def _findings_on(workspace: Workspace, commits: list[str], paths: set[str]) -> tuple[dict[str, Any], ...]:
+    """These commits leave the history that reviewers read, and a squash must not clear what was wrong with them."""
+    if not commits:
+        return ()
+    from scopehooks.review.auditing import Auditor  # late, because few commits replace others
+
+    notices = list(workspace.notices)
+    flags = [flag for batch in Auditor(workspace).audit(commits) for audited in batch for flag in audited.flags]
+    workspace.notices = notices  # what a reviewer would be told is no news to a committer
+    kept = (
+        f for f in flags if f.level >= Verdict.REVIEW and (f.finding.path in paths or f.finding.rule == Rule.OVERRIDE)
+    )
+    return tuple(finding.to_json() | {"level": str(level)} for finding, level in dict.fromkeys(kept))
 
 
 def _header(workspace: Workspace, commit: Commit, judgement: Judgement) -> Manifest:
@@ -67,6 +91,7 @@ def _merged(header: Manifest, earlier: Manifest) -> Manifest:
         declaration=declaration,
         override=header.override or earlier.override,
         overridden=header.overridden + earlier.overridden,
+        inherited=header.inherited + earlier.inherited,
         sources=header.sources + earlier.sources,
     )
 

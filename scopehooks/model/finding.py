@@ -1,5 +1,6 @@
 """What a rule found."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -51,6 +52,7 @@ class Why(StrEnum):
     NOT_CHANGED = "not-changed"
     OTHER_CONTENT = "other-content"
     APPROVAL_UNKNOWN = "approval-unknown"
+    COPY = "copy"
     NEWER_FORMAT = "newer-format"
 
 
@@ -62,6 +64,14 @@ class Finding(NamedTuple):
     why: Why | None = None
     base: str | None = None  # with `commit`, the range whose change would be lost
     detail: str | None = None
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, object]) -> "Finding":
+        """From a manifest, so nothing is assumed. A rule of a later version reads as `foreign`."""
+        text = {key: value for key, value in data.items() if isinstance(value, str)}
+        rule = next((rule for rule in Rule if rule == text.get("rule")), Rule.FOREIGN)
+        why = next((why for why in Why if why == text.get("why")), None)
+        return cls(rule, text.get("path"), text.get("owner"), text.get("commit"), why, None, text.get("detail"))
 
     def to_json(self) -> dict[str, str | None]:
         extras = {"owner": self.owner, "commit": self.commit, "why": self.why, "detail": self.detail}

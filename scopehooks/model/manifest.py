@@ -53,6 +53,7 @@ class Manifest(NamedTuple):
     session: str | None = None
     override: str | None = None
     overridden: tuple[dict[str, Any], ...] = ()
+    inherited: tuple[dict[str, Any], ...] = ()  # findings on the commits that it replaces
     declaration: Declaration | None = None
     protected: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
@@ -64,6 +65,7 @@ class Manifest(NamedTuple):
         optional = {
             "session": self.session,
             "overridden": self.overridden,
+            "inherited": self.inherited,
             "declaration": self.declaration and self.declaration.to_json(),
             "protected": self.protected,
             "sources": self.sources,
@@ -106,6 +108,7 @@ def decode(content: bytes | str) -> Manifest:
             session=_typed(data.get("session"), str | None),
             override=_typed(data["override"], str | None),
             overridden=_each(data["overridden"], dict) if "overridden" in data else (),
+            inherited=_each(data["inherited"], dict) if "inherited" in data else (),
             declaration=declaration and Declaration.from_json({k: _patterns(v) for k, v in declaration.items()}),
             protected=_patterns(data["protected"]) if "protected" in data else (),
             sources=_each(data["sources"], str) if "sources" in data else (),

@@ -13,6 +13,7 @@ class FileView(NamedTuple):
     predates: str | None  # the task whose claim found it dirty
     shared_with: list[str]
     also_edited_by: list[str]
+    subagent: str | None
 
 
 class SessionView(NamedTuple):

@@ -8,7 +8,7 @@ from scopehooks.model.errors import BadInput
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*m")
 _HEADING = re.compile(
     rb"""(?P<graph> (?:[|\\/_][ _])* [*<>=o] [-.]* [ |\\/]+ )?
-         (?P<word> commit[ ] | From[ ] )? (?:[<>=-][ ])?
+         (?P<word> commit[ ] | From[ ] )? (?:[<>=+-][ ])?
          (?P<id> [0-9a-f]{4,40} ) (?:\s|$)""",
     re.X,
 )
@@ -17,7 +17,7 @@ _HEADING = re.compile(
 def commits_in(lines: Iterable[bytes], find_commit: Callable[[str], str | None]) -> Iterator[str]:
     style, shortest, has_text = None, 0, False
     seen: set[bytes] = set()
-    for line in lines:
+    for line in (record for read in lines for record in read.split(b"\0")):
         has_text = has_text or bool(line.strip())
         found = _HEADING.match(_COLOUR.sub(b"", line).removeprefix(b"\xef\xbb\xbf"))
         # The first heading shows what the others look like.

@@ -29,7 +29,7 @@ _WORDS = {
     Topic.WELCOME: (
         "other agents may work in this checkout, and you are {subject}. A file is its first writer's until it is"
         " committed. Never stage, stash, restore or clean files that you did not change. Commit yours with"
-        ' `scopehooks commit -m "<message>"`'
+        " `scopehooks commit -m MESSAGE{items}`"
     ),
     Topic.REMINDER: "{subject}",
     Topic.HOLDINGS: "{subject}: {items}",

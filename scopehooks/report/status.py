@@ -76,5 +76,6 @@ def _lease(task: Task, now: float) -> str:
 
 def _whose(file: FileView) -> str:
     whose = file.owner or ("no task: was dirty before the claim of " + file.predates if file.predates else "no task")
+    whose += f"/{file.subagent[:8]}, a subagent" if file.subagent else ""
     whose += f" (edited by {listed(file.also_edited_by)})" if file.also_edited_by else ""
     return whose + (f" (shared with {listed(file.shared_with)})" if file.shared_with else "")

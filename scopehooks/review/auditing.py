@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from scopehooks.git import carried, log
+from scopehooks.git import carried, history, log
 from scopehooks.git.carried import Source
 from scopehooks.git.checkout import GitFailed
 from scopehooks.git.operation import Operation
@@ -18,6 +18,8 @@ from scopehooks.model.declaration import Declaration
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.manifest import FileClass, Manifest, NewerManifest, UnreadableManifest
 from scopehooks.model.notice import Topic
+from scopehooks.review.exchange import last_synced
+from scopehooks.review.originals import Originals
 from scopehooks.review.past_scopes import PastScopes
 from scopehooks.rules import audit as rules
 from scopehooks.rules import traces
@@ -30,19 +32,25 @@ class Auditor:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._scopes = PastScopes(workspace)
+        self._originals = Originals(workspace)
         self._nearby: dict[str, tuple[Commit, Sequence[Change]]] = {}
 
     def audit(self, ids: Iterable[str], count_lines: bool = False) -> Iterator[list[Audited]]:
         for batch in log.read(self._workspace.checkout, ids, count_lines):
             self._nearby = {logged.commit.id: (logged.commit, logged.changes) for logged in batch}
             judged = [self._judge(logged) for logged in batch]
-            # A task's commit had a manifest where it was made. With no notes at all, any commit may have had one.
-            if (
-                any(not a.logged.note and (a.scopes or not self._workspace.manifests.tip) for a in judged)
-                and self._has_remote
-            ):
+            if any(map(self._may_be_unfetched, judged)) and self._has_remote:
                 self._workspace.tell(Topic.NOT_FETCHED)
             yield judged
+
+    def _may_be_unfetched(self, audited: Audited) -> bool:
+        """A task's commit had a manifest where it was made. With no notes at all, any commit may have had one."""
+        is_missing = audited.manifest is None and audited.logged.made_at > self._last_synced
+        return is_missing and bool(audited.scopes or not self._workspace.manifests.tip)
+
+    @cached_property
+    def _last_synced(self) -> float:
+        return last_synced(self._workspace)
 
     @cached_property
     def _has_remote(self) -> bool:
@@ -52,15 +60,26 @@ class Auditor:
         manifest, flags = _read(logged)
         if logged.is_cut_off:
             return self._judge_cut_off(logged, manifest, flags)
-        if manifest:
+        if logged.note is None and (original := self._originals.manifest_for(logged)):
+            manifest, flags = (
+                original,
+                [Flag(Finding(Rule.NO_MANIFEST, why=Why.COPY, commit=original.commit), Verdict.CLEAN)],
+            )
+        elif manifest:
             flags += rules.judge_fit(logged.commit, logged.changes, manifest)
         is_recorded = manifest is not None and manifest.actor != "unknown"
         split = (
             self._split_merge(logged) if len(logged.commit.parents) > 1 else carried.Split(logged.changes, {}, {}, [])
         )
-        authored = (
-            self._less_carried(logged.commit, split.authored, manifest) if manifest and is_recorded else split.authored
-        )
+        if not split:
+            self._workspace.tell(Topic.SHALLOW)
+            flags.append(Flag(Finding(Rule.SHALLOW), Verdict.UNCHECKED))
+            return _concluded(logged, manifest, None, _scope_in(manifest) if manifest else {}, {}, flags)
+        if manifest and is_recorded:
+            authored = self._less_carried(logged.commit, split.authored, manifest)
+        else:  # no hook has looked at the edits to what merged cleanly
+            split = split._replace(authored=split.authored + split.edited)
+            authored = split.authored
         hazards = hazards_in(self._workspace.checkout, self._workspace.objects, logged.commit.parent, authored)
         if not manifest or not is_recorded:
             return self._judge_unrecorded(logged, manifest, split, hazards, flags)
@@ -82,18 +101,25 @@ class Auditor:
         commit, authored, objects = logged.commit, split.authored, self._workspace.objects
         is_merge = len(commit.parents) > 1
         names = trailer.tasks_named(commit.message, in_squash=True)
-        known = self._scopes.at(commit.parent, logged.made_at, names) if names else None
+        known = self._scopes.of(logged, names) if names else None
         scopes = {name: known.declarations.get(name) for name in names} if known else {}
         judged_by = None
         if known and all(scopes.values()):
             board = rules.board_of(tuple(known.declarations.items()), known.protected)
             flags += rules.judge_by_trailers(names, authored, board, hazards, known.widened)
+            lost = [Change(path, None, split.clean[path]) for path in split.dropped]
+            for finding, _ in rules.judge_by_trailers(names, lost, board, {}, {}):
+                flags.append(
+                    Flag(Finding(Rule.UNDOES_WORK, finding.path, why=Why.DROPPED_FROM_MERGE), Verdict.VIOLATION)
+                )
             judged_by = "trailer"
         elif is_merge and not authored and not split.dropped:
             return _concluded(logged, manifest, "parents", scopes, _classes(logged, authored, flags, None), flags)
         else:
             found = traces.swept_in(authored, hazards, lambda change: objects.content(change.new))
             flags += [Flag(finding, Verdict.VIOLATION) for finding in found]
+            flags += rules.judge_for_any_task(authored, known.protected) if known else []
+        flags += rules.inherited_flags(manifest) if manifest else []
         if not is_merge:
             found = traces.silently_undone(commit, authored, self._ancestors(commit))
             flags += [Flag(finding, Verdict.VIOLATION) for finding in found]
@@ -143,12 +169,15 @@ class Auditor:
                 claimed -= {change.path for change in carried.split(objects, commit.parent, doubted, sources).authored}
         return [change for change in changes if change.path not in claimed]
 
-    def _split_merge(self, logged: Logged) -> carried.Split:
+    def _split_merge(self, logged: Logged) -> carried.Split | None:
+        """None where a shallow clone lacks the base."""
         objects, (head, *merged) = self._workspace.objects, logged.commit.parents
         quick = [Source(tip, [objects.merge_base(head, tip)], True) for tip in merged]
         split = carried.split(objects, head, logged.changes, quick)
         if split.authored or split.dropped:  # there may be more than one base
             sources = carried.sources_of(self._workspace.checkout, objects, head, Operation(merging=tuple(merged)))
+            if history.shallow_ends(self._workspace.checkout) and any(None in source.bases for source in sources):
+                return None
             return carried.split(objects, head, logged.changes, sources)
         return split
 

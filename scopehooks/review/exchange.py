@@ -11,6 +11,7 @@ from scopehooks.model.errors import CannotCheck
 from scopehooks.model.manifest import NewerManifest, UnreadableManifest
 
 MAX_ROUNDS = 30
+_STAMP = "scopehooks-synced"
 
 
 class Exchanged(NamedTuple):
@@ -19,6 +20,19 @@ class Exchanged(NamedTuple):
 
 
 def sync(workspace: Workspace, name: str, send: bool = True) -> Exchanged:
+    push_url = remote.separate_push_url(workspace.checkout, name) if send else None
+    received, sent = _exchange(workspace, name, send and not push_url)
+    more, sent = _exchange(workspace, push_url, True) if push_url else (0, sent)
+    (workspace.checkout.common_dir / _STAMP).touch()
+    return Exchanged(received + more, sent)
+
+
+def last_synced(workspace: Workspace) -> float:
+    stamp = workspace.checkout.common_dir / _STAMP
+    return stamp.stat().st_mtime if stamp.exists() else 0
+
+
+def _exchange(workspace: Workspace, name: str, send: bool) -> Exchanged:
     checkout, objects = workspace.checkout, workspace.objects
     workspace.manifests.publish()
     received, failure = 0, None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import config
+from scopehooks.model.audit import Logged
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import BadInput
 from scopehooks.store.claims import Event, Store
@@ -24,7 +25,16 @@ class PastScopes:
         self._workspace = workspace
         self._parsed: dict[str | None, Known] = {}
 
-    def at(self, parent: str | None, when: int, named: list[str]) -> Known:
+    def of(self, logged: Logged, named: list[str]) -> Known:
+        """A commit that was rebased may have been written under an earlier declaration."""
+        known = self._at(logged.commit.parent, logged.made_at, named)
+        if logged.commit.author_time < logged.made_at:
+            earlier = self._at(logged.commit.parent, logged.commit.author_time, named).declarations
+            for name in earlier.keys() & known.declarations.keys() & set(named):
+                known.declarations[name] = earlier[name].plus(known.declarations[name])
+        return known
+
+    def _at(self, parent: str | None, when: int, named: list[str]) -> Known:
         """The task files in the commit's parent, and for other tasks what this clone's store remembers."""
         planned = self._planned(parent)
         declarations, widened = dict(planned.declarations), {}

@@ -19,7 +19,7 @@ def find(workspace: Workspace, typed: str) -> str:
     prefix, matches = typed.lower(), set()
     if re.fullmatch(r"[0-9a-f]{4,40}", prefix):
         matches = {event.subject for event in _events(workspace, prefix)}
-        for commit in notes.mentioning(workspace.checkout, '"' + prefix):
+        for commit, _ in notes.first_matches(workspace.checkout, '"' + prefix):
             if manifest := workspace.manifests.of(commit):
                 ids = [commit, *manifest.sources, *(c for rewrite in manifest.rewrites for c in rewrite.commits)]
                 matches.update(found for found in ids if found.startswith(prefix))
@@ -45,7 +45,10 @@ def steps(workspace: Workspace, commit: str) -> list[Step]:
             if not step.dropped_from and step.into not in seen:
                 seen.add(step.into)
                 waiting.append(step.into)
-    return found
+    # An aborted rebase leaves copies that lead nowhere.
+    ends = {step.into for step in found if not step.dropped_from} - {step.commit for step in found}
+    dead = {commit for commit in ends if not branches(workspace, commit)}
+    return [step for step in found if step.into not in dead] if dead < ends else found
 
 
 def _next_steps(workspace: Workspace, commit: str) -> list[Step]:
@@ -56,14 +59,16 @@ def _next_steps(workspace: Workspace, commit: str) -> list[Step]:
     # The end of a rebase also drops each commit that it copied.
     copied_by = {step.how for step in found if not step.dropped_from}
     found = [step for step in found if not (step.dropped_from and step.how in copied_by)]
-    if not found and not any(ref.startswith("refs/heads/") for ref in branches(workspace, commit)):
-        found = list(_told_by_manifests(workspace, commit))
+    places = branches(workspace, commit)
+    found = [step for step in found if step.dropped_from not in places]  # it has been put back since
+    if not any(ref.startswith("refs/heads/") for ref in places):
+        found += _told_by_manifests(workspace, commit)
     return list(dict.fromkeys(found))
 
 
 def _told_by_manifests(workspace: Workspace, commit: str) -> Iterator[Step]:
     """What happened in another clone."""
-    for other in notes.mentioning(workspace.checkout, commit):
+    for other, _ in notes.first_matches(workspace.checkout, commit):
         if not (manifest := workspace.manifests.of(other)):
             continue
         if manifest.rewrites and commit in (last := manifest.rewrites[-1]).commits:

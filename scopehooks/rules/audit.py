@@ -57,16 +57,33 @@ def judge_recorded(commit: Commit, authored: Sequence[Change], manifest: Manifes
             flags += [Flag(Finding(Rule.WRONG_TRAILER, owner=other), Verdict.VIOLATION) for other in others]
     if manifest.override:
         flags.append(Flag(Finding(Rule.OVERRIDE, detail=manifest.override), Verdict.REVIEW))
+    flags += inherited_flags(manifest)
     for file in manifest.files:
         if file.file_class == FileClass.UNEXPECTED:
-            rule = next((rule for rule in Rule if rule == file.notes.get("rule")), Rule.FOREIGN)
-            finding = Finding(rule, file.path, file.notes.get("owner"))
+            finding = Finding.from_json(file.notes | {"path": file.path})
             flags.append(Flag(finding, Verdict.REVIEW if manifest.override else Verdict.VIOLATION))
         elif not file.notes:
             continue
         elif rule_taken := Rule.ADOPTED if file.notes.get("adopted") else file.notes.get("widened") and Rule.WIDENED:
             flags.append(Flag(Finding(rule_taken, file.path), Verdict.REVIEW))
     return flags
+
+
+def inherited_flags(manifest: Manifest) -> list[Flag]:
+    levels = (
+        (data, Verdict.REVIEW if data.get("level") == "review" else Verdict.VIOLATION) for data in manifest.inherited
+    )
+    return [Flag(Finding.from_json(data), level) for data, level in levels]
+
+
+def judge_for_any_task(authored: Sequence[Change], protected: tuple[str, ...]) -> list[Flag]:
+    """Whatever a task had declared, it may not commit these."""
+    board = board_of((("", Declaration()),), protected)
+    return [
+        Flag(f, Verdict.VIOLATION)
+        for f in judge_for_task(board.tasks[""], authored, board, {})
+        if f.rule == Rule.PROTECTED
+    ]
 
 
 def judge_by_trailers(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.secrets import is_secret
 from scopehooks.rules.paths import Hazards
 
 RECENT_COMMITS = 20
@@ -16,7 +17,10 @@ _TEST_MATERIAL = re.compile(
 )
 _SHARED_ENV = re.compile(r"(^|/)(\.env[.-](?!.*local)[^/]*|[^/]+\.env)$")
 _CREDENTIAL = re.compile(
-    rb"^(?:export )?\w*(?:KEY|SECRET|TOKEN|PASS|CREDENTIAL)\w*\s*=\s*[\"']?[^\s\"'$<]|://\w+:\w+@", re.M | re.I
+    rb"""^(?:export[ ])? (?:\w*_)? (?:(?:API)?KEY|SECRET|TOKEN|PASS(?:WORD|WD)?|CREDENTIALS?) (?:_BASE)?
+         [ ]*=[ ]* ["']?[^\s"'$<]
+         | ://\w+:\w+@""",
+    re.M | re.I | re.X,
 )
 _OWNS_UP = re.compile(
     r"\b(revert|undo|undid|roll(ed|ing|s)? ?back|back(ed|ing|s)? ?out|restor|reinstat|downgrad)", re.I
@@ -25,8 +29,9 @@ _REMOVES = re.compile(r"\b(remov|delet|drop|replac|mov|renam|clean|release)", re
 
 
 def swept_in(changes: Sequence[Change], hazards: Hazards, content: Callable[[Change], bytes]) -> Iterator[Finding]:
+    moved = {change.old for change in changes if not change.new and change.path in hazards}
     for change in changes:
-        why = None if change.old else hazards.get(change.path)
+        why = hazards.get(change.path) if not change.old and change.new not in moved else None
         if why == Why.SECRET:
             # Projects commit test keys, and settings such as .env.production, on purpose.
             harmless_settings = _SHARED_ENV.search(change.path) and not _CREDENTIAL.search(content(change))
@@ -43,21 +48,26 @@ def silently_undone(
     if len(changes) < 2:
         return
     reversed_here = {Change(change.path, change.new, change.old) for change in changes}
-    undone = []
+    undone: dict[str, Finding] = {}
+    net: dict[str, Change] = {}  # of all the commits so far together, which is what a stale tree takes back
     for earlier, theirs in recent:
         if abs(commit.author_time - earlier.author_time) > RECENT_SECONDS:
             break
-        if theirs and reversed_here.issuperset(theirs) and not _looks_meant(commit, changes, earlier, theirs):
-            undone += [Finding(Rule.UNDOES_WORK, c.path, commit=earlier.id, detail=earlier.subject) for c in theirs]
+        if len(net) <= len(changes):
+            net |= {c.path: Change(c.path, c.old, net.get(c.path, c).new) for c in theirs}
+        for taken in (theirs, list(net.values())):
+            if taken and reversed_here.issuperset(taken) and not _looks_meant(commit, changes, earlier, taken):
+                found = (Finding(Rule.UNDOES_WORK, c.path, commit=earlier.id, detail=earlier.subject) for c in taken)
+                undone = {finding.path or "": finding for finding in found} | undone
     if len(undone) < len(changes):
-        yield from undone
+        yield from undone.values()
 
 
 def _looks_meant(commit: Commit, changes: Sequence[Change], earlier: Commit, theirs: Sequence[Change]) -> bool:
     message = commit.message
     if _OWNS_UP.search(message) or _OWNS_UP.search(earlier.subject) or earlier.id[:7] in message:
         return True
-    if any(posixpath.basename(change.path) in message for change in theirs):
+    if any(posixpath.basename(c.path) in message or is_secret(c.path, lambda: b"?") for c in theirs):
         return True
     # Deleting a new file leaves a weaker trace than restoring exact old content: it may have been moved or replaced.
     if all(not change.old for change in theirs):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scopehooks.model.errors import SELF, CannotCheck, Problem
-from scopehooks.store.files import turn_taken
+from scopehooks.store.files import cannot_write, turn_taken
 
 PATIENCE = 60.0
 REPAIR = (SELF, "doctor", "--repair")
@@ -103,12 +103,7 @@ def _explain(file: Path, error: sqlite3.Error | OSError) -> Problem:
     if isinstance(error, OSError) or name.startswith(
         ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IO", "SQLITE_FULL")
     ):
-        return CannotCheck(
-            f"cannot write the store in {file.parent}: {error}",
-            "Check that the disk has room and that this directory is not read-only.",
-            f"In a sandbox, allow writes to it (Codex: --add-dir {file.parent.parent}).",
-            next_command=(SELF, "doctor"),
-        )
+        return cannot_write(file.parent, error)
     return DamagedStore(file, error)
 
 

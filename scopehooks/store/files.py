@@ -22,13 +22,27 @@ def write_whole(file: Path, content: bytes, executable: bool = False, like: Path
         draft.unlink(missing_ok=True)
 
 
+def cannot_write(directory: Path, error: Exception) -> CannotCheck:
+    return CannotCheck(
+        f"cannot write in {directory}: {error}",
+        "Check that the disk has room, and that this directory is not read-only.",
+        "In a sandbox, ask the user to allow writes to git's directories. For Codex, that is --add-dir with each of",
+        "the paths that this prints:",
+        next_command=("git", "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir"),
+    )
+
+
 @contextlib.contextmanager
 def turn_taken(lock: Path, patience: float) -> Iterator[None]:
     """SQLite's file lock works on every platform, and dies with its process, so it cannot be left stuck."""
-    with contextlib.closing(sqlite3.connect(lock, timeout=patience, isolation_level=None)) as connection:
+    with contextlib.ExitStack() as held:
         try:
+            connection = sqlite3.connect(lock, timeout=patience, isolation_level=None)
+            held.callback(connection.close)
             connection.execute("PRAGMA journal_mode = OFF")
             connection.execute("BEGIN IMMEDIATE")
         except sqlite3.DatabaseError as error:
-            raise CannotCheck(f"could not take a turn on {lock}: {error}") from None
+            if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                raise CannotCheck(f"another process has held {lock} for {patience:.0f} s") from None
+            raise cannot_write(lock.parent, error) from None
         yield

@@ -81,7 +81,7 @@ class _Reader:
     def script(self, text: str, shell: _Shell) -> Iterator[Call]:
         if shell.depth < MAX_DEPTH:
             # A part that is not known stays so, as an unset variable.
-            content = os.fsencode(re.sub(r"(?<!\\)\\ ", ESCAPED_SPACE, text).replace(UNKNOWN, "${_unknown_}"))
+            content = os.fsencode(re.sub(r"(?<![\\\w])\\ ", ESCAPED_SPACE, text).replace(UNKNOWN, "${_unknown_}"))
             yield from self._walk(Parser(_language()).parse(content).root_node, shell)
 
     def _walk(self, node: Node, shell: _Shell, stdin: str = "") -> Iterator[Call]:

@@ -2,6 +2,7 @@
 const audit = JSON.parse(document.getElementById("audit").textContent);
 const VERDICTS = ["violation", "review", "unchecked", "clean"];
 const PAGE = 100, MAX_LANES = 60, MAX_DIRECTORIES = 14, MAX_FILES = 300, SLOTS = 300;
+const CROSSED = 1e9;  // the weight of a crossing, which puts its directory first
 const NO_TASK = {person: "(person)", session: "(session)"};
 const filter = {verdicts: new Set(), task: "", text: "", directory: null};
 let shown = PAGE;
@@ -92,11 +93,12 @@ function drawMap(lanes) {
       const cell = entry(cells, directory, () => ({all: new Set(), crossed: new Set()}));
       cell.all.add(file.path);
       if (crossed) cell.crossed.add(file.path);
-      weights.set(directory, (weights.get(directory) ?? 0) + (crossed ? 1e6 : 1));
+      weights.set(directory, (weights.get(directory) ?? 0) + (crossed ? CROSSED : 1));
     }
     return [name, cells];
   });
-  const directories = [...weights.keys()].sort((a, b) => weights.get(b) - weights.get(a)).slice(0, 3 * MAX_DIRECTORIES).sort();
+  const directories = [...weights.keys()].sort((a, b) => weights.get(b) - weights.get(a)).slice(0, 3 * MAX_DIRECTORIES)
+    .sort((a, b) => (weights.get(b) >= CROSSED) - (weights.get(a) >= CROSSED) || a.localeCompare(b));
   const cellFor = (task, directory, cell) => {
     if (!cell) return element("td", {});
     const {all, crossed} = cell;

@@ -15,7 +15,9 @@ _FIXED = {
     (Rule.MANIFEST_MISMATCH, Why.NOT_CHANGED): "is in the manifest, but not in the commit",
     (Rule.MANIFEST_MISMATCH, Why.OTHER_CONTENT): "is not as the manifest recorded it",
     (Rule.NO_MANIFEST, None): "No manifest: made before scopehooks, with the hooks off, or by a forge",
-    (Rule.SHALLOW, None): "This shallow clone lacks its parent, so its changes cannot be worked out",
+    (Rule.NO_MANIFEST, Why.COPY): "No manifest of its own: judged by that of a commit with the very same change",
+    (Rule.UNDOES_WORK, Why.DROPPED_FROM_MERGE): "loses the other side's change in this merge",
+    (Rule.SHALLOW, None): "This shallow clone lacks its ancestors, so its changes cannot be worked out",
 }
 
 
