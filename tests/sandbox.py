@@ -21,7 +21,17 @@ STARTING_FILES = {
 }
 NO_HOOKS = "git -c core.hooksPath=/dev/null"
 # What package installers need to reach their index.
-_PASSED_THROUGH = ("PIP_", "UV_", "SSL_", "REQUESTS_CA", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "TMPDIR")
+_PASSED_THROUGH = (
+    "PIP_",
+    "UV_",
+    "SSL_",
+    "REQUESTS_CA",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "NO_PROXY",
+    "TMPDIR",
+    "SCOPEHOOKS_WORKER",
+)
 
 
 def sealed_environment(home):

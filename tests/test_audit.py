@@ -160,7 +160,7 @@ def test_a_manifests_classes_are_not_believed(repo, lie):
 
 
 def test_a_rebase_does_not_launder_an_unhooked_sweep(history):
-    history.api("git rebase -q --force-rebase HEAD~4")
+    history.api("GIT_COMMITTER_DATE='2040-01-01 00:00Z' git rebase -q --force-rebase HEAD~4")
     assert [verdict for verdict, _ in history.api.audit("-4")] == ["unchecked", "violation", "review", "clean"]
 
 

@@ -158,7 +158,9 @@ def test_schemas_of_what_users_write():
 
 
 def test_schema_of_real_manifests(history):
-    history.api("git rm -q api/users.py; git commit -qm x; git commit -q --amend -m y; git rebase -q -f HEAD~5")
+    history.api(
+        "git rm -q api/users.py; git commit -qm x; git commit -q --amend -m y; GIT_COMMITTER_DATE='2040-01-01 00:00Z' git rebase -q -f HEAD~5"
+    )
     for back in range(5):
         validator("manifest").validate(history.api.manifest(f"HEAD~{back}"))
     validator("manifest").validate(history.api.json("show"))

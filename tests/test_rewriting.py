@@ -117,7 +117,7 @@ def test_autosquash_of_each_owners_fixups(repo):
     for agent, path in ((repo.web, "web/cart.js"), (repo.api, "api/orders.py")):
         agent.commit(path)
         agent(f"echo n > {path}.new; git add .; git commit -q --fixup HEAD")
-    repo.api("git rebase -qi --autosquash --root --force-rebase")
+    repo.api("GIT_COMMITTER_DATE='2040-01-01 00:00Z' git rebase -qi --autosquash --root --force-rebase")
     assert repo.api.manifest("HEAD~")["task"] == "web"
     assert repo.api.classes("HEAD~") == {"web/cart.js": "expected", "web/cart.js.new": "expected"}
     assert repo.api.manifest("HEAD~2")["actor"] == "unknown"

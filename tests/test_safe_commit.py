@@ -89,16 +89,19 @@ def test_manifests_from_racing_worktrees(guarded):
     assert len(guarded.person("git notes --ref scopehooks list").splitlines()) == 12
 
 
-def test_manifest_outlives_a_crash_after_the_commit(plain):
-    kill_our_hook = '#!/bin/sh\n[ $1 != committed ] || kill -9 "$OUR_HOOK"\n'
-    plain.write(".git/hooks/reference-transaction", kill_our_hook, executable=True)
+def test_manifest_is_safe_before_the_commit_lands(plain):
+    crash = '#!/bin/sh\n[ $1 != committed ] || kill -9 "-$(cat ../group)"\n'
+    plain.write(".git/hooks/reference-transaction", crash, executable=True)
     plain.person("scopehooks install; scopehooks claim api api/")
-    plain.person("sed -i.bak '2s/^/export OUR_HOOK=$$ /' .git/hooks/reference-transaction; rm .git/hooks/*.bak")
-    plain.person("touch .git/scopehooks-hooks/install.json")
-    plain.api.commit("api/users.py")
-    plain.api.says("git notes --ref scopehooks show", 1)
-    plain.person("scopehooks status")
-    assert plain.api.manifest()["task"] == "api"
+    plain.api.run("echo a >> api/users.py; setsid -w sh -c 'echo $$ > ../group; git commit -qam x'")
+    assert plain.api.changed() == {"api/users.py"} and plain.api.manifest()["task"] == "api"
+
+
+def test_a_lock_left_on_the_notes_is_cleared(repo):
+    repo.api.commit("api/users.py")
+    repo.api("touch -t 202001010000 .git/refs/notes/scopehooks.lock")
+    repo.api.commit("api/users.py")
+    assert repo.api.manifest()["task"] == "api"
 
 
 def test_notes_stay_readable_as_they_multiply(guarded):

@@ -280,7 +280,7 @@ def test_words_agree_with_bash(tmp_path):
     script = 'show() { printf "%s\\0" "$@"; echo; }\n' + "\n".join(lines)
     env = {"V": "v w", "LC_ALL": "C"}
     printed = subprocess.run(["/bin/bash", "-c", script], cwd=tmp_path, env=env, capture_output=True, text=True).stdout
-    ours = {line: reader.calls(line, tmp_path, env)[0].words[1:] for line in lines}
+    ours = {line: reader.calls(f"V='v w'; {line}", tmp_path, {})[0].words[1:] for line in lines}
     theirs = {line: words.split("\0")[:-1] for line, words in zip(lines, printed.split("\n"), strict=False)}
     assert {line: (ours[line], theirs[line]) for line in lines if ours[line] != theirs[line]} == {}
 

@@ -1,7 +1,6 @@
 """Answers one call from a harness. It denies, adds context or says nothing: it never allows, and never fails."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from scopehooks.agents import foresight
@@ -15,6 +14,7 @@ from scopehooks.githooks.reading import reader
 from scopehooks.guard import copying
 from scopehooks.guard.workspace import Invocation
 from scopehooks.model.actor import session_in
+from scopehooks.model.answer import Answer
 from scopehooks.model.errors import BadInput
 from scopehooks.model.notice import Notice, Topic
 from scopehooks.model.refusal import Refusal
@@ -34,7 +34,7 @@ def to_harness(invocation: Invocation, name: str, stdin: bytes) -> dict[str, Any
         return {"systemMessage": lines([notices.line(Notice(Topic.UNGUARDED, cause))]).strip()}
 
 
-def to_git(invocation: Invocation, arguments: list[str]) -> tuple[bool, str]:
+def to_git(invocation: Invocation, arguments: list[str]) -> Answer:
     """For the `git` that `run` puts on PATH: whether the real one may go ahead, and what to say."""
     # Whatever its caller set is passed as if typed, so that it is judged too.
     changed = {name: value for name, value in invocation.env.items() if name.startswith("GIT_")}
@@ -44,10 +44,10 @@ def to_git(invocation: Invocation, arguments: list[str]) -> tuple[bool, str]:
             for place in places.reached():
                 copying.copy_dirty(place.workspace, place.scene.board, "command")
         except Refusal as refused:
-            return False, _explain(places, refused)
+            return Answer(1, err=_explain(places, refused))
         except Exception as error:
-            return True, lines([notices.line(Notice(Topic.UNGUARDED, outcome.cause(error)))])
-        return True, _told(places)
+            return Answer(0, "", lines([notices.line(Notice(Topic.UNGUARDED, outcome.cause(error)))]), is_certain=False)
+        return Answer(0, err=_told(places))
 
 
 def _answer(invocation: Invocation, name: str, payload: dict[str, Any]) -> dict[str, Any]:
@@ -60,7 +60,7 @@ def _answer(invocation: Invocation, name: str, payload: dict[str, Any]) -> dict[
     env = without_location(invocation.env) | event.variables
     if not text(payload, "session_id") or not (session := session_in(env)):
         raise BadInput("the payload has no session_id")
-    with Places(Invocation(Path(text(payload, "cwd") or invocation.cwd), env)) as places:
+    with Places(invocation._replace(cwd=invocation.cwd / text(payload, "cwd"), env=env)) as places:
         try:
             Watcher(places, name, event, session).handle()
         except Refusal as refused:

@@ -1,6 +1,5 @@
 import argparse
 import json
-import sys
 
 from scopehooks.agents.answer import to_harness
 from scopehooks.cli.common import Reply
@@ -16,5 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
-    print(json.dumps(to_harness(workspace.invocation, args.harness, sys.stdin.buffer.read())))
-    return Reply([], None)
+    reply = to_harness(workspace.invocation, args.harness, args.read_input())
+    if "systemMessage" in reply:
+        workspace.need_caller()  # what stopped the worker may not stop a cold run
+    return Reply([json.dumps(reply)], None)

@@ -64,6 +64,7 @@ def _request(args: argparse.Namespace, workspace: Workspace, own_name: str | Non
     name = args.task and declaration.task_name(args.task)
     from_file = Declaration()
     if args.file:
+        workspace.need_caller()  # it may be a pipe, or /dev/stdin
         file = workspace.invocation.cwd / args.file
         name = name or config.task_named_by("/".join(file.resolve().parts[-3:]))
         name, from_file = declaration.parse_task_file(args.file, read_limited(file), name)

@@ -1,8 +1,8 @@
 import argparse
 import os
-import sys
 
 from scopehooks.cli.common import Reply, add_task_option, open_store, path_argument
+from scopehooks.githooks import health, installer
 from scopehooks.guard import safe_commit
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import BadInput
@@ -24,7 +24,9 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     if message is not None and not message.strip():
         raise BadInput("the commit message is empty")
     open_store(workspace)
-    commit, task, changes = safe_commit.commit(workspace, message, paths)
+    commit, task, changes = safe_commit.commit(workspace, message, paths, health.has_other_hooks(workspace))
+    workspace.look_again()
+    installer.follow_config(workspace)
     data = {"ok": True, "commit": commit.id, "task": task, "files": [change.path for change in changes]}
     return Reply([] if args.quiet else tasks.committed(commit, task, changes), data)
 
@@ -32,9 +34,10 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
 def _message(args: argparse.Namespace, workspace: Workspace) -> bytes | None:
     if args.file is None:
         return os.fsencode("\n\n".join(args.message)) if args.message else None
+    workspace.need_caller()  # it may be a pipe, or /dev/stdin
     try:
         return (
-            sys.stdin.buffer.read() if args.file == "-" else bytes((workspace.invocation.cwd / args.file).read_bytes())
+            bytes(args.read_input()) if args.file == "-" else bytes((workspace.invocation.cwd / args.file).read_bytes())
         )
     except OSError as error:
         raise BadInput(f"cannot read {args.file}: {error.strerror}") from None

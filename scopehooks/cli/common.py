@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scopehooks.git import hook_config
 from scopehooks.githooks import health, installer
 from scopehooks.githooks.layout import Layout
 from scopehooks.githooks.reading import reader
@@ -42,12 +41,13 @@ def open_store(workspace: Workspace) -> None:
         database.create(checkout.common_dir)  # once installed, a missing store is damage
     workspace.publish_manifests()
     # A hooks path that is no directory is someone switching hooks off. Any other is a new hook manager.
-    if installer.needs_healing(layout) and hook_config.hooks_directory(checkout).is_dir():
+    if installer.needs_healing(layout) and workspace.hooks_directory.is_dir():
         installer.heal(checkout)
+        del workspace.hooks_directory
     installer.follow_config(workspace)
     settings = layout.settings()
     has_adapter = workspace.env.get(ANONYMOUS_AGENT_VARIABLE) and settings and "gemini" in settings.agents
-    if not has_adapter and (problem := health.why_off(checkout)):
+    if not has_adapter and (problem := health.why_off(checkout, workspace.hooks_directory)):
         workspace.tell(
             Topic.HOOKS_OFF, problem.cause, reader(workspace).shell(problem.next_command or (SELF, "doctor"))
         )

@@ -11,6 +11,7 @@ from scopehooks.guard.workspace import Workspace
 from scopehooks.report import setup
 from scopehooks.store import database
 from scopehooks.store.claims import Store
+from scopehooks.worker import control
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +29,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
 
 def _repair(workspace: Workspace) -> str | None:
     checkout, set_aside = workspace.checkout, None
+    control.stop(checkout.common_dir)
     try:
         with contextlib.closing(Store(checkout.common_dir)) as store:
             store.verify()

@@ -5,12 +5,18 @@ import importlib
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
 from scopehooks import __version__
+from scopehooks.cli.common import Reply
+from scopehooks.githooks.layout import without_git_shim
+from scopehooks.githooks.reading import reader
+from scopehooks.guard.workspace import Invocation, Workspace
 from scopehooks.model.actor import SESSION_VARIABLE, TASK_VARIABLE
+from scopehooks.model.answer import Answer
+from scopehooks.report import outcome, text
 
 COMMANDS = {
     "install": "put the hooks into this repository",
@@ -35,8 +41,13 @@ INTERNAL = ("framework-entry",)
 
 def run() -> NoReturn:
     try:
-        status = main(sys.argv[1:])
+        invocation = Invocation(Path(os.path.realpath(".")), without_git_shim(os.environ))
+        result = answer(invocation, sys.argv[1:], sys.stdin.buffer.read if sys.stdin else bytes)
         sys.stdout.flush()
+        sys.stdout.buffer.write(result.out.encode())
+        sys.stdout.flush()
+        sys.stderr.buffer.write(result.err.encode())
+        status = result.status
     except KeyboardInterrupt:
         status = 130
     except BrokenPipeError:
@@ -45,17 +56,12 @@ def run() -> NoReturn:
     sys.exit(status)
 
 
-def main(argv: Sequence[str]) -> int:
+def answer(invocation: Invocation, argv: Sequence[str], read_input: Callable[[], bytes]) -> Answer:
     args = parse(argv)
-    # Imported late, so that --help and usage errors are quick.
-    from scopehooks.githooks.layout import without_git_shim
-    from scopehooks.githooks.reading import reader
-    from scopehooks.guard.workspace import Invocation, Workspace
-    from scopehooks.report import outcome, text
-
+    args.read_input = read_input
     named = {TASK_VARIABLE: getattr(args, "acting_task", None), SESSION_VARIABLE: getattr(args, "session", None)}
-    env = without_git_shim(os.environ) | {name: value for name, value in named.items() if value}
-    with Workspace(Invocation(Path(os.path.realpath(".")), env)) as workspace:
+    env = {**invocation.env, **{name: value for name, value in named.items() if value}}
+    with Workspace(invocation._replace(env=env)) as workspace:
         failure = None
         try:
             reply = args.run(args, workspace)
@@ -63,17 +69,11 @@ def main(argv: Sequence[str]) -> int:
             raise
         except Exception as error:
             failure = error
-        if not failure:
-            data, status = reply.data, reply.status
-            if args.format == "text":
-                sys.stdout.buffer.write(text.lines(reply.text).encode())
-        else:
-            data, status = outcome.as_json(failure, reader(workspace)), outcome.exit_code(failure)
-        if args.format == "json" and data is not None:
-            print(json.dumps({"version": 1} | data))
-        sys.stdout.flush()
-        sys.stderr.buffer.write(outcome.on_stderr(workspace.notices, failure, lambda: reader(workspace)).encode())
-    return int(status)
+            reply = Reply([], outcome.as_json(error, reader(workspace)), outcome.exit_code(error))
+        as_json = "" if reply.data is None or args.format != "json" else json.dumps({"version": 1} | reply.data) + "\n"
+        out = text.lines(reply.text) if args.format == "text" else as_json
+        err = outcome.on_stderr(workspace.notices, failure, lambda: reader(workspace))
+    return Answer(reply.status, out, err, outcome.is_certain(failure))
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:

@@ -22,6 +22,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     open_store(workspace)
     shown = None
     while args.watch:
+        workspace.need_caller()
         workspace.look_again()
         seen = overview(workspace)
         data, is_screen = status.data(seen), args.format == "text" and sys.stdout.isatty()

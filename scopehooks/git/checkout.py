@@ -1,18 +1,22 @@
 """One working tree, and how to run git in it."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from scopehooks.git import refs
+from scopehooks.git.discovery import installed_around
+from scopehooks.model.environment import LOCATION_VARIABLES
 from scopehooks.model.errors import BadInput, CannotCheck
 
 MINIMUM_GIT = (2, 36)  # for `git hook run`
 MAIN = "."
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-_LOCATION_VARIABLES = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+_MOVES_WORK_TREE = re.compile(rb"^\s*(worktree\s*=|bare\s*=\s*true)", re.M | re.I)
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 
 
@@ -63,6 +67,8 @@ class Checkout:
         return subprocess.run(["git", *args], cwd=self.root, env=environment, stdout=out, stderr=err)
 
     def resolve(self, revision: str) -> str | None:
+        if loose := refs.read(self.git_dir, self.common_dir, revision):
+            return loose
         done = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}")
         return None if done.returncode else done.stdout.decode().strip()
 
@@ -82,8 +88,14 @@ class Checkout:
         except FileNotFoundError:
             return None
 
+    @property
+    def has_loose_refs(self) -> bool:
+        return not (self.common_dir / "reftable").exists()
+
     def shares(self, branch: str) -> bool:
         """Whether two checkouts are on this branch, as `worktree add --force` allows."""
+        if not (self.common_dir / "worktrees").exists():
+            return False
         heads = [self.common_dir / "HEAD", *self.common_dir.glob("worktrees/*/HEAD")]
         return sum(head.read_bytes().strip() == os.fsencode(f"ref: {branch}") for head in heads) > 1
 
@@ -102,7 +114,12 @@ class Checkout:
         return {**self.env, "GIT_INDEX_FILE": str(self.index)} if self.index else dict(self.env)
 
 
-def locate(cwd: Path, env: Mapping[str, str]) -> Checkout:
+def locate(cwd: Path, env: Mapping[str, str], git_env: Mapping[str, str] | None = None) -> Checkout:
+    """`env` says where the repository is. Git is run with `git_env`, if that is given."""
+    place = {name: env[name] for name in LOCATION_VARIABLES if name in env}
+    env = {**git_env, **place} if git_env else env
+    if found := _ordinary_checkout(cwd, env):
+        return found
     query = ["--path-format=absolute", "--git-dir", "--git-common-dir", "--show-object-format", "--show-toplevel"]
     done = subprocess.run(["git", "rev-parse", *query], cwd=cwd, env=env, capture_output=True)
     lines = os.fsdecode(done.stdout).splitlines()
@@ -114,8 +131,20 @@ def locate(cwd: Path, env: Mapping[str, str]) -> Checkout:
     return Checkout(git_dir if is_bare else Path(lines[3]), git_dir, common_dir, is_bare, without_location(env))
 
 
+def _ordinary_checkout(cwd: Path, env: Mapping[str, str]) -> Checkout | None:
+    """Found without starting git, where nothing moves the work tree or the git directory."""
+    found = installed_around(os.path.realpath(cwd))
+    if not found or any(name in env for name in ("GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_CEILING_DIRECTORIES")):
+        return None
+    root, git_dir, common_dir = map(Path, found)
+    if "GIT_DIR" in env and (cwd.resolve() != root or (cwd / env["GIT_DIR"]).resolve() != git_dir):
+        return None
+    is_moved = _MOVES_WORK_TREE.search((common_dir / "config").read_bytes()) or (git_dir / "config.worktree").exists()
+    return None if is_moved else Checkout(root, git_dir, common_dir, False, without_location(env))
+
+
 def without_location(env: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in env.items() if name not in _LOCATION_VARIABLES}
+    return {name: value for name, value in env.items() if name not in LOCATION_VARIABLES}
 
 
 def require_recent_git(checkout: Checkout) -> None:

@@ -5,6 +5,7 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from scopehooks.git.checkout import Checkout, GitFailed
 from scopehooks.model import trailer
@@ -13,6 +14,21 @@ from scopehooks.model.change import Commit
 
 # Tells our own hooks that this commit is judged by the command that makes it.
 JUDGED_VARIABLE = "SCOPEHOOKS_JUDGED"
+
+
+class Extras(NamedTuple):
+    """The user's own programs that a commit runs."""
+
+    has_hooks: bool
+    signs: bool
+
+
+def extras(checkout: Checkout, has_hook_files: bool) -> Extras:
+    settings = checkout.setting(
+        "--type=bool-or-str", "--get-regexp", r"^(hook\..*\.command|commit\.gpgsign)$"
+    ).splitlines()
+    signing = [line for line in settings if line.startswith("commit.gpgsign")]
+    return Extras(has_hook_files or len(signing) < len(settings), signing[-1:] == ["commit.gpgsign true"])
 
 
 def run_hook(checkout: Checkout, name: str, *arguments: str) -> bool:
@@ -32,17 +48,21 @@ def add_trailer(checkout: Checkout, file: Path, task: str, has_comments: bool = 
     checkout.git("interpret-trailers", "--in-place", *placement, f"--trailer={trailer.KEY}: {task}", str(file))
 
 
-def write_commit(checkout: Checkout, parent: str | None, message: bytes) -> str:
-    sign = ["-S"] if checkout.setting("--type=bool", "commit.gpgSign") == "true" else []
+def write_commit(checkout: Checkout, parent: str | None, message: bytes, signs: bool) -> str:
+    sign = ["-S"] if signs else []
     tree = checkout.git("write-tree").strip()
     return checkout.git("commit-tree", *sign, *(["-p", parent] if parent else []), tree, stdin=message).strip()
 
 
-def advance_head(checkout: Checkout, commit: Commit) -> bool:
+def advance_head(checkout: Checkout, commit: Commit, runs_hooks: bool) -> bool:
     """False if another commit landed first, or is landing."""
     reason = f"commit{'' if commit.parent else ' (initial)'}: {commit.subject}"
     update = ("update-ref", "-m", reason, "HEAD", commit.id, commit.parent or "")
-    done = checkout.as_user(*update, env={JUDGED_VARIABLE: commit.id}, capture=True)
+    done = (
+        checkout.as_user(*update, env={JUDGED_VARIABLE: commit.id}, capture=True)
+        if runs_hooks
+        else checkout.attempt(*update)
+    )
     if done.returncode and b".lock'" not in done.stderr and checkout.resolve("HEAD") == commit.parent:
         raise GitFailed("the branch could not be moved", *os.fsdecode(done.stderr).splitlines())
     return not done.returncode

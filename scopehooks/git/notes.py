@@ -1,5 +1,6 @@
 """Notes, read and written as objects, so that the cost does not grow with their number."""
 
+import contextlib
 import os
 import subprocess
 import time
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 import pygit2
 from pygit2.enums import FileMode
 
-from scopehooks.git import history
+from scopehooks.git import history, refs
 from scopehooks.git.checkout import Checkout, GitFailed
 from scopehooks.git.objects import Objects
 from scopehooks.model.change import Entry
@@ -17,6 +18,7 @@ REF = "refs/notes/scopehooks"
 AUTHOR_EMAIL = "scopehooks@localhost"
 _FULL = 256  # entries in a tree, past which new notes go one level down
 _PATIENCE = 5.0
+_STALE_LOCK = 2.0
 
 
 def read(objects: Objects, tip: str | None, commit: str) -> bytes | None:
@@ -85,13 +87,25 @@ def _commit(objects: Objects, tree: pygit2.Oid, *parents: str | None) -> str:
 def _update(checkout: Checkout, build_on: Callable[[str | None], str]) -> None:
     """One compare-and-swap of the ref, again if another writer got there first."""
     deadline = time.monotonic() + _PATIENCE
+    lock = checkout.common_dir / f"{REF}.lock"
     while True:
         tip = checkout.resolve(REF)
-        done = checkout.attempt("update-ref", REF, build_on(tip), tip or "")
+        new = build_on(tip)
+        if (
+            tip
+            and refs.read(checkout.git_dir, checkout.common_dir, REF)
+            and refs.swap(checkout.common_dir, REF, tip, new)
+        ):
+            return
+        done = checkout.attempt("update-ref", REF, new, tip or "")
         if not done.returncode:
             return
         if time.monotonic() > deadline:
             raise GitFailed(f"could not update {REF}", *os.fsdecode(done.stderr).splitlines()[:1])
+        # Callers take turns, so a lock that lasts was left by one that was killed.
+        with contextlib.suppress(FileNotFoundError):
+            if time.time() - lock.stat().st_mtime > _STALE_LOCK:
+                lock.unlink()
         time.sleep(0.005)
 
 

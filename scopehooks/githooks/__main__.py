@@ -1,12 +1,18 @@
 import os
 import sys
-from pathlib import Path
 
-from scopehooks.githooks.dispatch import answer
-from scopehooks.guard.workspace import Invocation
+from scopehooks.worker import control
 
 version, git_pid, call, *arguments = sys.argv[1:]
+if call not in ("heal", "probe"):
+    control.start_for_next_time()
+
+from pathlib import Path  # noqa: E402 (the worker loads meanwhile)
+
+from scopehooks.githooks.dispatch import answer  # noqa: E402
+from scopehooks.guard.workspace import Invocation  # noqa: E402
+
 invocation = Invocation(Path.cwd(), dict(os.environ), int(git_pid))
-status, said = answer(invocation, version, call, arguments, os.fsdecode(sys.stdin.buffer.read()))
-sys.stderr.buffer.write(said.encode())
-sys.exit(status)
+result = answer(invocation, version, call, arguments, os.fsdecode(sys.stdin.buffer.read()))
+sys.stderr.buffer.write(result.err.encode())
+sys.exit(result.status)

@@ -8,21 +8,21 @@ from scopehooks.githooks.health import PROBE_REPLY
 from scopehooks.githooks.reading import reader
 from scopehooks.guard import marks
 from scopehooks.guard.workspace import Invocation, Workspace
+from scopehooks.model.answer import Answer
 from scopehooks.model.errors import SELF
 from scopehooks.report import outcome
 
 GO, STOP = 0, 10  # Python itself exits with 1 or 2 when it cannot start us
 
 
-def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[str], stdin: str) -> tuple[int, str]:
-    """The exit status, and what to say on stderr."""
+def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[str], stdin: str) -> Answer:
     if call == "probe":
-        return GO, PROBE_REPLY
+        return Answer(GO, err=PROBE_REPLY)
     if call == "git":
         from scopehooks.agents.answer import to_git  # late, because no git hook needs the shell reader
 
-        may_run, said = to_git(invocation, list(arguments))
-        return (GO if may_run else STOP), said
+        found = to_git(invocation, list(arguments))
+        return found._replace(status=STOP if found.status else GO)
     with Workspace(invocation) as workspace:
         calls: dict[str, Callable[[], object]] = {
             "pre-commit": lambda: pre_commit.run(workspace),
@@ -36,19 +36,17 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
         failure = None
         try:
             if call == "alone":
-                return (GO if shield.is_alone(workspace, *arguments) else STOP), ""
+                return Answer(GO if shield.is_alone(workspace, *arguments) else STOP)
             if call == "pre-commit" and version != __version__:
                 installer.heal(workspace.checkout)
             if not framework.entry_is_gone(workspace):
                 calls[call]()
             if call in ("prepared", "committed"):
-                workspace.look_again()
                 framework.remove_if_unwanted(workspace)
-            if call == "committed":
                 installer.follow_config(workspace)
         except Exception as error:
             failure = error
         if call in ("alone", "post-index-change"):
-            return (STOP if failure else GO), ""  # the next commit will tell
+            return Answer(STOP if failure else GO, is_certain=not failure)  # the next commit will tell
         said = outcome.on_stderr(workspace.notices, failure, lambda: reader(workspace), fallback=(SELF, "doctor"))
-    return (STOP if failure else GO), said
+    return Answer(STOP if failure else GO, "", said, outcome.is_certain(failure))

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from scopehooks.agents import settings as agent_settings
 from scopehooks.agents.harnesses import HARNESSES
 from scopehooks.git import hook_config
 from scopehooks.git.checkout import Checkout
-from scopehooks.githooks import scripts
+from scopehooks.githooks import chain, scripts
 from scopehooks.githooks.layout import Layout
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import SELF, CannotCheck, Problem
@@ -36,9 +37,18 @@ def checks(workspace: Workspace) -> Iterator[Check]:
         yield _check(f"{file.path} is valid", file.declaration)
 
 
-def why_off(checkout: Checkout) -> Problem | None:
+def has_other_hooks(workspace: Workspace) -> bool:
+    """Whether any hook file but ours may run for a commit."""
+    layout, directory = Layout(workspace.checkout.common_dir), workspace.hooks_directory
+    names = (*scripts.GUARDS, "prepare-commit-msg", "post-commit")
+    kept = [layout.kept / f"{name}{suffix}" for name in names for suffix in ("", chain.PREK_SUFFIX)]
+    theirs = [file for name in names if (file := directory / name).exists() and not scripts.is_ours(file)]
+    return directory == layout.home or bool(theirs) or any(map(os.path.lexists, kept))
+
+
+def why_off(checkout: Checkout, directory: Path | None = None) -> Problem | None:
     """Why git would not run our hooks in this checkout."""
-    layout, directory = Layout(checkout.common_dir), hook_config.hooks_directory(checkout)
+    layout, directory = Layout(checkout.common_dir), directory or hook_config.hooks_directory(checkout)
     absent = [
         name
         for name in scripts.GUARDS

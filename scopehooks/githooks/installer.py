@@ -18,6 +18,7 @@ from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import SELF, BadInput, CannotCheck
 from scopehooks.store import database
 from scopehooks.store.files import turn_taken, write_whole
+from scopehooks.worker import control
 
 
 def install(checkout: Checkout, settings: Settings, agents: Sequence[str] = ()) -> Path:
@@ -67,6 +68,7 @@ def uninstall(checkout: Checkout) -> bool:
     layout = Layout(checkout.common_dir)
     if not layout.home.exists() and not chain.has_ours(layout.default_hooks):
         return False
+    control.stop(checkout.common_dir)
     with _changing(layout):
         settings = layout.settings()
         for name, sibling in itertools.product(settings.agents if settings else (), checkout.siblings()):

@@ -5,16 +5,19 @@ from typing import NamedTuple
 
 from scopehooks.git import committing, history, index, operation
 from scopehooks.git.operation import Operation
+from scopehooks.githooks import framework
 from scopehooks.guard import acting, copying, marks, moves, stashing
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.moves import Move
 from scopehooks.guard.refusing import enforce
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model import config
 from scopehooks.model.change import Commit
 from scopehooks.model.errors import Problem
 from scopehooks.model.refusal import Refusal
 from scopehooks.rules.history import judge_stash
 
+_SETTINGS_FILES = frozenset((*config.CONFIG_FILES, *framework.CONFIG_FILES))
 _ZERO = "0" * 40
 _ONLY_TRANSFERS = ("fetch", "receive-pack", "clone", "remote", "pack-refs", "refs", "gc", "maintenance", "worktree")
 _MOVES_FILES_FIRST = ("reset", "merge", "revert", "cherry-pick", "am", "checkout", "switch")
@@ -35,6 +38,7 @@ def prepared(workspace: Workspace, stdin: str) -> None:
         elif move := _describe(workspace, update):
             try:
                 moves.judge(workspace, move)
+                workspace.manifests.secure(may_publish=_needs_no_second_call(workspace))
             except Exception as error:
                 _undo_early_work(workspace, move, error)
                 raise
@@ -50,6 +54,12 @@ def committed(workspace: Workspace, stdin: str) -> None:
             marks.look_for_clean(workspace, [change.path for change in workspace.objects.changes(made.parent, made.id)])
         else:
             marks.look_for_clean(workspace)
+
+
+def _needs_no_second_call(workspace: Workspace) -> bool:
+    """Reftable locks every ref until the commit lands. And a change to our settings takes effect once it has."""
+    paths = (file.path for record in workspace.manifests.unsaved.values() for file in record.files)
+    return workspace.checkout.has_loose_refs and _SETTINGS_FILES.isdisjoint(paths)
 
 
 def _updates(stdin: str) -> list[Update]:
@@ -85,6 +95,8 @@ def _describe(workspace: Workspace, update: Update) -> Move | None:
     builds_on = replaces or tip.parent == old
     if builds_on and _is_being_committed(workspace, tip):
         return Move(update.ref, old, tip, [tip], True, replaces, by_commit=True)
+    if tip.parent == old and _is_being_picked(workspace, update.ref, tip):
+        return Move(update.ref, old, tip, [tip], True, False, by_commit=True)
     only_checks_out = update.ref == "HEAD" and command != "reset"
     if only_checks_out and not builds_on:
         return None
@@ -102,6 +114,14 @@ def _describe(workspace: Workspace, update: Update) -> Move | None:
 
 def _is_subtree_squash(commit: Commit) -> bool:
     return len(commit.parents) < 2 and "\ngit-subtree-dir: " in commit.message and commit.message.startswith("Squashed")
+
+
+def _is_being_picked(workspace: Workspace, ref: str, commit: Commit) -> bool:
+    """Known to be new without searching the reflogs, which for a long rebase is most of the work."""
+    checkout = workspace.checkout
+    if workspace.caller.name != "rebase" or ref != "HEAD" or not (picking := operation.current(checkout).picking):
+        return False
+    return picking != commit.id and moves.identity_of(workspace.objects.commit(picking)) == moves.identity_of(commit)
 
 
 def _is_being_committed(workspace: Workspace, commit: Commit) -> bool:

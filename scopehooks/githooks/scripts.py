@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scopehooks import __version__
 from scopehooks.model.actor import IDENTITY_VARIABLES
+from scopehooks.model.environment import FORWARDED_VARIABLES
 
 GUARDS = ("pre-commit", "commit-msg", "reference-transaction")
 OWN = (*GUARDS, "post-index-change", "post-checkout")
@@ -27,10 +28,17 @@ def script(name: str, manager: str, forward: str) -> bytes:
     sources = package / "hooks" if (package / "hooks").is_dir() else package.parent / "hooks"  # a wheel, a checkout
     values = {"hook": name, "version": __version__, "manager": manager, "forward": forward}
     header = os.fsencode(" ".join(f"{key}={shlex.quote(value)}" for key, value in values.items()) + "\n")
-    variables = " ".join(f'"{variable}=${variable}"' for variable in IDENTITY_VARIABLES)
-    header += f"identity() {{ printf '%s\\n' {variables}; }}\n".encode()
-    body = sources / (name if (sources / name).exists() else "forward")
-    return b"#!/bin/sh\n" + _START + header + (sources / "common").read_bytes() + body.read_bytes() + _END
+    header += f"agent={''.join(f'${variable}' for variable in IDENTITY_VARIABLES)}\n".encode() * (name == "commit-msg")
+    identity = " ".join(f'"{variable}=${variable}"' for variable in IDENTITY_VARIABLES)
+    environment = " ".join(f'${{{variable}+"{variable}=${variable}"}}' for variable in FORWARDED_VARIABLES)
+    common = (
+        f"identity() {{ printf '%s\\n' {identity}; }}\nenvironment() {{ printf '%s\\0' {environment}; }}\n".encode()
+    )
+    common += (sources / "common").read_bytes()
+    early, _, late = (
+        (sources / (name if (sources / name).exists() else "forward")).read_bytes().rpartition(b"# @common\n")
+    )
+    return b"#!/bin/sh\n" + _START + header + (sources / "start").read_bytes() + early + common + late + _END
 
 
 def content_of(file: Path) -> bytes:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from scopehooks.git import carried, committing, index, worktree
 from scopehooks.git.checkout import Checkout
+from scopehooks.git.committing import Extras
 from scopehooks.git.operation import Operation, current
-from scopehooks.guard import acting, judging, marks, place, recording, selection
+from scopehooks.guard import acting, judging, leases, marks, place, recording, selection
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Judgement, Proposal
 from scopehooks.guard.refusing import enforce
@@ -32,14 +33,17 @@ class Landed(NamedTuple):
     changes: Sequence[Change]
 
 
-def commit(workspace: Workspace, message: bytes | None, requested: Sequence[str]) -> Landed:
+def commit(workspace: Workspace, message: bytes | None, requested: Sequence[str], has_hook_files: bool) -> Landed:
     checkout = workspace.checkout
     if workspace.env.get(committing.JUDGED_VARIABLE):
         raise Declined("`scopehooks commit` cannot run inside a hook of another `scopehooks commit`")
+    extras = committing.extras(checkout, has_hook_files)
+    if any(extras):
+        workspace.need_caller()
     with turn_taken(checkout.git_dir / "scopehooks-commit.turn", TURN_PATIENCE):
         deadline, attempts = time.monotonic() + RACE_PATIENCE, 0
         # A plain `git commit` takes no turn, and may land first.
-        while not (landed := _attempt(workspace, message, requested)):
+        while not (landed := _attempt(workspace, message, requested, extras)):
             attempts += 1
             if attempts > 5 and time.monotonic() > deadline:
                 hint = f"If no git command is running, remove the stale .lock file under {checkout.common_dir}."
@@ -51,7 +55,7 @@ def commit(workspace: Workspace, message: bytes | None, requested: Sequence[str]
     return landed
 
 
-def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[str]) -> Landed | None:
+def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[str], extras: Extras) -> Landed | None:
     workspace.look_again()
     checkout, operation = workspace.checkout, current(workspace.checkout)
     if requested and operation.is_untraced:
@@ -59,6 +63,10 @@ def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[st
     is_carrying = operation.is_carrying
     if message is None and not is_carrying:
         raise BadInput("a commit needs a message", next_command=(SELF, "commit", "-m", "<message>"))
+    if is_carrying:
+        workspace.need_caller()
+    if workspace.invocation.client and not leases.started_at(workspace.invocation.client):
+        raise Declined("the command was interrupted while it waited for its turn")
     scene = acting.act(workspace)
     enforce(workspace, scene, "commit", Judgement(scene.actor, place.judge_paused(workspace, scene, operation)))
     _require_resolved(checkout, operation)
@@ -82,7 +90,7 @@ def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[st
                 return _conclude(
                     workspace, scene, private, proposal, judgement, None if message is None else message_file
                 )
-            return _make(workspace, scene, private, proposal, message_file)
+            return _make(workspace, scene, private, proposal, message_file, extras)
         finally:
             message_file.unlink(missing_ok=True)
 
@@ -116,11 +124,11 @@ def _fill(
 
 
 def _make(
-    workspace: Workspace, scene: Scene, private: Checkout, proposal: Proposal, message_file: Path
+    workspace: Workspace, scene: Scene, private: Checkout, proposal: Proposal, message_file: Path, extras: Extras
 ) -> Landed | None:
     checkout = workspace.checkout
     hooks = (("pre-commit",), ("prepare-commit-msg", str(message_file), "message"), ("commit-msg", str(message_file)))
-    for hook in hooks:
+    for hook in hooks if extras.has_hooks else ():
         if not committing.run_hook(private, *hook):
             raise Declined(f"the repository's {hook[0]} hook failed, so nothing was committed")
     if not message_file.read_bytes().strip():
@@ -130,7 +138,9 @@ def _make(
     chosen = {change.path for change in proposal.changes}
 
     def written() -> tuple[Commit, Proposal, Judgement]:
-        made = workspace.objects.commit(committing.write_commit(private, proposal.head, message_file.read_bytes()))
+        made = workspace.objects.commit(
+            committing.write_commit(private, proposal.head, message_file.read_bytes(), extras.signs)
+        )
         final = proposal._replace(changes=workspace.objects.changes(proposal.head, made.id), message=made.message)
         return made, final, judging.judge(workspace, scene, final)
 
@@ -144,12 +154,14 @@ def _make(
     if checkout.resolve("HEAD") != proposal.head:
         return None
     recording.record(workspace, scene, made, proposal, judgement)
+    workspace.manifests.secure(may_publish=True)
     # Staged first: a crash then leaves these files staged, where the other order would leave the index stale.
     index.set_entries(checkout, {change.path: change.new for change in proposal.changes})
-    if not committing.advance_head(checkout, made):
+    if not committing.advance_head(checkout, made, extras.has_hooks):
         return None
     index.refresh(checkout)
-    committing.run_hook(checkout, "post-commit")
+    if extras.has_hooks:
+        committing.run_hook(checkout, "post-commit")
     return Landed(made, scene.actor.name, proposal.changes)
 
 
@@ -177,6 +189,7 @@ def _conclude(
     index.refresh(checkout)
     if not workspace.manifests.of(made.id) and changes == list(proposal.changes):  # the hooks are off in this shell
         recording.record(workspace, scene, made, proposal, judgement)
+        workspace.publish_manifests()
     return Landed(made, scene.actor.name, changes)
 
 

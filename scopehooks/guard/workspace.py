@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from scopehooks.git import hook_config
 from scopehooks.git.caller import GitCommand, command_of
 from scopehooks.git.checkout import Checkout, locate
 from scopehooks.git.objects import Objects
@@ -24,6 +25,12 @@ class Invocation(NamedTuple):
     cwd: Path
     env: Mapping[str, str]
     git_pid: int | None = None  # in a hook
+    git_env: Mapping[str, str] | None = None  # what git runs with, where that is not `env`
+    client: int | None = None  # the process that the worker is answering
+
+
+class NeedsCaller(BaseException):
+    """The worker cannot do this part for the caller: it reads their terminal, or runs their programs."""
 
 
 class Workspace:
@@ -46,7 +53,7 @@ class Workspace:
 
     @cached_property
     def checkout(self) -> Checkout:
-        return locate(self.invocation.cwd, self.env)
+        return locate(self.invocation.cwd, self.env, self.invocation.git_env)
 
     @cached_property
     def objects(self) -> Objects:
@@ -69,6 +76,10 @@ class Workspace:
         return Plans(self.objects, self.head, self.checkout.root)
 
     @cached_property
+    def hooks_directory(self) -> Path:
+        return hook_config.hooks_directory(self.checkout)
+
+    @cached_property
     def caller(self) -> GitCommand:
         return command_of(self.invocation.git_pid)
 
@@ -82,6 +93,10 @@ class Workspace:
     def commits_by_path(self) -> bool:
         """Whether this hook runs for `git commit -- PATH`, which builds an index of its own."""
         return (self.checkout.git_dir / f"next-index-{self.invocation.git_pid}.lock").exists()
+
+    def need_caller(self) -> None:
+        if self.invocation.client:
+            raise NeedsCaller
 
     def look_again(self) -> None:
         """Forget what another commit may have changed."""

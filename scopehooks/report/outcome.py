@@ -15,6 +15,10 @@ def exit_code(failure: Exception) -> int:
     return 1 if isinstance(failure, Refusal) else _as_problem(failure).exit_code
 
 
+def is_certain(failure: Exception | None) -> bool:
+    return failure is None or exit_code(failure) != CannotCheck.exit_code
+
+
 def cause(failure: Exception) -> str:
     return _as_problem(failure).cause
 

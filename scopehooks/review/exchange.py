@@ -40,7 +40,10 @@ def _exchange(workspace: Workspace, name: str, send: bool) -> Exchanged:
     for _ in range(MAX_ROUNDS):
         theirs, before = remote.fetch_notes(checkout, name), checkout.resolve(notes.REF)
         if theirs:
-            notes.merge(checkout, objects, theirs, prefer=lambda ours, other: _is_damaged(other) > _is_damaged(ours))
+            with workspace.manifests.turn():
+                notes.merge(
+                    checkout, objects, theirs, prefer=lambda ours, other: _is_damaged(other) > _is_damaged(ours)
+                )
         ours = checkout.resolve(notes.REF)
         received += len(notes.added(objects, before, ours))
         outgoing = notes.added(objects, theirs, ours) if send else {}

@@ -1,16 +1,15 @@
-"""Manifests. Each is saved to a file before its commit lands, and moves into a note afterwards."""
+"""Manifests. Each is in a note before its commit lands or, where it cannot be yet, in a file that waits for that."""
 
 import contextlib
-import os
 from functools import cached_property
 
 from scopehooks.git import notes
-from scopehooks.git.checkout import Checkout
+from scopehooks.git.checkout import Checkout, GitFailed
 from scopehooks.git.objects import Objects
 from scopehooks.model import manifest
 from scopehooks.model.manifest import Manifest, UnreadableManifest
 from scopehooks.store import database
-from scopehooks.store.files import write_whole
+from scopehooks.store.files import turn_taken, write_whole
 
 
 class Manifests:
@@ -18,6 +17,7 @@ class Manifests:
         self._checkout = checkout
         self._objects = objects
         self._pending = database.directory(checkout.common_dir) / "pending"
+        self.unsaved: dict[str, Manifest] = {}
 
     @cached_property
     def tip(self) -> str | None:
@@ -41,19 +41,41 @@ class Manifests:
         return None
 
     def save(self, record: Manifest) -> None:
-        with database.explained(self._pending):
-            self._pending.mkdir(parents=True, exist_ok=True)
-            write_whole(self._pending / record.commit, record.encode())
+        self.unsaved[record.commit] = record
+
+    def secure(self, may_publish: bool) -> None:
+        """Put new manifests where a crash cannot lose them. This must come before their commits land."""
+        waiting = {commit: record.encode() for commit, record in self.unsaved.items()}
+        if not waiting:
+            return
+        with database.explained(self._pending), self.turn():
+            self.unsaved.clear()
+            self.__dict__.pop("tip", None)
+            if may_publish:
+                with contextlib.suppress(GitFailed):
+                    self._write_notes(waiting)
+                    return
+            self._pending.mkdir(exist_ok=True)
+            for commit, content in waiting.items():
+                write_whole(self._pending / commit, content)
 
     def publish(self) -> None:
-        """Move every saved manifest into the notes, including any that a crash left behind."""
-        waiting = {}
-        for name in os.listdir(self._pending) if self._pending.is_dir() else ():
-            with contextlib.suppress(FileNotFoundError):  # another process published it
-                if len(name) == 40 and not name.startswith("."):
-                    waiting[name] = (self._pending / name).read_bytes()
+        """Move every waiting manifest into the notes, including any that a crash left behind."""
+        self.secure(may_publish=True)
+        if self._pending.is_dir():
+            with self.turn():
+                self._write_notes({})
+
+    def turn(self) -> contextlib.AbstractContextManager[None]:
+        return turn_taken(self._checkout.common_dir / "scopehooks-notes.turn", database.PATIENCE)
+
+    def _write_notes(self, fresh: dict[str, bytes]) -> None:
+        files = list(self._pending.iterdir()) if self._pending.is_dir() else None
+        waiting = {file.name: file.read_bytes() for file in files or () if not file.name.startswith(".")} | fresh
         if waiting:
             notes.write(self._checkout, self._objects, waiting)
-            self.__dict__.pop("tip", None)
-            for name in waiting:
-                (self._pending / name).unlink(missing_ok=True)
+        self.__dict__.pop("tip", None)
+        for file in files or ():
+            file.unlink()
+        if files is not None:
+            self._pending.rmdir()  # which is how the sh hooks know that nothing waits

@@ -27,6 +27,9 @@ def _declaration(path: str, content: bytes) -> Declaration:
     return parse_task_file(path, content, config.task_named_by(path))[1]
 
 
+_config = lru_cache(maxsize=16)(config.parse_config)
+
+
 class Plans:
     def __init__(self, objects: Objects, commit: str | None, root: Path | None) -> None:
         self._objects = objects
@@ -36,7 +39,7 @@ class Plans:
     def config(self) -> Config:
         committed = (self._committed(path, self._objects.entry(self._commit, path)) for path in config.CONFIG_FILES)
         file = next(filter(None, committed), None) or next(filter(None, map(self._on_disk, config.CONFIG_FILES)), None)
-        return config.parse_config(file.path, file.content) if file else Config()
+        return _config(file.path, file.content) if file else Config()
 
     @cached_property
     def task_files(self) -> dict[str, PlanFile]:

@@ -14,6 +14,7 @@ from tree_sitter import Language, Node, Parser
 
 from scopehooks.agents.shell import options
 from scopehooks.agents.shell.words import ESCAPED_SPACE, UNKNOWN, one_value, source, values
+from scopehooks.model.environment import FORWARDED_VARIABLES
 
 MAX_STEPS = 20_000  # nodes visited. Loops multiply them.
 MAX_DEPTH = 8  # of shells within shells, and functions
@@ -65,7 +66,8 @@ class TooLong(Exception):
 
 def calls(command: str, cwd: Path | None, env: Mapping[str, str]) -> list[Call]:
     """Every branch is taken, since which one runs is not known."""
-    return list(_Reader(env).script(command, _Shell(cwd, dict(env))))
+    known = {name: env[name] for name in FORWARDED_VARIABLES if name in env}  # the same, warm or cold
+    return list(_Reader(known).script(command, _Shell(cwd, dict(known))))
 
 
 @cache

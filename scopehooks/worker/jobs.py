@@ -1,0 +1,56 @@
+"""Answers one request with the same code as a cold call, or declines it."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from scopehooks import __version__
+from scopehooks.cli import main
+from scopehooks.githooks import dispatch
+from scopehooks.guard.workspace import Invocation, NeedsCaller
+from scopehooks.model.answer import Answer
+from scopehooks.model.environment import COMMITTER_VARIABLES, FORWARDED_VARIABLES, GIT_SETUP_VARIABLES
+from scopehooks.worker.control import WARM_COMMANDS
+
+_WARM_CALLS = ("pre-commit", "commit-msg", "prepared", "committed", "post-index-change", "alone", "git")
+# Settings given with `git -c` that could change what our own git commands say or run.
+_MATTERS = re.compile(
+    r"""'( core\.(?!editor|pager|quotepath) | filter | diff | status | submodule | remote | safe | include | index
+         | feature | sparse | protocol | url | hook | i18n )""",
+    re.I | re.X,
+)
+
+
+def own_environment() -> dict[str, str]:
+    """What git runs with. A caller's PATH or settings never choose a program here."""
+    own = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "SCOPEHOOKS_"))}
+    kept = {name: os.environ[name] for name in (*GIT_SETUP_VARIABLES, "PATH") if name in os.environ}
+    return {name: value for name, value in own.items() if name not in FORWARDED_VARIABLES} | kept
+
+
+def answer(request: bytes, own: Mapping[str, str], client: int) -> Answer | None:
+    """None sends the caller to a cold run."""
+    fields = os.fsdecode(request).split("\0")
+    split = fields.index("")
+    env = dict(field.partition("=")[::2] for field in fields[:split])
+    python, version, cwd, git_pid, stdin, call, *arguments, _ = fields[split + 1 :]
+    is_same_git = all(env.get(name) == own.get(name) for name in GIT_SETUP_VARIABLES)
+    settings = env.get("GIT_CONFIG_PARAMETERS", "")
+    has_settings = env.get("GIT_CONFIG_COUNT") or (settings if call == "command" else _MATTERS.search(settings))
+    if (python, version) != (sys.executable, __version__) or not is_same_git or has_settings:
+        return None
+    git_env = {**own, **{name: env[name] for name in COMMITTER_VARIABLES if name in env}}
+    invocation = Invocation(Path(os.path.realpath(cwd)), env, None, git_env, client)
+    try:
+        if call == "command" and arguments[0] in WARM_COMMANDS:
+            result = main.answer(invocation, arguments, lambda: os.fsencode(stdin))
+        elif call in _WARM_CALLS:
+            result = dispatch.answer(invocation._replace(git_pid=int(git_pid)), version, call, arguments, stdin)
+        else:
+            return None
+    except (NeedsCaller, SystemExit):  # argparse exits, after printing to a terminal that we do not have
+        return None
+    # What stopped us, such as a sandbox that we were started in, may not stop the caller.
+    return result if result.is_certain else None

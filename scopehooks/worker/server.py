@@ -1,0 +1,157 @@
+"""The worker's loop. `hooks/common` is its client.
+
+A client starts a timer (`sleep`), writes its request to a file named for itself and that timer, and sends both process
+ids down a FIFO. We write the answer beside the request, and end the timer. So a client never waits on us without limit.
+"""
+
+import contextlib
+import gc
+import importlib
+import os
+import pkgutil
+import select
+import signal
+import sqlite3
+import sys
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+
+import scopehooks
+from scopehooks.model.answer import Answer
+from scopehooks.store import database
+from scopehooks.store.files import write_whole
+from scopehooks.worker import control, jobs
+
+IDLE_LIMIT = 300.0
+BEAT = 0.5
+MAX_MEMORY = 60_000_000  # Python seldom gives memory back, so after a large job a new worker is cheaper
+MAX_AT_ONCE = 64
+SMALL = 2000  # bytes that sh copies faster than it can start `cat`
+
+
+class Server:
+    def __init__(self, common_dir: str) -> None:
+        self._common_dir = Path(common_dir)
+        self._box = Path(control.mailbox(common_dir))
+        self._env = jobs.own_environment()
+        self._active: dict[str, Future[None]] = {}
+        self._answered: dict[str, int] = {}
+        self._kept_open: tuple[object, sqlite3.Connection | None] = (None, None)
+
+    def serve(self) -> None:
+        self._sources = _load_everything()
+        pipe = self._open_mailbox()
+        last_job = last_round = time.monotonic()
+        with ThreadPoolExecutor(MAX_AT_ONCE) as pool:
+            while True:
+                lines = os.read(pipe, 1 << 16).split(b"\n")[:-1] if select.select([pipe], [], [], BEAT)[0] else []
+                now = time.monotonic()
+                is_due = now - last_round >= BEAT or b"" in lines
+                if is_due and (now - last_job > IDLE_LIMIT or not self._is_wanted(pipe, is_idle=now - last_job > BEAT)):
+                    break
+                for client, timer in (map(int, ids) for line in lines if len(ids := line.split()) == 2):
+                    self._active[f"{client}.{timer}"] = pool.submit(self._job, client, timer)
+                    last_job = now
+                if is_due:
+                    self._keep_house()
+                    last_round = now
+            self._close_mailbox(pipe, lines)
+
+    def _open_mailbox(self) -> int:
+        for leftover in self._box.iterdir():
+            if leftover.name != "lock":
+                leftover.unlink()
+        os.mkfifo(self._box / "in", 0o600)
+        pipe = os.open(self._box / "in", os.O_RDWR | os.O_NONBLOCK)  # read and write, so that it never reports its end
+        write_whole(self._box / "pid", f"{os.getpid()} {pipe}\n".encode())
+        self._keep_house()
+        return pipe
+
+    def _close_mailbox(self, pipe: int, unread: list[bytes]) -> None:
+        with contextlib.suppress(OSError):
+            if self._owns(pipe):
+                (self._box / "in").unlink()
+        with contextlib.suppress(BlockingIOError):
+            unread += os.read(pipe, 1 << 16).split(b"\n")
+        for client, timer in (map(int, ids) for line in unread if len(ids := line.split()) == 2):
+            self._reply(client, timer, None)
+        while self._active:
+            time.sleep(0.05)
+            self._keep_house()
+
+    def _owns(self, pipe: int) -> bool:
+        return os.path.samestat(os.fstat(pipe), os.stat(self._box / "in"))
+
+    def _is_wanted(self, pipe: int, is_idle: bool) -> bool:
+        """Not once we are uninstalled or upgraded, or the repository is gone."""
+        try:
+            is_current = all(os.stat(file).st_mtime_ns == mtime for file, mtime in self._sources.items())
+            return self._owns(pipe) and is_current and not (is_idle and psutil.Process().memory_info().rss > MAX_MEMORY)
+        except OSError:
+            return False
+
+    def _keep_house(self) -> None:
+        for name, future in list(self._active.items()):
+            with contextlib.suppress(OSError):
+                if future.done():
+                    self._answered[name] = int(name.partition(".")[0])
+                    del self._active[name]
+                else:
+                    write_whole(self._box / f"{name}.beat", f"{time.monotonic()}\n".encode())
+        for name in [name for name, client in self._answered.items() if not psutil.pid_exists(client)]:
+            del self._answered[name]
+            for suffix in ("", ".beat", ".done", ".out", ".err"):
+                with contextlib.suppress(OSError):
+                    os.unlink(f"{self._box}/{name}{suffix}")
+        self._hold_store_open()
+
+    def _hold_store_open(self) -> None:
+        """SQLite syncs and deletes its log when the last connection closes, which would otherwise be in every call."""
+        known, connection = self._kept_open
+        with contextlib.suppress(Exception):  # the calls themselves report a damaged store
+            identity = database.file_in(self._common_dir).stat().st_ino
+            if identity != known:
+                if connection:
+                    connection.close()
+                self._kept_open = identity, database.connect(self._common_dir)
+
+    def _job(self, client: int, timer: int) -> None:
+        result = None
+        try:
+            file = self._box / f"{client}.{timer}"
+            request = file.read_bytes()
+            file.unlink()  # it may hold the content of an edit
+            result = jobs.answer(request, self._env, client)
+        finally:
+            self._reply(client, timer, result)
+
+    def _reply(self, client: int, timer: int, result: Answer | None) -> None:
+        name = f"{self._box}/{client}.{timer}"
+        with contextlib.suppress(OSError):
+            streams = {"out": result.out, "err": result.err} if result else {}
+            for suffix, text in streams.items():
+                if text:
+                    Path(f"{name}.{suffix}").write_bytes(text.encode())
+            size = "small" if sum(map(len, streams.values())) < SMALL else "large"
+            Path(f"{name}.done").write_bytes(f"{result.status if result else 'cold'} {size}\n".encode())
+        with contextlib.suppress(psutil.Error, OSError):
+            process = psutil.Process(timer)
+            if process.ppid() == client:  # and not some later process with the same id
+                os.kill(timer, signal.SIGKILL)
+
+
+def _load_everything() -> dict[str, int]:
+    """Now, so that an upgrade cannot leave us half old and half new. Returns each source file's time."""
+    for module in pkgutil.walk_packages(scopehooks.__path__, "scopehooks."):
+        if not module.name.endswith("__main__") and not module.name.startswith(
+            ("scopehooks.report.audit", "scopehooks.cli.")
+        ):
+            importlib.import_module(module.name)
+    for command in control.WARM_COMMANDS:
+        importlib.import_module(f"scopehooks.cli.{command.replace('-', '_')}")
+    gc.freeze()
+    files = (module.__file__ for name, module in sys.modules.items() if name.startswith("scopehooks"))
+    return {file: os.stat(file).st_mtime_ns for file in files if file}

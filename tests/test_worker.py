@@ -1,0 +1,101 @@
+"""The worker never costs correctness. CI also runs the whole suite with it turned off."""
+
+import os
+import shutil
+import signal
+import time
+
+import psutil
+import pytest
+
+pytestmark = pytest.mark.skipif(os.environ.get("SCOPEHOOKS_WORKER") == "0", reason="the worker is turned off")
+SWEEP = "echo a >> api/orders.py; echo b >> web/cart.js; git commit -nam x"
+
+
+def until(condition):
+    deadline = time.monotonic() + 20
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def has_ended(process):
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.fixture
+def warm(repo):
+    pid_file = repo.root / ".git/scopehooks/worker/pid"
+    until(pid_file.exists)
+    repo.worker = psutil.Process(int(pid_file.read_text().split()[0]))
+    return repo
+
+
+def answers(repo):
+    return len(list(repo.root.glob(".git/scopehooks/worker/*.done")))
+
+
+def test_warm_and_cold_say_the_same(warm):
+    warm.api("for n in $(seq 200); do echo x > web/$n; done; echo x > $'web/caf\\xe9 \\\\n'; git add web")
+    for command in ("git commit -m x", "scopehooks check", "scopehooks status --format json", "scopehooks claim --bad"):
+        runs = [
+            warm.person.run(f"{switch} {command} 2>&1 | sed 's/[0-9]* s ago//'").stdout
+            for switch in ("", "SCOPEHOOKS_WORKER=0")
+        ]
+        assert runs[0] == runs[1] != ""
+
+
+def test_it_is_used_and_holds_nothing_of_its_callers(warm):
+    before = sum(warm.worker.io_counters()[:1])
+    warm.api("export MY_TOKEN=hunter2; echo a >> api/users.py; git commit -qam x")
+    assert sum(warm.worker.io_counters()[:1]) > before and warm.worker.cwd() == "/"
+    assert [os.readlink(f"/proc/{warm.worker.pid}/fd/{n}") for n in range(3)] == [os.devnull] * 3
+    assert warm.worker.memory_info().rss < 60e6
+    until(lambda: not answers(warm))
+    assert (warm.root / ".git/scopehooks/worker").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_dead_or_hung_worker_is_replaced(warm, how):
+    warm.worker.send_signal(how)
+    warm.api.says(SWEEP, 128, "[foreign]")
+    warm.api("git commit -qm x api")
+    assert warm.api.manifest()["task"] == "api" and until(lambda: has_ended(warm.worker))
+
+
+def test_a_caller_in_another_process_namespace_runs_cold(warm):
+    if warm.person.run("unshare -rpf --mount-proc true").returncode:
+        pytest.skip("needs user namespaces")
+    warm.worker.suspend()
+    warm.api.says(f"unshare -rpf --mount-proc sh -c '{SWEEP}'", 128, "[foreign]")
+    assert warm.worker.status() == psutil.STATUS_STOPPED
+
+
+def test_it_runs_no_program_of_the_callers(warm):
+    warm.write(
+        "../bin/git",
+        f'#!/bin/sh\necho $PPID >> "{warm.scratch}/callers"\nexec {shutil.which("git")} "$@"\n',
+        executable=True,
+    )
+    warm.api("echo a >> api/users.py; PATH=$PWD/../bin:$PATH; scopehooks commit -m x; git status")
+    assert str(warm.worker.pid) not in warm.read("../callers").split()
+
+
+def test_a_commit_that_was_interrupted_while_waiting_does_not_land(warm):
+    from scopehooks.store.files import turn_taken
+
+    head = warm.api.rev()
+    with turn_taken(warm.root / ".git/scopehooks-commit.turn", 5):
+        process = warm.api.start("echo a >> api/users.py; exec scopehooks commit -m x")
+        until(lambda: list(warm.root.glob(".git/scopehooks/worker/*.beat")))
+        process.kill()
+        process.communicate()
+    until(lambda: not list(warm.root.glob(".git/scopehooks/worker/*.beat")))
+    assert warm.api.rev() == head
+
+
+@pytest.mark.parametrize("script", ["scopehooks uninstall", "rm -rf .git"])
+def test_it_exits(warm, script):
+    warm.person(script)
+    assert until(lambda: has_ended(warm.worker))
