@@ -1,6 +1,7 @@
 """Scratch repositories and side-by-side timing."""
 
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -47,3 +48,34 @@ def medians(contenders, rounds):
         for name, once in contenders.items():
             times[name].append(once())
     return {name: statistics.median(taken[1:]) for name, taken in times.items()}
+
+
+def guarded(scratch: Path, files: int, tasks: int = 20) -> Scratch:
+    repo = Scratch(scratch / "scopehooks")
+    repo.fill(files)
+    repo.run("scopehooks", "install")
+    for n in range(tasks):
+        repo.run("scopehooks", "claim", f"task{n}", f"part{n}/")
+    return repo
+
+
+def with_hooks(root: Path, files: int, scripts: dict[str, str]) -> Scratch:
+    repo = Scratch(root)
+    repo.fill(files)
+    for name, body in scripts.items():
+        hook = root / ".git/hooks" / name
+        hook.write_text(f"#!/bin/sh\n{body}\n")
+        hook.chmod(0o755)
+    return repo
+
+
+def with_baseline(scratch: Path, files: int) -> Scratch:
+    guard = shlex.join([sys.executable, str(Path(__file__).resolve().with_name("baseline_guard.py"))])
+    return with_hooks(scratch / "baseline", files, {"pre-commit": f"exec {guard}"})
+
+
+def edit(repo: Scratch, path: str = "part0/dir0/file0.py", stage: bool = True):
+    with (repo.root / path).open("a") as file:
+        file.write("more\n")
+    if stage:
+        repo.run("git", "add", path)

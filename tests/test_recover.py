@@ -3,6 +3,7 @@
 import os
 import time
 
+import pytest
 from agent import Agent
 
 from scopehooks.git.objects import blob_id
@@ -54,7 +55,7 @@ def test_refused_work_outlives_its_worktree_but_secrets_are_not_kept(apart):
         1,
     )
     apart.person("git worktree remove -f -f ../api; scopehooks recover api/new.py")
-    assert apart.read("api/new.py") == "kept\n" and states(apart.person, "--all") == [("api/new.py", "on disk")]
+    assert apart.read("api/new.py") == "kept\n" and set(states(apart.person, "--all")) == {("api/new.py", "on disk")}
     apart.person.says("scopehooks recover api/.env", 1, "no copy")
 
 
@@ -93,3 +94,18 @@ def test_size_and_age_are_bounded(guarded, monkeypatch):
             add(store, "large", 100_000)
         assert {copy.path for copy in store.all()} == {"large", "small", "quiet"}
     assert copies.file_in(guarded.root / ".git").stat().st_size <= 1 << 20
+
+
+def test_a_directory_brings_back_only_what_is_lost(two):
+    two.a.run("git commit -qm one api/users.py")
+    two.person.commit("api/users.py")
+    two.person("rm api/new.py")
+    two.a.run("scopehooks recover api")
+    assert (two.read("api/new.py"), two.read("api/users.py")) == ("by a\n", "by a\nmore\n")
+
+
+@pytest.mark.parametrize("culprit", ["a", "b"])
+def test_a_file_that_a_script_spoiled(two, culprit):
+    getattr(two, culprit).run("python3 -c \"open('web/cart.js', 'w')\"")
+    two.b.run("scopehooks recover web/cart.js; scopehooks recover web/cart.js")
+    assert two.read("web/cart.js") == "by b\n"

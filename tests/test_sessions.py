@@ -253,3 +253,44 @@ def test_settings_that_cannot_be_kept_are_left_alone(plain, content):
     plain.write(".claude/settings.local.json", content)
     plain.person.says("scopehooks install --agent claude", 2, "settings.local.json")
     assert plain.read(".claude/settings.local.json") == content and not (plain.root / ".git/scopehooks-hooks").exists()
+
+
+@pytest.mark.parametrize(
+    ("tool", "fields"), [("write", {"file_path": "README.md"}), ("shell", {"command": "npm test"})]
+)
+def test_a_declined_call_takes_nothing_of_a_persons(guarded, tool, fields):
+    agent = Agent(guarded, "a")
+    agent.send("before", tool, fields)
+    guarded.person("echo mine >> README.md")
+    Agent(guarded, "b").send("SessionStart")
+    agent.send("UserPromptSubmit")
+    assert "README.md" in agent.ask("git reset --hard")
+
+
+def test_calls_side_by_side(guarded):
+    agent = Agent(guarded, "a")
+    for name in ("one", "two"):
+        agent.send("before", "shell", {"command": f"touch {name}"}, tool_use_id=name)
+    for name in ("one", "two"):
+        agent.shell(f"touch {name}")
+        agent.send("after", "shell", {"command": f"touch {name}"}, tool_use_id=name)
+    assert agent.owners() == {"one": "me", "two": "me"}
+
+
+def test_gemini_beyond_plain_commits(two):
+    gemini = Agent(two, "g", "gemini")
+    assert "[protected]" in gemini.ask("echo K=1 > .env && git add .env && git commit -m x")
+    gemini.write("README.md")
+    gemini.run("git switch -qc topic && git commit -qm x README.md && git switch -q main")
+    assert two.person.classes("topic") == {"README.md": "expected"}
+    two.person("echo mine >> README.md")
+    assert gemini.ask("git restore README.md")
+    two.b.run("scopehooks commit -m theirs")
+    for command in (
+        "git checkout main && git reset --soft HEAD~",
+        "git switch -C main HEAD~",
+        "git update-ref refs/heads/main HEAD~",
+    ):
+        assert "[foreign-commit]" in gemini.ask(command), command
+    gemini.run("sh -c 'git reset -q --soft $(git rev-parse HEAD~)'")
+    assert "off the branch" in gemini.told

@@ -77,6 +77,15 @@ truncate -s 0 web/cart.js
 dd if=/dev/null of=web/cart.js
 git 2>/dev/null reset --hard
 git reset >/dev/null --hard
+git checkout -- $(git diff --name-only)
+git diff --name-only | xargs git checkout --
+git ls-files -o --exclude-standard | grep -v nothing | cat; git ls-files -m | xargs rm
+find . -name '*.js' | xargs rm
+find . -name '*.js' -not -path './node_modules/*' -delete
+cd "${PROJECT:-.}" && git reset --hard
+cd absent 2>/dev/null || true; rm -rf web
+cd web || cd api; rm cart.js
+rsync -a --delete docs/ web/
 """
 DENIED_WITH_HEREDOCS = [
     "cat > web/cart.js <<'END'\nx\nEND",
@@ -140,6 +149,12 @@ find . -name __pycache__ -type d -exec rm -rf {} +
 command -v git reset --hard
 unused() { git reset --hard; }
 chmod +x .git/hooks/pre-commit
+cd absent && rm -rf web
+find . -name '*.js' -not -path './web/*' -delete
+git clone . scratch && cd scratch && git reset --hard
+git worktree add .trees/x && git -C .trees/x add -A
+scopehooks claim --adopt docs/intro.md && sed -i s/a/b/ docs/intro.md
+scopehooks uninstall --help
 """
 ALLOWED_WITH_HEREDOCS = [
     "git commit api -m \"$(cat <<'END'\nNever git reset --hard, or git add .\nEND\n)\"",
@@ -294,3 +309,41 @@ def test_no_mangled_command_crashes_the_reader(tmp_path):
         mangled = command[:at] + "".join(rng.choices("'\"`$(){}<>|&;\\\n *", k=2)) + command[at + rng.randint(0, 3) :]
         found += len(reader.calls(mangled, tmp_path, {})) + len(reader.calls(f"sh -c {shlex.quote(mangled)}", None, {}))
     assert found > 2000
+
+
+def test_advice_reaches_no_further_than_the_denied_command(two):
+    two.a.run("git add api")
+    two.a.write("api/users.py", "experiment\n")
+    two.a.obey(two.a.ask("git checkout -- ."))
+    assert two.read("api/users.py") == "by a\n"
+    two.person("git worktree add -q ../other")
+    for session, path in (("a", "api/users.py"), ("b", "README.md")):
+        Agent(two, session, directory="../other").write(path)
+    two.a.obey(two.a.ask("git -C ../other reset --hard"))
+    assert (two.read("api/users.py"), two.read("../other/api/users.py")) == ("by a\n", "users\n")
+
+
+def test_what_a_forced_command_reaches_beyond_tracked_files(guarded):
+    agent = Agent(guarded, "a")
+    guarded.person(
+        "git switch -qc side; echo x > notes; git add .; git commit -qm x; git switch -q main; echo mine > notes"
+    )
+    assert (
+        agent.ask("git reset --hard side") and agent.ask("git checkout -f side") and not agent.ask("git reset --hard")
+    )
+    guarded.person("rm notes; git worktree add -q trees/b")
+    Agent(guarded, "b", directory="trees/b").write("api/users.py")
+    assert "api/users.py" in agent.ask("git clean -ffd") and not agent.ask("git clean -fd")
+
+
+def test_a_line_of_stash_commands(two):
+    two.a.run("git stash push -qu -- api")
+    two.b.run("git stash push -qu -- web")
+    assert not two.a.ask("git stash pop 1") and two.a.ask("git stash pop 1 && git stash drop")
+
+
+def test_told_when_their_work_vanishes_all_the_same(two):
+    two.a.run("git restore api")
+    assert two.a.told == ""
+    two.a.run("python3 -c \"import os; os.system('git checkout -q web')\"")
+    assert "vanished during your command: web/cart.js" in two.a.told

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 
+from scopehooks.agents.ahead_of_files import write_findings
 from scopehooks.agents.places import Place
 from scopehooks.agents.shell.words import UNKNOWN
 from scopehooks.git import history, index, worktree
@@ -23,6 +24,9 @@ def judge_commit(place: Place, taken: Collection[str], is_only: bool, amends: bo
         proposal = judging.staged(workspace, private)._replace(message=message, amends=amends and bool(workspace.head))
     judgement = judging.judge(workspace, scene, proposal)
     findings = place.still_standing(judgement.findings)
+    # What the same command line is about to write is not on the disk yet.
+    unwritten = sorted(place.will_write & (place.will_stage | set(taken)) - place.dirty.keys())
+    findings += place.still_standing(write_findings(place, unwritten)) if unwritten else []
     if proposal.amends and not place.moves_head:
         findings += rewriting.judge_amend(workspace, scene, proposal)
     enforce(
@@ -37,11 +41,15 @@ def judge_commit(place: Place, taken: Collection[str], is_only: bool, amends: bo
     place.moves_head = True
 
 
-def judge_move(place: Place, target: str) -> None:
+def judge_move(place: Place, target: str, ref: str | None = None) -> None:
     """The git hook would also refuse this, but only once the files had moved."""
     workspace, checkout = place.workspace, place.checkout
-    old, new = workspace.head, None if UNKNOWN in target or place.moves_head else checkout.resolve(target)
-    ref = checkout.branch() or "HEAD"
+    ref = ref or checkout.branch() or "HEAD"
+    is_known = UNKNOWN not in ref and (ref == "HEAD" or ref.startswith("refs/heads/"))
+    old, new = (
+        checkout.resolve(ref) if is_known else None,
+        None if UNKNOWN in target or place.moves_head else checkout.resolve(target),
+    )
     place.moves_head = True
     if old and new and (lost := history.left_on_no_branch(checkout, ref, old, new)):
         findings = rewriting.judge_dropped(workspace, place.scene, ref, old, new, lost)

@@ -44,18 +44,22 @@ def forbid_bypass(places: Places, paths: Iterable[Path]) -> None:
 
 def judge_write(place: Place, paths: Sequence[str], content: str = "") -> None:
     """By an edit tool, which is denied wherever a commit would be."""
+    refuse(place, "write", write_findings(place, paths, content))
+
+
+def write_findings(place: Place, paths: Sequence[str], content: str = "") -> list[Finding]:
     workspace, (actor, _, board) = place.workspace, place.scene
     changes = [Change(path, None, Entry(0o100644, "")) for path in without_carried(place, paths)]
     with contextlib.suppress(BadInput):  # the commit will be refused, and the agent may be mending that very file
         board = board.under(workspace.plans.config())
     hazards = hazards_in(place.checkout, workspace.objects, None, changes, lambda _: os.fsencode(content))
-    dirty = worktree.dirty_paths(place.checkout, paths)
+    dirty = [path for path in paths if place.is_dirty(path)]
     findings = (
         [Finding(Rule.NO_TASK)] if actor.unknown_task else ahead.judge_write(actor, changes, dirty, board, hazards)
     )
     if actor.task and changes:
         findings += judge_worktree(actor.task, place.checkout.id)
-    refuse(place, "write", findings)
+    return findings
 
 
 def judge_touch(place: Place, action: str, paths: Collection[str], rule: Rule | None = None) -> None:
@@ -64,8 +68,12 @@ def judge_touch(place: Place, action: str, paths: Collection[str], rule: Rule | 
     if not touched:
         return
     findings = ahead.judge_touch(place.scene.actor, touched, place.dirty, place.scene.board)
-    if action == "add":  # nothing is lost by it, so a claim just before is given the benefit of the doubt
-        findings = place.still_standing(findings)
+    # Staging loses nothing, so any claim just before it gets the benefit of the doubt.
+    findings = (
+        place.still_standing(findings)
+        if action == "add"
+        else [f for f in findings if f.path not in place.will_adopt or f.rule == Rule.FOREIGN]
+    )
     refused = {finding.path for finding in findings}
     own = [place.dirty[path] for path in touched if path in place.dirty and path not in refused]
     refuse(
@@ -80,7 +88,9 @@ def judge_removal(places: Places, paths: Iterable[Path], only: Callable[[Path], 
     for path in (real(path, follows_link=False) for path in paths):
         # A directory may hold whole checkouts, as `..` and a folder of worktrees do.
         known = (
-            [checkout for place in places.reached() for checkout in place.checkout.siblings()] if path.is_dir() else []
+            [checkout for place in places.reached() for checkout in place.checkout.siblings()]
+            if os.path.isdir(path)
+            else []
         )
         roots = [checkout.root for checkout in known if checkout.root.is_relative_to(path)]
         for place, inside in grouped(places, [path, *roots], follows_link=False).items():
@@ -90,7 +100,12 @@ def judge_removal(places: Places, paths: Iterable[Path], only: Callable[[Path], 
             wanted = [patterns.literal(relative) or "**" for relative in inside]
             files = {*worktree.tracked_paths(place.checkout, inside), *worktree.dirty_paths(place.checkout, inside)}
             hit = [f for f in files if patterns.covers(wanted, f) and (not only or only(place.checkout.root / f))]
-            judge_touch(place, "command", [f for f in hit if os.path.lexists(place.checkout.root / f)])
+            judge_removed(place, [f for f in hit if os.path.lexists(place.checkout.root / f)])
+
+
+def judge_removed(place: Place, paths: Collection[str]) -> None:
+    judge_touch(place, "command", paths)
+    place.will_write.update(paths)
 
 
 def without_carried(place: Place, paths: Sequence[str]) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from scopehooks.agents import ahead_of_commits
-from scopehooks.agents.ahead_of_files import judge_touch, refuse
+from scopehooks.agents.ahead_of_files import judge_removed, judge_touch, refuse
 from scopehooks.agents.places import Place, Places, real
 from scopehooks.agents.shell import options
 from scopehooks.agents.shell.git import GitCall
@@ -14,6 +14,7 @@ from scopehooks.agents.shell.options import Options
 from scopehooks.agents.shell.reader import joined
 from scopehooks.agents.shell.words import UNKNOWN
 from scopehooks.git import worktree
+from scopehooks.git.checkout import Checkout
 from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard import place as wrong_place
 from scopehooks.guard import stashing
@@ -40,6 +41,7 @@ _VALUED = {
     "switch": ("-c", "-C", "--orphan"),
     "restore": ("-s", "--source"),
     "stash": ("-m", "--message"),
+    "update-ref": ("-m",),
     "clean": ("-e", "--exclude"),
 }
 _CHOOSES_LATER = ("-p", "--patch", "-i", "--interactive", "--pathspec-from-file", "--help", "-h")
@@ -60,6 +62,7 @@ class Ahead:
             **dict.fromkeys(("merge", "rebase", "pull", "cherry-pick", "revert", "am"), self._integrate),
             **dict.fromkeys(("checkout", "switch"), self._checkout),
             **dict.fromkeys(("read-tree", "checkout-index"), self._plumbing),
+            **dict.fromkeys(("branch", "update-ref"), self._set_ref),
             "commit": self._commit,
             "reset": self._reset,
             "restore": self._restore,
@@ -80,10 +83,17 @@ class Ahead:
             return worktree.dirty_matching(self.checkout, _known(pathspecs), self.prefix, untracked)
         return [file for file in self.place.dirty.values() if untracked or not file.is_untracked]
 
-    def _discard(self, files: Sequence[DirtyFile], also: Sequence[str] = ()) -> None:
+    def _discard(self, files: Sequence[DirtyFile], also: Sequence[str] = (), action: str = "discard") -> None:
+        """`discard` goes back to HEAD, `restore` to the index, and `overwrite` to some other commit."""
         paths = {*(file.path for file in files), *also}
-        judge_touch(self.place, "discard", paths)
-        self.place.will_unstage |= paths
+        judge_touch(self.place, "overwrite" if also else action, paths)
+        self.place.will_unstage |= set() if action == "restore" else paths
+
+    def _in_the_way(self, target: str | None) -> list[str]:
+        """Untracked files that a forced move would replace."""
+        commit = self.checkout.resolve(target) if target and UNKNOWN not in target else None
+        untracked = (file.path for file in self._dirty(untracked=True) if file.is_untracked) if commit else ()
+        return [path for path in untracked if self.place.workspace.objects.entry(commit, path)]
 
     def _unstage(self, files: Sequence[DirtyFile]) -> None:
         """That loses only what is staged and no longer on the disk."""
@@ -98,7 +108,7 @@ class Ahead:
         found = self._dirty(given.all_operands, untracked=not given.has("-u", "--update"))
         paths = {file.path for file in found if file.differs_from_index}
         judge_touch(self.place, "add", paths)
-        self.place.will_stage |= paths
+        self.place.will_stage |= paths | self._about_to_be_written(given.all_operands)
         self.place.will_unstage -= paths
 
     def _commit(self) -> None:
@@ -108,6 +118,9 @@ class Ahead:
         named = self._dirty(given.all_operands, untracked=True) if given.all_operands else []
         named = [file for file in named if not file.is_untracked or file.path in self.place.will_stage]
         taken = {file.path for file in (self._dirty() if given.has("-a", "--all") else named)}
+        if given.has("-a", "--all") or given.all_operands:
+            written, workspace = self._about_to_be_written(given.all_operands), self.place.workspace
+            taken |= {path for path in written if workspace.objects.entry(workspace.head, path)}
         is_only = (bool(given.all_operands) or given.has("-o", "--only")) and not given.has("-i", "--include")
         messages = [
             after
@@ -120,7 +133,7 @@ class Ahead:
         given = self.given
         target, pathspecs = self._revision_and_paths()
         if given.has("--hard"):
-            self._discard(self._dirty())
+            self._discard(self._dirty(), self._in_the_way(target))
         elif given.has("--merge"):
             self._discard([file for file in self._dirty() if file.is_staged])
         elif not given.has("--soft"):
@@ -137,21 +150,33 @@ class Ahead:
         if is_staged and not given.has("-W", "--worktree"):
             self._unstage(files)
         else:
-            self._discard(
-                [f for f in files if f.differs_from_index or is_staged or source],
-                self._unlike(source, given.all_operands),
-            )
+            hit = [file for file in files if file.differs_from_index or is_staged or source]
+            self._discard(hit, self._unlike(source, given.all_operands), _reach(source, is_staged))
 
     def _checkout(self) -> None:
         given = self.given
-        source, pathspecs = self._revision_and_paths() if self.git.name == "checkout" else (None, [])
+        source, pathspecs = (
+            self._revision_and_paths() if self.git.name == "checkout" else (next(iter(given.operands), None), [])
+        )
         if pathspecs and not given.has("-b", "-B"):
-            files = self._dirty(pathspecs)
-            self._discard(
-                [file for file in files if file.differs_from_index or source], self._unlike(source, pathspecs)
-            )
-        elif given.has("-f", "--force", "--discard-changes"):
-            self._discard(self._dirty())
+            hit = [file for file in self._dirty(pathspecs) if file.differs_from_index or source]
+            self._discard(hit, self._unlike(source, pathspecs), _reach(source, bool(source)))
+            return
+        if given.has("-f", "--force", "--discard-changes"):
+            self._discard(self._dirty(), self._in_the_way(source))
+        if branch := given.value("-B", "-C"):
+            ahead_of_commits.judge_move(self.place, source or "HEAD", f"refs/heads/{branch}")
+        self.place.moves_head |= f"refs/heads/{source}" != self.checkout.branch()
+
+    def _set_ref(self) -> None:
+        operands, is_branch = self.given.operands, self.git.name == "branch"
+        if (
+            operands
+            and (self.given.has("-f", "--force") if is_branch else len(operands) > 1)
+            and not self.given.has("-d", "-D")
+        ):
+            ref = f"refs/heads/{operands[0]}" if is_branch else None if operands[0] == "HEAD" else operands[0]
+            ahead_of_commits.judge_move(self.place, operands[1] if operands[1:] else "HEAD", ref)
 
     def _plumbing(self) -> None:
         given = self.given
@@ -164,7 +189,14 @@ class Ahead:
 
     def _clean(self) -> None:
         if not self.given.has("-n", "--dry-run") and UNKNOWN not in "".join(self.git.arguments):
-            doomed = worktree.would_clean(self.checkout, self.given.flags, self.given.all_operands, self.prefix)
+            forces = sum(
+                w == "--force" or (w.count("f") if re.fullmatch(r"-\w+", w) else 0) for w in self.git.arguments
+            )
+            flags = self.given.flags | ({"-ff": ""} if forces > 1 else {})
+            doomed = worktree.would_clean(self.checkout, flags, self.given.all_operands, self.prefix)
+            for checkout in self.checkout.siblings() if forces > 1 else ():
+                if (inside := self.place.relative(checkout.root)) and patterns.covers(doomed, inside):
+                    self._wipe(checkout)
             files = [
                 file.path
                 for file in self._dirty(untracked=True)
@@ -181,15 +213,13 @@ class Ahead:
             )
             paths = sorted(file.path for file in files if file.is_staged or not given.has("-S", "--staged"))
             refuse(place, "stash", judge_stash(place.scene.actor, paths, place.scene.board), own=None)
-            place.will_stash += bool(paths or place.will_write)
-        elif verb in ("pop", "drop", "branch", "clear"):
-            entries = stashing.entries(place.workspace)
+            place.stashes[:0] = [None] * bool(paths or place.will_write)
+        elif verb in ("pop", "drop", "branch", "clear") and UNKNOWN not in "".join(operands):
             named = re.fullmatch(r"(?:stash@\{)?(\d+)}?", operands[-1]) if operands else None
-            position = (int(named[1]) if named else 0) - place.will_stash
-            hit = entries if verb == "clear" else entries[position : position + 1] if position >= 0 else []
-            if UNKNOWN not in "".join(operands):
-                refuse(place, f"stash {verb}", stashing.judge_entries(place.workspace, place.scene, hit))
-            place.will_stash -= 1
+            hit = slice(None) if verb == "clear" else slice(first := int(named[1]) if named else 0, first + 1)
+            entries = filter(None, place.stashes[hit])
+            refuse(place, f"stash {verb}", stashing.judge_entries(place.workspace, place.scene, entries))
+            del place.stashes[hit]
 
     def _integrate(self) -> None:
         given, place = self.given, self.place
@@ -224,15 +254,13 @@ class Ahead:
         if given.has("--cached"):
             self._unstage(self._dirty(given.all_operands))
         else:
-            judge_touch(
-                self.place, "command", worktree.tracked_matching(self.checkout, _known(given.all_operands), self.prefix)
-            )
+            judge_removed(self.place, worktree.tracked_matching(self.checkout, _known(given.all_operands), self.prefix))
 
     def _move(self) -> None:
         if not self.given.has("-n", "--dry-run") and (operands := self.given.all_operands):
             overwrites = self.given.has("-f", "--force") and not os.path.isdir(joined(self.git.cwd, operands[-1]) or "")
             moved = _known(operands if overwrites else operands[:-1])
-            judge_touch(self.place, "command", worktree.tracked_matching(self.checkout, moved, self.prefix))
+            judge_removed(self.place, worktree.tracked_matching(self.checkout, moved, self.prefix))
 
     def _worktree(self) -> None:
         if self.given.operands[:1] != ["remove"] or not self.given.has("-f", "--force"):
@@ -241,9 +269,13 @@ class Ahead:
         named = joined(self.git.cwd, typed)
         for checkout in self.checkout.siblings():
             is_meant = checkout.root == (named and real(named)) or checkout.root.as_posix().endswith("/" + typed)
-            if is_meant and (there := self.places.around(checkout.root)):
-                there.look_as(self.place)
-                judge_touch(there, "command", there.dirty)
+            if is_meant:
+                self._wipe(checkout)
+
+    def _wipe(self, checkout: Checkout) -> None:
+        if there := self.places.around(checkout.root):
+            there.look_as(self.place)
+            judge_touch(there, "command", there.dirty)
 
     def _revision_and_paths(self) -> tuple[str | None, list[str]]:
         operands, after = self.given.operands, self.given.after_dashes
@@ -252,10 +284,22 @@ class Ahead:
         is_revision = bool(operands) and (UNKNOWN in operands[0] or self.checkout.resolve(operands[0]) is not None)
         return (operands[0], operands[1:]) if is_revision else (None, operands)
 
+    def _about_to_be_written(self, pathspecs: Sequence[str]) -> set[str]:
+        folders = [real(path, follows_link=False) for word in pathspecs if (path := joined(self.git.cwd, word))]
+        return {
+            p
+            for p in self.place.will_write
+            if not pathspecs or any(map((self.checkout.root / p).is_relative_to, folders))
+        }
+
     def _unlike(self, source: str | None, pathspecs: Sequence[str]) -> list[str]:
         """Clean files that would be overwritten from another commit."""
         commit = self.checkout.resolve(source) if source and UNKNOWN not in source else None
         return sorted(worktree.staged_matching(self.checkout, _known(pathspecs), self.prefix, commit)) if commit else []
+
+
+def _reach(source: str | None, is_staged_too: bool) -> str:
+    return "discard" if is_staged_too and source in (None, "HEAD") else "overwrite" if source else "restore"
 
 
 def _known(pathspecs: Sequence[str]) -> list[str]:

@@ -6,14 +6,14 @@ from typing import Any
 from scopehooks.agents import foresight
 from scopehooks.agents.event import Moment, text
 from scopehooks.agents.harnesses import HARNESSES
-from scopehooks.agents.places import Places
+from scopehooks.agents.places import Places, real
 from scopehooks.agents.shell.reader import Call
 from scopehooks.agents.watcher import Watcher
 from scopehooks.git.checkout import without_location
 from scopehooks.githooks.reading import reader
 from scopehooks.guard import copying
 from scopehooks.guard.workspace import Invocation
-from scopehooks.model.actor import session_in
+from scopehooks.model.actor import ANONYMOUS_AGENT_VARIABLE, session_in
 from scopehooks.model.answer import Answer
 from scopehooks.model.errors import BadInput
 from scopehooks.model.notice import Notice, Topic
@@ -38,6 +38,10 @@ def to_git(invocation: Invocation, arguments: list[str]) -> Answer:
     """For the `git` that `run` puts on PATH: whether the real one may go ahead, and what to say."""
     # Whatever its caller set is passed as if typed, so that it is judged too.
     changed = {name: value for name, value in invocation.env.items() if name.startswith("GIT_")}
+    if (
+        ANONYMOUS_AGENT_VARIABLE in invocation.env
+    ):  # that harness turns the hooks off itself, and its agent cannot help it
+        changed = {name: value for name, value in changed.items() if not name.startswith("GIT_CONFIG_KEY")}
     with Places(invocation._replace(env=without_location(invocation.env))) as places:
         try:
             foresight.judge(places, [Call(["git", *arguments], invocation.cwd, changed)])
@@ -74,8 +78,11 @@ def _answer(invocation: Invocation, name: str, payload: dict[str, Any]) -> dict[
 
 def _explain(places: Places, refused: Refusal) -> str:
     place = next(place for place in places.reached() if place.checkout.id == refused.checkout)
-    here = place.relative(places.invocation.cwd.resolve()) or ""
-    return _told(places) + refusal.render(refused, reader(place.workspace)._replace(directory=here))
+    here = place.relative(real(places.invocation.cwd)) if places.around(real(places.invocation.cwd)) is place else None
+    seen = reader(place.workspace)._replace(
+        directory=here or "", checkout=str(place.checkout.root) if here is None else None
+    )
+    return _told(places) + refusal.render(refused, seen)
 
 
 def _told(places: Places) -> str:

@@ -13,6 +13,7 @@ MOMENTS: Mapping[str, Moment] = {
     "PreToolUse": Moment.BEFORE_TOOL,
     "PostToolUse": Moment.AFTER_TOOL,
     "PostToolUseFailure": Moment.AFTER_TOOL,
+    "UserPromptSubmit": Moment.TURN_END,  # an interrupted turn has no Stop
     "Stop": Moment.TURN_END,
     "SubagentStop": Moment.SUBAGENT_STOP,
     "SessionEnd": Moment.SESSION_END,
@@ -28,7 +29,7 @@ def event(moment: Moment, payload: Mapping[str, Any]) -> Event | None:
     if "cursor_version" in payload:
         return None
     variables = {"CLAUDE_CODE_SESSION_ID": text(payload, "session_id"), SUBAGENT_VARIABLE: text(payload, "agent_id")}
-    return Event(moment, variables, _tool(payload), text(payload, "source", "reason"))
+    return Event(moment, variables, _tool(payload), text(payload, "source", "reason"), text(payload, "tool_use_id"))
 
 
 def denial(event_name: str, reason: str) -> dict[str, Any]:

@@ -25,7 +25,7 @@ def event(moment: Moment, payload: Mapping[str, Any]) -> Event | None:
         "CODEX_THREAD_ID": text(payload, "agent_id", "session_id"),
         CODEX_ROOT_VARIABLE: text(payload, "session_id"),
     }
-    return Event(moment, variables, _tool(payload), text(payload, "source", "reason"))
+    return Event(moment, variables, _tool(payload), text(payload, "source", "reason"), text(payload, "tool_use_id"))
 
 
 def _tool(payload: Mapping[str, Any]) -> Tool:

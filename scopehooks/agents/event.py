@@ -31,6 +31,7 @@ class Event(NamedTuple):
     variables: dict[str, str]  # what makes the same actor of this agent as its shell is
     tool: Tool = Tool()
     reason: str = ""  # why the session starts or ends
+    call: str = ""  # the same before and after one tool call, where the harness says
 
 
 class Harness(Protocol):

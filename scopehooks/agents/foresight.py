@@ -1,7 +1,10 @@
 """Judges a whole command line, one program after another."""
 
+import itertools
+import os
 import shlex
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from scopehooks.agents import ahead_of_files as files
@@ -14,7 +17,7 @@ from scopehooks.agents.shell.reader import Call, joined
 from scopehooks.model.actor import TASK_VARIABLE
 from scopehooks.model.finding import Finding, Rule
 
-_MOVE_HEAD = ("merge", "rebase", "pull", "cherry-pick", "revert", "am", "switch", "checkout")
+_MOVE_HEAD = ("merge", "rebase", "pull", "cherry-pick", "revert", "am")
 
 
 @dataclass
@@ -29,7 +32,7 @@ class Outline:
 
 
 def outline(command: str, cwd: Path, places: Places) -> Outline:
-    found = Outline(reader.calls(command, cwd, places.invocation.env))
+    found = Outline(reader.calls(command, cwd, places.invocation.env, partial(_names_printed, places)))
     for call in found.calls:
         if call.program == "git":
             git = git_call(call)
@@ -41,6 +44,32 @@ def outline(command: str, cwd: Path, places: Places) -> Outline:
             found.writes += effect.writes
             found.directories += [] if effect.is_known else [call.cwd or cwd, *effect.removes]
     return found
+
+
+def _names_printed(places: Places, call: Call) -> list[str] | None:
+    """For the common commands whose output is fed to another. Only dirty files are listed, as only they can be lost."""
+    git = git_call(call) if call.program == "git" else None
+    cwd = git.cwd if git else call.cwd
+    if not cwd or not (place := places.around(real(cwd)) if git or call.program == "find" else None):
+        return None
+    root = place.checkout.root
+    if not git:
+        effect = effect_of(call._replace(words=[*(w for w in call.words if w not in ("-print", "-print0")), "-delete"]))
+        inside = [
+            root / path
+            for path in place.dirty
+            if any((root / path).is_relative_to(real(top)) for top in effect.removes)
+        ]
+        return [os.path.relpath(file, real(cwd)) for file in inside if effect.only(file)] if effect.only else None
+    words = set(git.arguments) - {"-z", "HEAD", "--"}
+    if (git.name, words) in (("diff", {"--name-only"}), ("ls-files", {"-m"}), ("ls-files", {"--modified"})):
+        found = [root / file.path for file in place.dirty.values() if not file.is_untracked]
+    elif git.name == "ls-files" and words - {"--exclude-standard"} in ({"-o"}, {"--others"}):
+        found = [root / file.path for file in place.dirty.values() if file.is_untracked]
+    else:
+        return None
+    base = root if git.name == "diff" else real(cwd)
+    return [file.relative_to(base).as_posix() for file in found if file.is_relative_to(base)]
 
 
 def judge(places: Places, calls: list[Call], aliases: tuple[str, ...] = ()) -> None:
@@ -64,7 +93,9 @@ def judge(places: Places, calls: list[Call], aliases: tuple[str, ...] = ()) -> N
 
 
 def _judge_git(places: Places, git: GitCall, aliases: tuple[str, ...]) -> None:
-    place = places.around(git.cwd and real(git.cwd)) if git.name not in READ_ONLY else None
+    # A directory that is not there yet is one that this command line makes, most likely as a repository of its own.
+    is_ours = git.cwd and os.path.isdir(git.cwd) and git.name not in READ_ONLY
+    place = places.around(git.cwd and real(git.cwd)) if is_ours else None
     if not place:
         return
     if how := bypass.by_git(git, places.invocation.env):
@@ -91,9 +122,11 @@ def _judge_git(places: Places, git: GitCall, aliases: tuple[str, ...]) -> None:
 def _judge_own_command(places: Places, call: Call) -> None:
     if not (place := places.around(call.cwd and real(call.cwd))):
         return
-    if call.words[1:2] == ["uninstall"]:
+    if call.words[1:2] == ["uninstall"] and not options.parse(call.words).has("-h", "--help"):
         files.refuse(place, "command", [Finding(Rule.BYPASS, detail="uninstalls scopehooks")])
     place.will_claim = place.will_claim or call.words[1:2] == ["claim"]
+    adopted = (joined(call.cwd, after) for before, after in itertools.pairwise(call.words) if before == "--adopt")
+    place.will_adopt |= {place.relative(real(path, follows_link=False)) for path in adopted if path}
     if call.words[1:2] == ["commit"]:
         _keep_siblings_apart(place, call)
         place.moves_head = True

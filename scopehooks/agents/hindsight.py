@@ -1,9 +1,9 @@
-"""Judges and records the commits of a harness that runs git with hooks off, once its command has ended."""
+"""Once a command has ended: what it destroyed, and the commits of a harness that runs git with hooks off."""
 
 from scopehooks.agents.places import Place
 from scopehooks.git import history
 from scopehooks.git.operation import Operation
-from scopehooks.guard import judging, recording, stashing
+from scopehooks.guard import edits, judging, recording, recovering, rewriting, stashing
 from scopehooks.guard import place as wrong_place
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Proposal
@@ -24,18 +24,41 @@ def catch_up(place: Place, scene: Scene, command: Running, git_commands: set[str
     if git_commands & {"rebase", "merge", "pull"}:
         wrong_place.sign(workspace, wrong_place.MERGER, *wrong_place.REBASERS)
     stash = checkout.resolve("refs/stash")
-    if "stash" in git_commands and stash and stash != command.stash and not workspace.store.stash_events(stash):
+    if "stash" in git_commands and stash and stash not in command.tips and not workspace.store.stash_events(stash):
         stashing.record(workspace, scene.actor, stash)
-    if not workspace.head or workspace.head == command.head:
-        return
-    gone = (
-        map(workspace.objects.commit, history.between(checkout, command.head, [workspace.head])) if command.head else ()
-    )
-    replaced = list(gone)
-    for commit_id in history.made_here_since(checkout, workspace.head, command.head, command.started_at):
+    old, new = command.head, workspace.head
+    lost = history.left_on_no_branch(checkout, "HEAD", old, new) if old and new and old != new else []
+    replaced = list(map(workspace.objects.commit, lost))
+    for commit_id in history.made_here_since(checkout, [old, *command.tips], command.started_at):
         if not workspace.manifests.of(commit_id):
             _record(place, scene, workspace.objects.commit(commit_id), replaced, git_commands, is_alone)
     workspace.publish_manifests()
+    if (
+        old
+        and new
+        and lost
+        and is_alone
+        and (theirs := rewriting.judge_dropped(workspace, scene, "HEAD", old, new, lost))
+    ):
+        workspace.tell(Topic.DROPPED, old[:10], *((finding.commit or "")[:10] for finding in theirs))
+
+
+def tell_of_losses(place: Place, scene: Scene, command: Running, was_dirty: set[str]) -> None:
+    """What no reading of the command line could foresee: files that are clean now, with no commit to show for it."""
+    workspace, objects = place.workspace, place.workspace.objects
+    clean = was_dirty.difference(workspace.store.scratch(f"seen:{place.checkout.id}") or ())
+    gone = [path for path in clean if objects.entry(command.head, path) == objects.entry(workspace.head, path)]
+    if not gone or edits.running_here(workspace, scene.claims):  # its owner may have discarded it just now
+        return
+    own = {
+        scene.actor.name,
+        scene.claims.sessions[scene.actor.session.root or ""].name if scene.actor.session else None,
+    } - {None}
+    latest = {copy.path: copy for copy, _ in reversed(recovering.listing(workspace, gone, everything=True))}
+    if theirs := sorted(
+        path for path, copy in latest.items() if copy.checkout == place.checkout.id and copy.owner not in own
+    ):
+        workspace.tell(Topic.VANISHED, "", *theirs)
 
 
 def _record(

@@ -10,7 +10,7 @@ from typing import Self
 from scopehooks.git import operation, worktree
 from scopehooks.git.operation import Operation
 from scopehooks.git.worktree import DirtyFile
-from scopehooks.guard import acting
+from scopehooks.guard import acting, stashing
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.workspace import Invocation, Workspace
 from scopehooks.model.actor import TASK_VARIABLE
@@ -29,7 +29,7 @@ class Place:
         self.will_stage: set[str] = set()
         self.will_unstage: set[str] = set()
         self.will_write: set[str] = set()
-        self.will_stash = 0  # new entries. Negative once it has popped more than it pushed.
+        self.will_adopt: set[str | None] = set()
         self.moves_head = False  # after which what HEAD will be is not known
         self.will_claim = False
 
@@ -46,6 +46,11 @@ class Place:
     @cached_property
     def dirty(self) -> dict[str, DirtyFile]:
         return {file.path: file for file in worktree.dirty_files(self.checkout)}
+
+    @cached_property
+    def stashes(self) -> list[str | None]:
+        """As the list will be by now. None is an entry that this command line makes."""
+        return list(stashing.entries(self.workspace))
 
     @cached_property
     def operation(self) -> Operation:

@@ -9,10 +9,15 @@ from scopehooks.agents.event import Event, Moment
 from scopehooks.agents.foresight import Outline
 from scopehooks.agents.harnesses import HARNESSES
 from scopehooks.agents.places import Place, Places, real
-from scopehooks.guard import acting, copying, edits
+from scopehooks.git import history
+from scopehooks.git.objects import blob_id
+from scopehooks.guard import acting, copying, edits, marks
 from scopehooks.model.actor import Session
+from scopehooks.model.claims import Claims
 from scopehooks.model.notice import Topic
-from scopehooks.model.session import RESERVATION, Running
+from scopehooks.model.session import RESERVATION, Edit, Running
+
+SIDE_BY_SIDE = 5.0  # seconds within which a harness starts calls that run in parallel
 
 
 class Watcher:
@@ -34,7 +39,8 @@ class Watcher:
             self._checkpoint(home)
             presence.tell_holdings(home.workspace, home.scene)
         elif home:
-            self._end_command(home, outline)
+            self._give_up_waiting(home, has_stopped=True)
+            self._checkpoint(home)
             with home.workspace.store.editing() as claims:
                 presence.leave(claims, self._session, claims.sessions[self._root], self._event)
         if moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) and moment in HARNESSES[self._harness].TELLS_AT:
@@ -56,27 +62,31 @@ class Watcher:
         changing = {place for folder in outline.directories if (place := places.around(real(folder)))}
         if edited or outline.writes or changing:
             for place in places.reached():
-                self._end_command(place, Outline([]))  # one that was declined, or that never reported its end
+                self._give_up_waiting(place, has_stopped=False)
         files.forbid_bypass(places, edited)
         for place, paths in files.grouped(places, edited).items():
             if free := files.not_ignored(place, paths):
-                self._reserve(place, free, tool.content)
+                self._reserve(place, free, tool.content, self._call)
         foresight.judge(places, outline.calls)
         for place in places.reached():
             if place.will_write:
-                self._reserve(place, sorted(place.will_write), None)
+                # Codex reports no end for a patch that is sent through the shell.
+                is_patch = any(call.program == "apply_patch" for call in outline.calls)
+                self._reserve(place, sorted(place.will_write), None, None if is_patch else self._call)
         for place in changing:
             self._checkpoint(place, begins_command=True)
 
-    def _reserve(self, place: Place, paths: list[str], content: str | None) -> None:
+    def _reserve(self, place: Place, paths: list[str], content: str | None, awaits: str | None) -> None:
         """Judged and recorded under one lock, so that of two sessions that race for a file exactly one gets it."""
         workspace = place.workspace
         with acting.claims_settled(workspace) as claims:
             place.scene = acting.begin(workspace, claims)
             if content is not None:
                 files.judge_write(place, paths, content)
-            copying.copy_files(workspace, place.scene.board, [path for path in paths if place.is_dirty(path)], "edit")
-            edits.record(workspace, claims, place.scene.actor, paths, workspace.now + RESERVATION)
+            copying.copy_files(
+                workspace, place.scene.board, edits.unseen(workspace, filter(place.is_dirty, paths)), "edit"
+            )
+            edits.record(workspace, claims, place.scene.actor, paths, workspace.now + RESERVATION, awaits)
         for path in paths:
             elsewhere = (
                 made[0] for key, held in claims.edits.items() if key != place.checkout.id and (made := held.get(path))
@@ -98,8 +108,10 @@ class Watcher:
                 changed = [path for path in paths if place.is_dirty(path)]
                 edits.record(workspace, claims, acting.scene_of(workspace, claims).actor, changed)
                 edits.end_reservations(workspace, claims, self._root, paths)
-                edits.note_seen(workspace, changed)
+                edits.note_seen(workspace, changed, now_clean=set(paths).difference(changed))
                 board = acting.scene_of(workspace, claims).board
+            if mingled := [path for path in changed if board.other_writers(path)[:1] == [board.owner(path)]]:
+                workspace.tell(Topic.INTRUDED, "", *mingled)
             copying.copy_files(workspace, board, changed, "edit")
             reads.remember(workspace, self._session, paths, only_if_read=True)
         for place, paths in files.grouped(places, outline.reads).items():
@@ -112,41 +124,75 @@ class Watcher:
             place.scene = scene = acting.scene_of(workspace, claims)
             if begins_command:
                 task = scene.actor.name if scene.actor.has_declared else None
-                stash = None if HARNESSES[self._harness].RUNS_GIT_HOOKS else place.checkout.resolve("refs/stash")
-                command = Running(place.checkout.id, workspace.now, task, workspace.head, stash)
-                claims.sessions[self._root].running[self._key(place)] = command
+                tips = [] if HARNESSES[self._harness].RUNS_GIT_HOOKS else history.tips(place.checkout)
+                command = Running(
+                    place.checkout.id, workspace.now, task, self._session.subagent, self._call, workspace.head, tips
+                )
+                claims.sessions[self._root].running[f"{self._call} {place.checkout.id}"] = command
         copying.copy_files(workspace, scene.board, changed, "command")
 
-    def _end_command(self, place: Place, outline: Outline) -> None:
-        workspace = place.workspace
+    def _give_up_waiting(self, place: Place, has_stopped: bool) -> None:
+        """This agent has moved on, so a call of its own that reported no end was declined, or runs beside this one."""
+        workspace, subagent = place.workspace, self._session.subagent
         claims = workspace.store.read()
-        if not (command := claims.sessions[self._root].running.get(self._key(place))):
+        waiting = {
+            key: command for key, command in claims.sessions[self._root].running.items() if command.subagent == subagent
+        }
+        calls = {command.call for command in waiting.values()}
+        if not waiting and not has_stopped:
             return
-        if not HARNESSES[self._harness].RUNS_GIT_HOOKS:
-            others = {
-                key
-                for key, _, _ in edits.running_here(workspace, claims)
-                if claims.sessions[key].harness == self._harness
-            }
-            hindsight.catch_up(
-                place, acting.scene_of(workspace, claims), command, outline.git_commands, others <= {self._root}
-            )
-        has_ended_now = self._event.moment == Moment.AFTER_TOOL
+
+        def is_unconfirmed(edit: Edit) -> bool:
+            is_ours = (edit.session, edit.subagent) == (self._root, subagent)
+            return is_ours and bool(edit.awaits) and (has_stopped or (edit.awaits in calls and not edit.reserved_until))
+
+        for command in waiting.values():
+            self._catch_up(place, claims, command, set())
         with workspace.store.editing() as claims:
-            running = claims.sessions[self._root].running
-            if not has_ended_now:  # nothing says when it ended, so what changed since may be anyone's
-                running.pop(self._key(place), None)
-            changed = edits.checkpoint(workspace, claims)
-            running.pop(self._key(place), None)
+            claims.forget_edits(is_unconfirmed)
+            changed = edits.checkpoint(workspace, claims, in_doubt=list(waiting.values()))
+            for key, command in waiting.items():
+                if has_stopped or workspace.now > command.started_at + SIDE_BY_SIDE:
+                    claims.sessions[self._root].running.pop(key, None)
             board = acting.scene_of(workspace, claims).board
         copying.copy_files(workspace, board, changed, "command")
-        reads.remember(
-            workspace, self._session, [path for path in changed if board.was_written_by_actor(path)], only_if_read=True
-        )
-        workspace.notices += workspace.observed if has_ended_now else []
 
-    def _key(self, place: Place) -> str:
-        return f"{self._session.subagent or ''} {place.checkout.id}"
+    def _end_command(self, place: Place, outline: Outline) -> None:
+        workspace, key = place.workspace, f"{self._call} {place.checkout.id}"
+        claims = workspace.store.read()
+        if not (command := claims.sessions[self._root].running.get(key)):
+            return
+        self._catch_up(place, claims, command, outline.git_commands)
+        was_dirty = set(workspace.store.scratch(f"seen:{place.checkout.id}") or ())
+        with workspace.store.editing() as claims:
+            changed = edits.checkpoint(workspace, claims)
+            edits.confirm(claims, self._root, self._call)
+            edits.end_reservations(
+                workspace, claims, self._root, [p for p in claims.edits.get(place.checkout.id, ()) if p in changed]
+            )
+            claims.sessions[self._root].running.pop(key, None)
+            marks.clear_marks(workspace, claims)
+            scene = acting.scene_of(workspace, claims)
+        copying.copy_files(workspace, scene.board, changed, "command")
+        reads.remember(
+            workspace, self._session, list(filter(scene.board.was_written_by_actor, changed)), only_if_read=True
+        )
+        workspace.notices += workspace.observed
+        hindsight.tell_of_losses(place, scene, command, was_dirty)
+
+    def _catch_up(self, place: Place, claims: Claims, command: Running, git_commands: set[str]) -> None:
+        if not HARNESSES[self._harness].RUNS_GIT_HOOKS and command.checkout == place.checkout.id:
+            running = {
+                key for key, record in claims.sessions.items() if record.running and record.harness == self._harness
+            }
+            hindsight.catch_up(
+                place, acting.scene_of(place.workspace, claims), command, git_commands, running <= {self._root}
+            )
+
+    @property
+    def _call(self) -> str:
+        tool = self._event.tool
+        return self._event.call or blob_id(ascii((self._session.subagent, tool.command, tool.writes)).encode())
 
     def _absolute(self, paths: Iterable[str]) -> list[Path]:
         return [self._places.invocation.cwd / path for path in paths]

@@ -24,11 +24,14 @@ def new_commits(checkout: Checkout, tip: str) -> list[str]:
     return between(checkout, tip, fetched, "--not", "--all", "--reflog")[::-1]
 
 
-def made_here_since(checkout: Checkout, tip: str, before: str | None, since: float) -> list[str]:
-    """Commits that `tip` gained by no fetch, and that are no older than that, oldest first."""
-    return between(checkout, tip, [before, *_fetched(checkout)], f"--max-age={int(since) - 1}", "--not", "--remotes")[
-        ::-1
-    ]
+def tips(checkout: Checkout) -> list[str]:
+    return checkout.git("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/stash").split()
+
+
+def made_here_since(checkout: Checkout, before: Iterable[str | None], since: float) -> list[str]:
+    """Commits that the branches gained by no fetch, and that are no older than that, oldest first."""
+    recent = ("--branches", f"--max-age={int(since) - 1}", "--not", "--remotes")
+    return between(checkout, "HEAD", [*before, *_fetched(checkout)], *recent)[::-1]
 
 
 def left_on_no_branch(checkout: Checkout, ref: str, old: str, new: str) -> list[str]:

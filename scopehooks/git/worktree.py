@@ -49,7 +49,7 @@ def tracked_matching(checkout: Checkout, pathspecs: Collection[str], prefix: str
 
 def would_clean(checkout: Checkout, flags: Mapping[str, str], pathspecs: Collection[str], prefix: str) -> list[str]:
     """What `git clean` would remove, as patterns."""
-    kept = [flag for flag in ("-d", "-x", "-X") if flag in flags] + [
+    kept = [flag for flag in ("-d", "-x", "-X", "-ff") if flag in flags] + [
         f"-e{flags[f]}" for f in ("-e", "--exclude") if f in flags
     ]
     query = ("--no-literal-pathspecs", "-C", prefix or ".", "-c", "core.quotePath=true", "clean", "-n", *kept)

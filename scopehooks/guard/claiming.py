@@ -98,7 +98,7 @@ def claim_for_session(workspace: Workspace, adopt: tuple[str, ...], resume: bool
         for path in adopt:
             is_mingled = _take_from_sessions(workspace, claims, actor, path, may_insist=False)
             claims.edits.setdefault(workspace.checkout.id, {})[path] = [
-                Edit(actor.session.root, None, None, 0, True, is_mingled)
+                Edit(actor.session.root, None, None, is_adopted=True, is_mingled=is_mingled)
             ]
         _accept_place(workspace, claims, actor, resume)
         workspace.store.record("adopt", actor.task.name, adopted=adopt)

@@ -15,7 +15,14 @@ from scopehooks.rules.ownership import Board
 Stamps = dict[str, list[int]]
 
 
-def record(workspace: Workspace, claims: Claims, actor: Actor, paths: Iterable[str], reserved_until: float = 0) -> None:
+def record(
+    workspace: Workspace,
+    claims: Claims,
+    actor: Actor,
+    paths: Iterable[str],
+    reserved_until: float = 0,
+    awaits: str | None = None,
+) -> None:
     session = actor.session
     if not session or session.root not in claims.sessions:
         return
@@ -24,7 +31,14 @@ def record(workspace: Workspace, claims: Claims, actor: Actor, paths: Iterable[s
     for path in paths:
         owner = board.owner(path)
         task = owner.name if owner and actor.holds(owner.name) else actor.name if actor.has_declared else None
-        _add(workspace, claims, path, Edit(session.root, session.subagent, task, reserved_until))
+        _add(workspace, claims, path, Edit(session.root, session.subagent, task, reserved_until, awaits))
+
+
+def confirm(claims: Claims, session: str, call: str) -> None:
+    for made in (made for files in claims.edits.values() for made in files.values()):
+        made[:] = [
+            edit._replace(awaits=None) if (edit.session, edit.awaits) == (session, call) else edit for edit in made
+        ]
 
 
 def end_reservations(workspace: Workspace, claims: Claims, session: str, paths: Iterable[str]) -> None:
@@ -33,7 +47,7 @@ def end_reservations(workspace: Workspace, claims: Claims, session: str, paths: 
         here[path] = [edit._replace(reserved_until=0) if edit.session == session else edit for edit in here[path]]
 
 
-def checkpoint(workspace: Workspace, claims: Claims) -> list[str]:
+def checkpoint(workspace: Workspace, claims: Claims, in_doubt: Collection[Running] = ()) -> list[str]:
     """What changed since the last look belongs to the one agent whose command was running, or else to nobody.
 
     Returns the dirty files that changed.
@@ -45,7 +59,7 @@ def checkpoint(workspace: Workspace, claims: Claims) -> list[str]:
     changed = sorted(path for path in now if before.get(path) != now[path])
     if now != before:
         workspace.store.keep_scratch(name, now)
-    running = running_here(workspace, claims)
+    running = [found for found in running_here(workspace, claims) if found[2] not in in_doubt]
     here = claims.edits.get(checkout.id, {})
     board = Board(claims.tasks.values(), checkout.id)
     unowned, intruded = [], []
@@ -58,13 +72,14 @@ def checkpoint(workspace: Workspace, claims: Claims) -> list[str]:
         if len({session for session, _, _ in running}) > 1:
             unowned += [] if owner or edits else [path]
             continue
-        session, subagent, command = running[0]
+        session, subagent, command = running[-1]
+        is_one_agent = len({agent for _, agent, _ in running}) == 1
         if (owner and owner.name != command.task and owner.session != session) or (
             edits and edits[0].session != session
         ):
             intruded.append(path)
         task = owner.name if owner and owner.session == session else command.task
-        _add(workspace, claims, path, Edit(session, (subagent or None) if len(running) == 1 else None, task))
+        _add(workspace, claims, path, Edit(session, subagent if is_one_agent else None, task, 0, command.call))
     workspace.observed += [
         Notice(topic, "", tuple(found))
         for topic, found in ((Topic.NO_OWNER, unowned), (Topic.INTRUDED, intruded))
@@ -73,18 +88,25 @@ def checkpoint(workspace: Workspace, claims: Claims) -> list[str]:
     return changed
 
 
-def note_seen(workspace: Workspace, paths: Collection[str]) -> None:
+def note_seen(workspace: Workspace, paths: Collection[str], now_clean: Collection[str]) -> None:
     """These changes are accounted for, so no running command is blamed for them."""
     name = f"seen:{workspace.checkout.id}"
     stamps = {path: stamp(workspace.checkout.root / path) for path in paths}
-    workspace.store.keep_scratch(name, (workspace.store.scratch(name) or {}) | stamps)
+    others = {path: was for path, was in (workspace.store.scratch(name) or {}).items() if path not in now_clean}
+    workspace.store.keep_scratch(name, others | stamps)
 
 
-def running_here(workspace: Workspace, claims: Claims) -> list[tuple[str, str, Running]]:
+def unseen(workspace: Workspace, paths: Iterable[str]) -> list[str]:
+    """Those that have changed since they were last looked at, and so last copied."""
+    seen = workspace.store.scratch(f"seen:{workspace.checkout.id}") or {}
+    return [path for path in paths if seen.get(path) != stamp(workspace.checkout.root / path)]
+
+
+def running_here(workspace: Workspace, claims: Claims) -> list[tuple[str, str | None, Running]]:
     return [
-        (session, key.partition(" ")[0], command)
+        (session, command.subagent, command)
         for session, found in claims.sessions.items()
-        for key, command in found.running.items()
+        for command in found.running.values()
         if command.checkout == workspace.checkout.id and workspace.now < command.started_at + LONGEST_COMMAND
     ]
 
@@ -103,6 +125,11 @@ def _add(workspace: Workspace, claims: Claims, path: str, edit: Edit) -> None:
         is_sibling = earlier.subagent and edit.subagent and earlier.subagent != edit.subagent
         if earlier.session == edit.session and not is_sibling:
             subagent = edit.subagent or earlier.subagent
-            edits[position] = earlier._replace(subagent=subagent, task=edit.task, reserved_until=edit.reserved_until)
+            edits[position] = earlier._replace(
+                subagent=subagent,
+                task=edit.task,
+                reserved_until=edit.reserved_until,
+                awaits=earlier.awaits and edit.awaits,
+            )
             return
     edits.append(edit)

@@ -24,6 +24,8 @@ def clear_marks(workspace: Workspace, claims: Claims, just_committed: Collection
     if workspace.env.get(NESTED_VARIABLE) or workspace.env.get("PRE_COMMIT"):
         return
     here = workspace.checkout
+    # A write that was announced and never reported was declined. Any change in the file is someone else's.
+    claims.forget_edits(lambda edit: bool(edit.awaits) and 0 < edit.reserved_until < workspace.now)
     _clear_in(workspace, claims, here, just_committed)
     # Kept files bind every checkout, so they are looked at from every checkout.
     elsewhere = {key for task in claims.tasks.values() for key in task.kept} - {here.id}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from scopehooks.git import worktree
 from scopehooks.git.objects import blob_id
-from scopehooks.guard import acting, copying
+from scopehooks.guard import acting, copying, edits
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
@@ -62,9 +62,25 @@ def choose(workspace: Workspace, scene: Scene, paths: Sequence[str], copy_id: in
         ) == copy.blob
         return copy.reason == "recover", copy.owner not in own, is_there, copy.checkout != workspace.checkout.id
 
+    lost = {copy for copy, state in listing(workspace, paths, everything=False) if state == "lost"}
+
+    def is_wanted(copy: Copy) -> bool:
+        """A directory stands only for what is lost, and that nobody else is working on now."""
+        holder = scene.board.owner(copy.path)
+        is_taken = (
+            holder is not None and holder.name not in {*own, copy.owner} and bool(scene.board.other_writers(copy.path))
+        )
+        return copy.path in paths or (copy in lost and not is_taken)
+
     best: dict[str, Copy] = {}
-    for copy in sorted(_latest(found), key=preference):
+    for copy in sorted(filter(is_wanted, _latest(found)), key=preference):
         best.setdefault(copy.path, copy)
+    for path, copy in best.items():
+        # A script that spoiled a file has had its result copied too.
+        if copy.reason == "command" and preference(copy)[2]:
+            best[path] = next((older for older in found if older.path == path and older.blob != copy.blob), copy)
+    if not best:
+        raise Declined("nothing there is lost", next_command=(SELF, "recover", "--all"))
     return sorted(best.values(), key=lambda copy: copy.path)
 
 
@@ -107,6 +123,9 @@ def restore(workspace: Workspace, scene: Scene, chosen: Sequence[Copy]) -> list[
             here.pop(path, None)
             if session := sessions.get((copy.owner or "").partition("/")[0]):
                 here[path] = [Edit(session, None, None)]
+        edits.note_seen(workspace, wanted, now_clean=())
+        board = acting.scene_of(workspace, claims).board
+    copying.copy_files(workspace, board, wanted, "edit")  # so that a second call leaves them be
     return newer
 
 

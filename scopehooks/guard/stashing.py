@@ -22,7 +22,14 @@ def paths_taken(workspace: Workspace, stash: str) -> list[str]:
 
 
 def record(workspace: Workspace, actor: Actor, stash: str) -> None:
-    workspace.store.record("stash", stash, actor=actor.kind, task=actor.name, session=actor.session_tag)
+    workspace.store.record(
+        "stash",
+        stash,
+        actor=actor.kind,
+        task=actor.name,
+        session=actor.session_tag,
+        subagent=actor.session and actor.session.subagent,
+    )
 
 
 def entries(workspace: Workspace) -> list[str]:

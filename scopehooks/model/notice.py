@@ -19,6 +19,8 @@ class Topic(Enum):
     ALSO_EDITED = auto()
     READ_CHANGED = auto()
     INTRUDED = auto()
+    VANISHED = auto()
+    DROPPED = auto()
     NO_OWNER = auto()
     LANDED_WRONG = auto()
     HOLDINGS = auto()

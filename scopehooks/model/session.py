@@ -14,6 +14,7 @@ class Edit(NamedTuple):
     subagent: str | None
     task: str | None  # what it was acting as
     reserved_until: float = 0
+    awaits: str | None = None  # the tool call whose end will confirm it. The user may yet decline that call.
     is_adopted: bool = False
     is_mingled: bool = False  # it was adopted with another session's edits in it
 
@@ -24,8 +25,10 @@ class Running(NamedTuple):
     checkout: str
     started_at: float
     task: str | None
+    subagent: str | None
+    call: str
     head: str | None
-    stash: str | None
+    tips: list[str]  # of the branches and the stash, where the harness turns git's hooks off
 
 
 @dataclass
@@ -36,7 +39,7 @@ class SessionRecord:
     process: str | None = None  # Claude Code keeps its process, and not its id, across /clear
     ended: str | None = None  # the harness's reason. It may be resumed all the same.
     branches: dict[str, str] = field(default_factory=dict)  # the checkouts where it has worked, and on what
-    running: dict[str, Running] = field(default_factory=dict)  # by subagent (or nothing), a space, and checkout
+    running: dict[str, Running] = field(default_factory=dict)  # by tool call and checkout
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "SessionRecord":

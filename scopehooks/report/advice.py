@@ -69,8 +69,9 @@ def _find_place(refusal: Refusal, finding: Finding) -> Advice:
 
 def _ahead_of_git(refusal: Refusal, reader: Reader) -> Advice | None:
     action, own = refusal.action, [reader.relative(path) for path in refusal.own]
-    if action == "discard" and 0 < len(own) <= MAX_NAMED:
-        return Advice("To discard only your own changes:", ("git", "restore", "--staged", "--worktree", "--", *own))
+    if action in ("discard", "restore") and 0 < len(own) <= MAX_NAMED:
+        staged_too = ("--staged", "--worktree") if action == "discard" else ()
+        return Advice("To discard only your own changes:", ("git", "restore", *staged_too, "--", *own))
     if action == "clean" and 0 < len(own) <= MAX_NAMED:
         return Advice("To delete only your own files:", ("git", "clean", "-f", "--", *own))
     if action == "add" and own:
@@ -87,7 +88,7 @@ def _ahead_of_git(refusal: Refusal, reader: Reader) -> Advice | None:
         return Advice(
             "Wait until they have committed, or merge without --autostash and --rebase. See whose each is:", _STATUS
         )
-    if action in ("write", "add", "discard", "clean", "command"):
+    if action in ("write", "add", "discard", "restore", "overwrite", "clean", "command"):
         return Advice(
             "Leave that as it is, and work on something else or ask the user. See whose each file is:", _STATUS
         )

@@ -31,7 +31,9 @@ def diff(copy: Copy, on_disk: bytes, content: bytes) -> Iterator[str]:
 def restored(chosen: Sequence[Copy], replaced: Sequence[str], reader: Reader) -> Iterator[str]:
     yield "On the disk now:"
     yield from columns([(copy.path, _about(copy, reader)) for copy in chosen])
-    if replaced:
+    if not replaced:
+        yield f"`{reader.shell((SELF, 'recover', '--all'))}` lists any other versions."
+    else:
         yield f"Newer work in {listed(replaced)} was copied first. See `{reader.shell((SELF, 'recover', '--all'))}`."
 
 

@@ -9,7 +9,7 @@ from scopehooks.report.text import Reader, lines, listed
 
 _AHEAD = {
     "add": "This would stage changes that are not yours.",
-    "discard": "This would throw away uncommitted work that is not yours.",
+    **dict.fromkeys(("discard", "restore", "overwrite"), "This would throw away work that is not yours."),
     "clean": "This would delete untracked files that are not yours.",
     "command": "This would change or remove files that are not yours.",
 }
@@ -33,6 +33,7 @@ _CAUSES = {
 
 def render(refusal: Refusal, reader: Reader) -> str:
     step = advice.next_step(refusal, reader)
+    enter = reader.shell(("cd", reader.checkout)) + " && " if reader.checkout else ""
     return lines(
         [
             f"scopehooks: {refusal.action} refused{_for_whom(refusal)} [{leading_rule(refusal)}]",
@@ -40,7 +41,7 @@ def render(refusal: Refusal, reader: Reader) -> str:
             *findings.table(refusal, reader),
             *advice.remarks(refusal, reader),
             f"{_state(refusal)} {step.lead}",
-            f"next: {reader.shell(step.command)}",
+            f"next: {enter}{reader.shell(step.command)}",
         ]
     )
 

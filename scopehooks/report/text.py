@@ -17,6 +17,7 @@ class Reader(NamedTuple):
     directory: str  # where they stand, relative to the root
     now: float
     session: str | None = None  # for a harness whose shell does not say which session it is
+    checkout: str | None = None  # where the advice applies, if they stand in another
 
     def relative(self, path: str) -> str:
         relative = posixpath.relpath("/" + path, "/" + self.directory)

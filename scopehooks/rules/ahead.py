@@ -50,4 +50,10 @@ def judge_stash_entry(actor: Actor, stash: str, maker: Mapping[str, str | None] 
         is_allowed = is_allowed or bool(
             maker and maker["actor"] == "session" and session and session == actor.session_tag
         )
-    return [] if is_allowed else [Finding(Rule.FOREIGN_STASH, owner=task, commit=stash, why=Why.STASH_ENTRY)]
+    subagents = {maker.get("subagent") if maker else None, actor.session and actor.session.subagent}
+    is_siblings = len(subagents - {None}) > 1 and session == actor.session_tag
+    return (
+        []
+        if is_allowed and not is_siblings
+        else [Finding(Rule.FOREIGN_STASH, owner=task, commit=stash, why=Why.STASH_ENTRY)]
+    )

@@ -58,7 +58,7 @@ class Board:
         return None in self._writers.get(path, ())
 
     def last_writer(self, path: str) -> str | None:
-        writer = (self._writers[path][-1] if path in self._writers else None) or self.owner(path)
+        writer = (self._writers[path][-1] or self._own if path in self._writers else None) or self.owner(path)
         return writer.name if writer else None
 
     def owner_at_work(self, path: str) -> Task | None:

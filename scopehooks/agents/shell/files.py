@@ -56,6 +56,13 @@ def effect_of(call: Call) -> Effect:
             return _stream_editor(program, words, paths)
         case "cp" | "mv" | "ln" | "install":
             return _transfer(program, words, paths)
+        case "rsync":
+            given = options.parse(words, ("-e",))
+            is_plain = not given.has("-n", "--dry-run", "--exclude", "--filter", "--include", "--exclude-from")
+            empties = (
+                is_plain and given.has("--delete") and len(given.operands) == 2 and given.operands[0].endswith("/")
+            )
+            return Effect(removes=paths(given.operands[1:]) if empties else (), is_known=False)
         case "dd":
             return Effect(writes=paths([word[3:] for word in words if word.startswith("of=")]), is_known=False)
         case "sort":
@@ -92,9 +99,11 @@ def _transfer(program: str, words: list[str], paths: Resolve) -> Effect:
     writes: list[Path] = []
     for typed in typed_sources if targets else ():
         for source in paths([typed.rstrip("/")]):
-            is_into = targets[0].is_dir() and not given.has("-T", "--no-target-directory") and not typed.endswith("/.")
+            is_into = (
+                os.path.isdir(targets[0]) and not given.has("-T", "--no-target-directory") and not typed.endswith("/.")
+            )
             target = targets[0] / source.name if is_into else targets[0]
-            merges = program == "cp" and source.is_dir() and target.is_dir()
+            merges = program == "cp" and os.path.isdir(source) and os.path.isdir(target)
             writes += (
                 [target / f.relative_to(source) for f in source.rglob("*") if not f.is_dir()] if merges else [target]
             )
@@ -110,20 +119,27 @@ def _find(words: list[str], paths: Resolve) -> Effect:
     action = next((n for n, word in enumerate(words) if word in ("-delete", "-exec", "-execdir", "-ok")), None)
     if action is None:
         return Effect()
-    tests = list(zip(words[start:action:2], words[start + 1 : action : 2], strict=False))
-    run = words[action + 1 :]
+    run, tests, rest = words[action + 1 :], [], iter(words[start:action])
+    for word in rest:
+        is_negated = word in ("!", "-not")
+        tests.append((next(rest, "") if is_negated else word, next(rest, ""), is_negated))
     destroys = (
         words[action] == "-delete" or run[:1] == ["rm"] or (run[:1] == ["sed"] and any(w.startswith("-i") for w in run))
     )
-    if not destroys or (action - start) % 2 or any(test not in ("-name", "-iname", "-type") for test, _ in tests):
+    if not destroys or any(test not in ("-name", "-iname", "-path", "-type") for test, _, _ in tests):
         return Effect(is_known=False)
-    roots = paths(words[:start] or ["."])
+    tops = {root: typed for typed in words[:start] or ["."] for root in paths([typed])}
+    roots = tuple(tops)
 
     def passes(entry: Path, is_file: bool) -> bool:
-        by_test = {"-name": entry.name, "-iname": entry.name.lower(), "-type": "f" if is_file else "d"}
-        return all(
-            fnmatch.fnmatchcase(by_test[test], value.lower() if test == "-iname" else value) for test, value in tests
+        shown = next(
+            (os.path.join(typed, entry.relative_to(r)) for r, typed in tops.items() if entry.is_relative_to(r)), ""
         )
+        facts = {"-name": entry.name, "-iname": entry.name.lower(), "-path": shown, "-type": "f" if is_file else "d"}
+        wanted = (
+            (facts[test], value.lower() if test == "-iname" else value, is_negated) for test, value, is_negated in tests
+        )
+        return all(fnmatch.fnmatchcase(fact, pattern) != is_negated for fact, pattern, is_negated in wanted)
 
     def is_hit(file: Path) -> bool:
         is_recursive = run[:1] == ["rm"] and options.parse(run[1:]).has("-r", "-R")
@@ -134,4 +150,4 @@ def _find(words: list[str], paths: Resolve) -> Effect:
 
 
 def _is_directory(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
+    return os.path.isdir(path) and not os.path.islink(path)

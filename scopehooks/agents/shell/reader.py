@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -47,6 +47,9 @@ class Call(NamedTuple):
         return os.path.basename(self.words[0]).removesuffix(".exe")
 
 
+Lister = Callable[[Call], list[str] | None]  # the file names that a program would print, if that is known
+
+
 @dataclass
 class _Shell:
     cwd: Path | None
@@ -55,6 +58,7 @@ class _Shell:
     functions: dict[str, Node] = field(default_factory=dict)
     earlier: list[Path | None] = field(default_factory=list)
     depth: int = 0
+    cd_worked: bool | None = None  # if the last command was a `cd`, and that is known
 
     def child(self) -> "_Shell":
         return replace(self, variables=dict(self.variables), exported=dict(self.exported), earlier=list(self.earlier))
@@ -64,10 +68,10 @@ class TooLong(Exception):
     pass
 
 
-def calls(command: str, cwd: Path | None, env: Mapping[str, str]) -> list[Call]:
+def calls(command: str, cwd: Path | None, env: Mapping[str, str], lister: Lister = lambda _: None) -> list[Call]:
     """Every branch is taken, since which one runs is not known."""
     known = {name: env[name] for name in FORWARDED_VARIABLES if name in env}  # the same, warm or cold
-    return list(_Reader(known).script(command, _Shell(cwd, dict(known))))
+    return list(_Reader(known, lister).script(command, _Shell(cwd, dict(known))))
 
 
 @cache
@@ -76,7 +80,9 @@ def _language() -> Language:
 
 
 class _Reader:
-    def __init__(self, env: Mapping[str, str]) -> None:
+    def __init__(self, env: Mapping[str, str], lister: Lister) -> None:
+        self._lister = lister
+        self._may_have_made_directories = False
         self._env = env
         self._steps = 0
 
@@ -97,8 +103,15 @@ class _Reader:
                 yield from self._redirected(node, shell)
             case "file_redirect":
                 yield from self._redirect(node, shell, [])
-            case "subshell" | "command_substitution" | "process_substitution":
+            case "subshell" | "process_substitution":
                 yield from self._children(node, shell.child())
+            case "command_substitution":
+                found = list(self._children(node, shell.child()))
+                if len(found) == 1 and (names := self._lister(found[0])) is not None:
+                    shell.variables[source(node).strip()] = "\n".join(names)  # where `words` looks for it
+                yield from found
+            case "list":
+                yield from self._list(node.children, shell)
             case "pipeline":
                 yield from self._pipeline(node, shell)
             case "function_definition":
@@ -115,6 +128,14 @@ class _Reader:
         for child in node.named_children:
             yield from self._walk(child, shell)
 
+    def _list(self, parts: list[Node], shell: _Shell) -> Iterator[Call]:
+        """Only the outcome of a `cd` is known."""
+        for part in parts:
+            if (part.type, shell.cd_worked) in (("&&", False), ("||", True)):
+                return
+            if part.is_named:
+                yield from self._walk(part, shell)
+
     def _substitutions(self, node: Node, shell: _Shell) -> Iterator[Call]:
         for child in node.named_children:
             yield from (
@@ -125,7 +146,11 @@ class _Reader:
         piped = ""
         for part in node.named_children:
             found = list(self._walk(part, shell.child(), piped))
-            piped = _printed(found[-1]) if found else ""
+            piped = (
+                _printed(found[-1]) or "\n".join(self._lister(found[-1]) or ())
+                if found and part != node.named_children[-1]
+                else ""
+            )
             yield from found
 
     def _loop(self, node: Node, shell: _Shell) -> Iterator[Call]:
@@ -151,9 +176,10 @@ class _Reader:
         body = node.child_by_field_name("body")
         # The grammar hangs a redirect on a whole list or pipeline. It belongs to the last command.
         while body and body.type == "list":
-            *earlier, body = body.named_children
-            for part in earlier:
-                yield from self._walk(part, shell)
+            *earlier, operator, body = body.children
+            yield from self._list(earlier, shell)
+            if (operator.type, shell.cd_worked) in (("&&", False), ("||", True)):
+                return
         stdin, later, stray = "", [], list[str]()
         for redirect in node.children_by_field_name("redirect"):
             for part in redirect.named_children if redirect.type == "heredoc_redirect" else [redirect]:
@@ -204,7 +230,7 @@ class _Reader:
     def _run(self, call: Call, shell: _Shell) -> Iterator[Call]:
         if not call.words:
             return
-        program, arguments = call.program, call.words[1:]
+        program, arguments, shell.cd_worked = call.program, call.words[1:], None
         if program in shell.functions and shell.depth < MAX_DEPTH:
             inner = replace(
                 shell, depth=shell.depth + 1, functions={k: v for k, v in shell.functions.items() if k != program}
@@ -212,7 +238,7 @@ class _Reader:
             inner.variables = shell.variables | _positional(arguments)
             yield from self._walk(shell.functions[program], inner)
         elif program in ("cd", "pushd", "popd"):
-            _change_directory(shell, program, options.parse(arguments).all_operands)
+            _change_directory(shell, program, options.parse(arguments).all_operands, self._may_have_made_directories)
         elif program == "eval":
             yield from self.script(" ".join(arguments), replace(shell.child(), depth=shell.depth + 1))
         elif program in _SHELLS and (script := _inline_script(call)):
@@ -225,6 +251,7 @@ class _Reader:
                 call._replace(words=options.parse(arguments[1:], stop_at_operand=True).all_operands), shell
             )
         else:
+            self._may_have_made_directories |= program not in ("true", "echo", "pwd", "ls")
             yield call
 
 
@@ -260,11 +287,14 @@ def _unwrapped(call: Call, env: Mapping[str, str]) -> Call:
     return Call(words, cwd, changed, call.stdin)
 
 
-def _change_directory(shell: _Shell, program: str, operands: list[str]) -> None:
+def _change_directory(shell: _Shell, program: str, operands: list[str], may_be_new: bool) -> None:
     if program == "popd" or operands == ["-"]:
         target = shell.earlier.pop() if shell.earlier else None
     else:
         target = joined(shell.cwd, operands[0] if operands else shell.variables.get("HOME", UNKNOWN))
+    shell.cd_worked = (os.path.isdir(target) or (None if may_be_new else False)) if target else None
+    if shell.cd_worked is False:
+        return
     if program != "popd":
         shell.earlier.append(shell.cwd)
     shell.cwd = target

@@ -65,8 +65,12 @@ def _pieces(node: "Node", variables: Mapping[str, str], cwd: Path | None) -> lis
         case "concatenation" | "command_name":
             return [piece for child in node.children for piece in _pieces(child, variables, cwd)]
         case "simple_expansion" | "expansion":
-            name = text.strip().strip("${}")
+            name, has_default, default = text.strip().strip("${}").partition(":-")
+            if has_default and re.fullmatch(r"[\w./-]+", default):
+                return [(variables.get(name) or default, False)]
             return [(str(cwd or UNKNOWN), True) if name == "PWD" else (variables.get(name, UNKNOWN), False)]
+        case "command_substitution" if text.strip() in variables:
+            return [(variables[text.strip()], False)]
         case "command_substitution":
             return [(_substituted(" ".join(text.strip().strip("$()`").split()), cwd), True)]
         case "arithmetic_expansion" | "process_substitution" | "array":

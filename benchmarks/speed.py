@@ -1,0 +1,186 @@
+"""Each feature beside what it is measured against, in one run. Name some of them to run only those."""
+
+import argparse
+import hashlib
+import json
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from rig import Scratch, edit, guarded, medians, with_baseline, with_hooks
+
+from scopehooks.git import notes
+from scopehooks.git.checkout import locate
+from scopehooks.git.objects import Objects
+from scopehooks.githooks.scripts import OWN
+from scopehooks.worker import control
+
+AS_TASK = {"SCOPEHOOKS_TASK": "task0"}
+
+
+def report(what, ours, theirs, against):
+    print(f"{what:44} {ours * 1e3:7.1f} ms  {ours / theirs:5.2f} x {against} ({theirs * 1e3:.1f} ms)", flush=True)
+
+
+def one_commit(repo, **variables):
+    edit(repo)
+    return repo.timed("git", "commit", "-qm", "Change a file", **AS_TASK, **variables)
+
+
+def commit(scratch, args, files=1000, manifests=0):
+    ours = guarded(scratch, files)
+    if manifests:
+        checkout = locate(ours.root, ours.env)
+        notes.write(checkout, Objects(checkout), {hashlib.sha1(b"%d" % n).hexdigest(): b"{}" for n in range(manifests)})
+        ours.run("git", "gc", "-q")
+    repos = {"none": with_hooks(scratch / "none", files, {}), "baseline": with_baseline(scratch, files), "ours": ours}
+    time.sleep(1)  # or git distrusts the index, and reads every file
+    took = medians({name: partial(one_commit, repo) for name, repo in repos.items()}, args.rounds)
+    size, baseline = f"{files:,} files, {manifests:,} manifests", took["baseline"] - took["none"]
+    report(f"added to a commit, {size}", took["ours"] - took["none"], baseline, "baseline")
+    if files == 1000 and not manifests:
+
+        def first():
+            control.stop(ours.root / ".git")
+            return one_commit(ours)
+
+        cold = medians({"first": first, "off": partial(one_commit, ours, SCOPEHOOKS_WORKER="0")}, 5)
+        report("  the first, which starts the worker", cold["first"] - took["none"], baseline, "baseline")
+        report("  with the worker turned off", cold["off"] - took["none"], baseline, "baseline")
+
+
+def commands(scratch, args):
+    ours, none, baseline = guarded(scratch, 1000), with_hooks(scratch / "none", 1000, {}), with_baseline(scratch, 1000)
+
+    def after_edit(repo, *command):
+        edit(repo)
+        return repo.timed(*command, **AS_TASK)
+
+    pairs = {
+        "status": (("status",), ("git", "status", "--porcelain")),
+        "check": (("check",), ("git", "diff", "--cached", "--name-only")),
+        "claim": (("claim", "task0", "part0/"), ("git", "status", "--porcelain", "part0")),
+        "commit": (("commit", "-m", "x"), ("git", "commit", "-qam", "x")),
+    }
+    for name, (command, needed) in pairs.items():
+        runs = {"ours": partial(after_edit, ours, "scopehooks", *command), "git": partial(after_edit, none, *needed)}
+        took = medians(
+            runs | {"none": partial(one_commit, none), "baseline": partial(one_commit, baseline)}, args.rounds
+        )
+        report(
+            f"scopehooks {name}, over its git command",
+            took["ours"] - took["git"],
+            took["baseline"] - took["none"],
+            "baseline",
+        )
+
+
+def everyday(scratch, args):
+    repos = {"ours": guarded(scratch, 1000), "idle": with_hooks(scratch / "idle", 1000, dict.fromkeys(OWN, "exit 0"))}
+    hub = Scratch(scratch / "hub")
+    hub.fill(10)
+    hub.run(
+        "git", "update-ref", "--stdin", stdin="".join(f"create refs/heads/b{n} main\n" for n in range(1000)).encode()
+    )
+
+    def rebase(repo):
+        repo.run("git", "switch", "-qC", f"try{time.monotonic_ns()}", "topic")
+        return repo.timed("git", "rebase", "-q", "main", **AS_TASK)
+
+    def fetch(repo):
+        return repo.timed("git", "fetch", "-q", str(hub.root), f"refs/heads/*:refs/remotes/r{time.monotonic_ns()}/*")
+
+    def add(repo):
+        edit(repo, stage=False)
+        return repo.timed("git", "add", "part0/dir0/file0.py")
+
+    def gc(repo):
+        fetch(repo)
+        return repo.timed("git", "gc", "-q")
+
+    for repo in repos.values():
+        repo.run("git", "switch", "-qc", "topic", **AS_TASK)
+        for _ in range(100):
+            one_commit(repo)
+        repo.run("git", "switch", "-q", "main", **AS_TASK)
+        repo.run("git", "commit", "-qm", "Move on", "--allow-empty")
+    jobs = {"git add": add, "git status": lambda repo: repo.timed("git", "status"), "a 100-commit rebase": rebase}
+    for name, job in (jobs | {"a fetch of 1,000 refs": fetch, "git gc": gc}).items():
+        took = medians(
+            {key: partial(job, repo) for key, repo in repos.items()}, 60 if name in ("git add", "git status") else 3
+        )
+        report(name, took["ours"], took["idle"], "hooks that only exit 0")
+
+
+def sweep(scratch, args):
+    repo = guarded(scratch, 1000)
+    for n in range(50_000):
+        file = repo.root / f"part{n % 20}/new{n // 1000}/file{n}.py"
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(f"value = {n}\n")
+    staging = repo.timed("git", "add", ".")
+    report(
+        "refusing a sweep of 50,000 files",
+        repo.timed("git", "commit", "-m", "x", check=False, **AS_TASK),
+        staging,
+        "git add .",
+    )
+
+
+def agent(scratch, args):
+    if not args.peer:
+        return print("agent-hook: give --peer, the path of cc-safety-net's program")
+    repo = guarded(scratch, 1000, tasks=0)
+    repo.run("scopehooks", "install", "--agent", "claude")
+    hook = json.loads((repo.root / ".claude/settings.local.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0]
+
+    def send(command, session, event, tool, fields):
+        call = {
+            "session_id": session,
+            "cwd": str(repo.root),
+            "hook_event_name": event,
+            "tool_name": tool,
+            "tool_input": fields,
+        }
+        return repo.timed("sh", "-c", command, stdin=json.dumps(call).encode())
+
+    def ours(session, tool, fields):
+        before = send(hook["command"], session, "PreToolUse", tool, fields)
+        if tool == "Edit":
+            edit(repo, fields["file_path"], stage=False)
+        return max(before, send(hook["command"], session, "PostToolUse", tool, fields))
+
+    ours("neighbour", "Edit", {"file_path": "part1/dir0/file1.py"})
+    calls = {
+        "an edit": ("Edit", {"file_path": "part0/dir0/file0.py"}),
+        "a plain command": ("Bash", {"command": "npm test 2>&1 | tail"}),
+        "a git command": ("Bash", {"command": "git add part0"}),
+    }
+    for name, call in calls.items():
+        peer = partial(send, f"exec {args.peer} hook --claude-code", "a", "PreToolUse", *call)
+        took = medians({"ours": partial(ours, "a", *call), "peer": peer}, args.rounds)
+        report(f"agent-hook, {name}", took["ours"], took["peer"], "cc-safety-net")
+    return None
+
+
+BENCHMARKS = {
+    "commit": commit,
+    "many-files": partial(commit, files=100_000),
+    "many-manifests": partial(commit, manifests=100_000),
+    "commands": commands,
+    "agent": agent,
+    "everyday": everyday,
+    "sweep": sweep,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="|".join(BENCHMARKS))
+    parser.add_argument("--rounds", type=int, default=25)
+    parser.add_argument("--peer", help="cc-safety-net's program, from `npm install cc-safety-net`")
+    arguments = parser.parse_args()
+    for chosen in arguments.names or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as folder:
+            BENCHMARKS[chosen](Path(folder), arguments)
+            control.stop(Path(folder, "scopehooks/.git"))
