@@ -50,7 +50,8 @@ def test_a_file_size_limit_leaves_nothing_broken(plain, capsys):
 
 def squeeze(site, run_with, amounts, purpose):
     counts = Counter()
-    for room, name in dice(purpose).sample(list(itertools.product(amounts, COMMANDS)), length(2, 40)):
+    cases = dice(purpose).sample(list(itertools.product(amounts, COMMANDS)), length(1, 40))
+    for room, name in [*cases, (0, "safe commit")]:  # so that even a brief run meets a failed write
         print(f"{name}, with room for {room}")  # pytest shows this on a failure
         site.edit()
         done = run_with(room, COMMANDS[name])
