@@ -39,6 +39,8 @@ class Scratch:
         head = "commit refs/heads/main\ncommitter Bench <bench@example.com> 1700000000 +0000\ndata 5\nStart\n"
         self.run("git", "fast-import", "--quiet", stdin=(head + body).encode())
         self.run("git", "reset", "-q", "--hard")
+        time.sleep(1)  # git reads every file that is as new as its index
+        self.run("git", "update-index", "--refresh", "--force-write-index")
 
 
 def medians(contenders, rounds):

@@ -35,7 +35,6 @@ def commit(scratch, args, files=1000, manifests=0):
         notes.write(checkout, Objects(checkout), {hashlib.sha1(b"%d" % n).hexdigest(): b"{}" for n in range(manifests)})
         ours.run("git", "gc", "-q")
     repos = {"none": with_hooks(scratch / "none", files, {}), "baseline": with_baseline(scratch, files), "ours": ours}
-    time.sleep(1)  # or git distrusts the index, and reads every file
     took = medians({name: partial(one_commit, repo) for name, repo in repos.items()}, args.rounds)
     size, baseline = f"{files:,} files, {manifests:,} manifests", took["baseline"] - took["none"]
     report(f"added to a commit, {size}", took["ours"] - took["none"], baseline, "baseline")
@@ -85,6 +84,7 @@ def everyday(scratch, args):
     )
 
     def rebase(repo):
+        repo.run("git", "reset", "-q", "--hard", **AS_TASK)
         repo.run("git", "switch", "-qC", f"try{time.monotonic_ns()}", "topic")
         return repo.timed("git", "rebase", "-q", "main", **AS_TASK)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from scopehooks.agents.places import Place, Places, real
 from scopehooks.agents.shell import bypass
 from scopehooks.git import worktree
+from scopehooks.guard import copying
 from scopehooks.guard import place as wrong_place
 from scopehooks.guard.hazards import hazards_in
 from scopehooks.guard.judging import Judgement
@@ -30,9 +31,7 @@ def grouped(places: Places, paths: Iterable[Path], follows_link: bool = True) ->
 
 
 def not_ignored(place: Place, paths: Sequence[str]) -> list[str]:
-    workspace = place.workspace
-    untracked = [path for path in paths if path and not workspace.objects.entry(workspace.head, path)]
-    ignored = worktree.ignored(place.checkout, untracked) if untracked else set()
+    ignored = copying.ignored_among(place.workspace, list(filter(None, paths)))
     return [path for path in paths if path and path not in ignored]
 
 

@@ -79,6 +79,14 @@ class Ahead:
 
     def _dirty(self, pathspecs: Sequence[str] | None = None, untracked: bool = False) -> list[DirtyFile]:
         """With no pathspecs, the whole checkout's."""
+        if pathspecs and all(re.fullmatch(r"[\w./][\w./ -]*", word) for word in pathspecs):  # plain paths need no git
+            inside = (
+                self.place.relative(real(path, follows_link=False))
+                for word in pathspecs
+                if (path := joined(self.git.cwd, word))
+            )
+            wanted = [patterns.literal(path) or "**" for path in inside if path is not None]
+            return [file for file in self._dirty(None, untracked) if patterns.covers(wanted, file.path)]
         if pathspecs:
             return worktree.dirty_matching(self.checkout, _known(pathspecs), self.prefix, untracked)
         return [file for file in self.place.dirty.values() if untracked or not file.is_untracked]

@@ -2,12 +2,13 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from scopehooks.git import operation, worktree
+from scopehooks.git.dirt import dirty_among
 from scopehooks.git.operation import Operation
 from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard import acting, stashing
@@ -57,7 +58,14 @@ class Place:
         return operation.current(self.checkout)
 
     def is_dirty(self, path: str) -> bool:
-        return path in self.dirty if "dirty" in self.__dict__ else path in worktree.dirty_paths(self.checkout, [path])
+        return (
+            path in self.dirty
+            if "dirty" in self.__dict__
+            else bool(dirty_among(self.checkout, self.workspace.objects, [path]))
+        )
+
+    def dirty_if_known(self) -> Collection[str] | None:
+        return self.dirty if "dirty" in self.__dict__ else None
 
     def act_as(self, task: str) -> None:
         self.workspace.env = {**self.workspace.env, TASK_VARIABLE: task}

@@ -18,9 +18,10 @@ _EXCLUDE_NOTE = "# scopehooks"
 
 def command(name: str) -> str:
     """It holds no path of this machine, so it can be committed, and does nothing where we are not installed."""
-    find = 'git -C "${CLAUDE_PROJECT_DIR:-.}" rev-parse --path-format=absolute --git-common-dir 2>/dev/null'
+    ask_git = 'git -C "${CLAUDE_PROJECT_DIR:-.}" rev-parse --path-format=absolute --git-common-dir 2>/dev/null'
+    find = f'scopehooks_dir="${{CLAUDE_PROJECT_DIR:-.}}/.git"; [ -d "$scopehooks_dir" ] || scopehooks_dir=$({ask_git})'
     launcher = '"$scopehooks_dir"/scopehooks-hooks/scopehooks'
-    return f"scopehooks_dir=$({find}); if [ -x {launcher} ]; then exec {launcher} agent-hook {name}; fi; echo {{}}"
+    return f"{find}; if [ -x {launcher} ]; then exec {launcher} agent-hook {name}; fi; echo {{}}"
 
 
 def is_installed(checkout: Checkout, name: str) -> bool:

@@ -120,7 +120,7 @@ class Watcher:
     def _checkpoint(self, place: Place, begins_command: bool = False) -> None:
         workspace = place.workspace
         with acting.claims_settled(workspace) as claims:
-            changed = edits.checkpoint(workspace, claims)
+            changed = edits.checkpoint(workspace, claims, dirty=place.dirty_if_known())
             place.scene = scene = acting.scene_of(workspace, claims)
             if begins_command:
                 task = scene.actor.name if scene.actor.has_declared else None

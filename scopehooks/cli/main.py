@@ -5,7 +5,9 @@ import importlib
 import json
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -36,6 +38,7 @@ COMMANDS = {
     "agent-hook": "answer a harness's hook",
     "sync": "exchange manifests with a remote",
 }
+_PARSING = threading.Lock()  # intermixed parsing changes the parser as it goes, and the worker shares each
 INTERNAL = ("framework-entry",)
 
 
@@ -86,7 +89,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         args, unknown = parser.parse_known_args(argv[1:split])
         args.git_arguments = [*unknown, *argv[split:]]
         return args
-    args = parser.parse_intermixed_args(argv[1:split])
+    with _PARSING:
+        args = parser.parse_intermixed_args(argv[1:split])
     if paths := argv[split + 1 :]:
         if not hasattr(args, "paths"):
             parser.error("takes no paths")
@@ -109,6 +113,7 @@ def _explain_usage(argv: Sequence[str]) -> NoReturn:
     parser.error("the command must come first")
 
 
+@cache
 def command_parser(name: str) -> argparse.ArgumentParser:
     module = importlib.import_module(f"scopehooks.cli.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(prog=f"scopehooks {name}", description=COMMANDS.get(name), allow_abbrev=False)

@@ -42,6 +42,12 @@ def copy_files(workspace: Workspace, board: Board, paths: Collection[str], reaso
     return {copy.path for copy, _ in found}
 
 
+def ignored_among(workspace: Workspace, paths: Collection[str]) -> set[str]:
+    """A committed file is never ignored. One that was only staged, by force, is."""
+    new = [path for path in paths if not workspace.objects.entry(workspace.head, path)]
+    return worktree.ignored(workspace.checkout, new) if new else set()
+
+
 def read_file(file: Path) -> tuple[int, bytes] | None:
     """Its mode and bytes. None for what is absent, too large, or neither a file nor a link."""
     with contextlib.suppress(OSError):
@@ -55,7 +61,7 @@ def read_file(file: Path) -> tuple[int, bytes] | None:
 
 def _read(workspace: Workspace, board: Board, paths: list[str], reason: str) -> Iterator[tuple[Copy, bytes]]:
     checkout, room = workspace.checkout, MAX_BYTES_AT_ONCE
-    ignored = worktree.ignored(checkout, paths) if paths else set()
+    ignored = ignored_among(workspace, paths)
     for path in paths:
         if room > 0 and path not in ignored and (found := read_file(checkout.root / path)):
             mode, content = found

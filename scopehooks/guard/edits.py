@@ -47,7 +47,9 @@ def end_reservations(workspace: Workspace, claims: Claims, session: str, paths: 
         here[path] = [edit._replace(reserved_until=0) if edit.session == session else edit for edit in here[path]]
 
 
-def checkpoint(workspace: Workspace, claims: Claims, in_doubt: Collection[Running] = ()) -> list[str]:
+def checkpoint(
+    workspace: Workspace, claims: Claims, in_doubt: Collection[Running] = (), dirty: Collection[str] | None = None
+) -> list[str]:
     """What changed since the last look belongs to the one agent whose command was running, or else to nobody.
 
     Returns the dirty files that changed.
@@ -55,7 +57,7 @@ def checkpoint(workspace: Workspace, claims: Claims, in_doubt: Collection[Runnin
     checkout = workspace.checkout
     name = f"seen:{checkout.id}"
     before: Stamps = workspace.store.scratch(name) or {}
-    now = {path: stamp(checkout.root / path) for path in worktree.dirty_paths(checkout)}
+    now = {path: stamp(checkout.root / path) for path in (worktree.dirty_paths(checkout) if dirty is None else dirty)}
     changed = sorted(path for path in now if before.get(path) != now[path])
     if now != before:
         workspace.store.keep_scratch(name, now)

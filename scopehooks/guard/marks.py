@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
+from scopehooks.git.dirt import dirty_among
 from scopehooks.guard.edits import running_here
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.claims import Claims
@@ -53,7 +54,7 @@ def _clear_in(workspace: Workspace, claims: Claims, checkout: Checkout, just_com
     marked = {path for marks in all_marks for path in marks[checkout.id]}.union(stale, settled)
     if not marked and not edited:
         return
-    clean = marked - worktree.dirty_paths(checkout, marked)
+    clean = marked - dirty_among(checkout, workspace.objects, marked)
     # `git commit -a` updates the index only after its last hook.
     for path, blob in worktree.disk_blobs(checkout, marked.union(edited).intersection(just_committed)).items():
         entry = workspace.objects.entry(workspace.head, path)

@@ -24,7 +24,7 @@ _WORDS = {
     Topic.ALSO_EDITED: "{subject} is also being edited in another worktree, by {items}. Expect a merge conflict",
     Topic.READ_CHANGED: "changed since you read it, so read it again before you rely on it: {items}",
     Topic.INTRUDED: "your call changed files that others have work in. Leave them as they are, and tell the user: {items}",
-    Topic.VANISHED: "others' uncommitted work vanished during your command: {items}. Run `scopehooks recover` now",
+    Topic.VANISHED: "others' work vanished during your command: {items}. Run `scopehooks recover` now",
     Topic.DROPPED: "you took others' commits off the branch, which was at {subject}. Tell the user: {items}",
     Topic.NO_OWNER: "changed while several agents ran commands, so nobody's: {items}. Name yours when you commit",
     Topic.LANDED_WRONG: "commit {subject} is flagged for what it should not hold. Tell the user: {items}",
