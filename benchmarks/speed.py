@@ -128,6 +128,20 @@ def sweep(scratch, args):
     )
 
 
+def verify(scratch, args):
+    repo = guarded(scratch, 100_000)
+
+    def once():
+        edit(repo, stage=False)
+        return repo.timed("scopehooks", "verify", "--", "true", **AS_TASK)
+
+    once()
+    time.sleep(1)  # git reads every file that is as new as its index
+    took = medians({"ours": once, "status": partial(repo.timed, "git", "status")}, 7)
+    repo.run("scopehooks", "uninstall")
+    report("verify on 100,000 files, after its first run", took["ours"], took["status"], "git status")
+
+
 def agent(scratch, args):
     if not args.peer:
         return print("agent-hook: give --peer, the path of cc-safety-net's program")
@@ -172,6 +186,7 @@ BENCHMARKS = {
     "agent": agent,
     "everyday": everyday,
     "sweep": sweep,
+    "verify": verify,
 }
 
 if __name__ == "__main__":

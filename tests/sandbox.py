@@ -29,7 +29,6 @@ _PASSED_THROUGH = (
     "HTTP_PROXY",
     "HTTPS_PROXY",
     "NO_PROXY",
-    "TMPDIR",
     "SCOPEHOOKS_WORKER",
 )
 
@@ -41,7 +40,13 @@ def sealed_environment(home):
         '[protocol "file"]\nallow = always\n[gc]\nauto = 0\n[maintenance]\nauto = false\n'
     )
     inherited = {name: value for name, value in os.environ.items() if name.upper().startswith(_PASSED_THROUGH)}
-    fixed = {"HOME": str(home), "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", "GIT_EDITOR": "true"}
+    fixed = {
+        "HOME": str(home),
+        "TMPDIR": str(home),
+        "LANG": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_EDITOR": "true",
+    }
     return inherited | fixed | {"PATH": TOOLS + os.pathsep + os.environ["PATH"]}
 
 

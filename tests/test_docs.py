@@ -65,3 +65,13 @@ def test_command_reference_is_current():
     if os.environ.get("UPDATE_DOCS"):
         page.write_text("\n".join(sections))
     assert page.read_text() == "\n".join(sections)
+
+
+def test_guide_takes_three_agents_from_claim_to_release(plain):
+    said = plain.person.at("..").says(
+        "\n".join(blocks("docs/tasks.md", "sh")), 0, "PORT=31", "as it stands", "Released task ui"
+    )
+    assert "schema.json" in said.partition("relies on")[2]
+    shop = plain.person.at("../shop")
+    assert shop.json("status")["tasks"] == [] and len(shop("git worktree list").splitlines()) == 1
+    assert {verdict for verdict, _ in shop.audit("")} == {"clean"}

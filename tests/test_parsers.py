@@ -81,6 +81,22 @@ def test_config():
         parse_config("c", b"amend: false")
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("resources: {web: {ports: 3199-3100}}", "range of ports"),
+        ("resources: {web: {env: my port}}", "variable"),
+        ("resources: {web: {port: 1}}", "Did you mean ports"),
+        ("generated: [{paths: [a]}]", "both"),
+        ("verify: {link: ['*.log']}", "one file"),
+    ],
+)
+def test_bad_config(text, cause):
+    with pytest.raises(BadInput, match="c:1: ") as raised:
+        parse_config("c", text.encode())
+    assert cause in " ".join([raised.value.cause, *raised.value.hints])
+
+
 def mutations(content, seed):
     rng = random.Random(seed)
     for _ in range(1500):

@@ -1,5 +1,7 @@
 """`scopehooks commit`, and manifests under races and crashes."""
 
+import shutil
+
 import pytest
 from sandbox import finish
 
@@ -118,3 +120,11 @@ def test_conflict_markers_are_not_committed(repo):
     repo.api("echo one >> api/users.py; git stash -q")
     repo.api.commit("api/users.py")
     repo.api.says("git stash pop || scopehooks commit -m x", 1, "still in conflict")
+
+
+def test_a_reset_in_the_middle_loses_nothing(repo):
+    git = shutil.which("git", path=repo.env["PATH"])
+    unstage = f'case "$*" in *" status "*) {git} reset -q -- api/users.py;; esac'
+    repo.write("../bin/git", f'#!/bin/sh\n{git} "$@"; status=$?\n{unstage}\nexit $status\n', executable=True)
+    repo.api("echo a >> api/users.py; git add api; PATH=$PWD/../bin:$PATH SCOPEHOOKS_WORKER=0 scopehooks commit -m x")
+    assert repo.api.changed() == {"api/users.py"}

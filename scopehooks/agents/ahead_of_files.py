@@ -1,6 +1,5 @@
 """Judges writes and removals before they happen."""
 
-import contextlib
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
@@ -15,7 +14,6 @@ from scopehooks.guard.judging import Judgement
 from scopehooks.guard.refusing import enforce
 from scopehooks.model import patterns
 from scopehooks.model.change import Change, Entry
-from scopehooks.model.errors import BadInput
 from scopehooks.model.finding import Finding, Rule
 from scopehooks.rules import ahead
 from scopehooks.rules.place import judge_worktree
@@ -49,8 +47,6 @@ def judge_write(place: Place, paths: Sequence[str], content: str = "") -> None:
 def write_findings(place: Place, paths: Sequence[str], content: str = "") -> list[Finding]:
     workspace, (actor, _, board) = place.workspace, place.scene
     changes = [Change(path, None, Entry(0o100644, "")) for path in without_carried(place, paths)]
-    with contextlib.suppress(BadInput):  # the commit will be refused, and the agent may be mending that very file
-        board = board.under(workspace.plans.config())
     hazards = hazards_in(place.checkout, workspace.objects, None, changes, lambda _: os.fsencode(content))
     dirty = [path for path in paths if place.is_dirty(path)]
     findings = (

@@ -24,7 +24,12 @@ def catch_up(place: Place, scene: Scene, command: Running, git_commands: set[str
     if git_commands & {"rebase", "merge", "pull"}:
         wrong_place.sign(workspace, wrong_place.MERGER, *wrong_place.REBASERS)
     stash = checkout.resolve("refs/stash")
-    if "stash" in git_commands and stash and stash not in command.tips and not workspace.store.stash_events(stash):
+    if (
+        "stash" in git_commands
+        and stash
+        and stash not in command.tips
+        and not workspace.store.events_of("stash", stash)
+    ):
         stashing.record(workspace, scene.actor, stash)
     old, new = command.head, workspace.head
     lost = history.left_on_no_branch(checkout, "HEAD", old, new) if old and new and old != new else []

@@ -75,7 +75,9 @@ class Place:
         """For a command that reaches in from another checkout, and so does not act as the task bound here."""
         with acting.claims_settled(self.workspace) as claims:
             actor = acting.identify(other.workspace, claims)
-            actor, board = sessions.seen_by(actor, claims, self.checkout.id, self.workspace.now)
+            actor, board = sessions.seen_by(
+                actor, claims, self.checkout.id, self.workspace.now, acting.config_or_default(self.workspace)
+            )
         self.scene = Scene(actor, claims, board)
 
     def relative(self, path: Path) -> str | None:

@@ -1,7 +1,7 @@
 import argparse
 
 from scopehooks.cli.common import Reply, add_task_option, open_store, path_argument
-from scopehooks.guard import handover
+from scopehooks.guard import approving
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import BadInput
 from scopehooks.report import tasks
@@ -17,6 +17,6 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     if not args.paths:
         raise BadInput("name each file to approve")
     open_store(workspace)
-    blobs = handover.approve(workspace, args.task, [path_argument(workspace, path) for path in args.paths])
+    blobs = approving.approve(workspace, args.task, [path_argument(workspace, path) for path in args.paths])
     approved = [{"path": path, "blob": blob} for path, blob in blobs.items()]
     return Reply([tasks.approved(args.task, list(blobs))], {"task": args.task, "approved": approved})

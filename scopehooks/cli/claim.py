@@ -1,18 +1,23 @@
 import argparse
 import math
 import re
+import time
 
-from scopehooks.cli.common import Reply, add_session_option, open_store, path_argument, pattern_argument
+from scopehooks.cli.common import Reply, add_session_option, open_store, path_argument, pattern_argument, worktree_of
 from scopehooks.githooks.reading import reader
 from scopehooks.guard import acting, claiming
+from scopehooks.guard.resources import Busy
 from scopehooks.guard.workspace import Workspace
+from scopehooks.lifecycle.worktrees import claim_with_worktree
 from scopehooks.model import config, declaration, patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, BadInput
+from scopehooks.model.task import Task
 from scopehooks.report import status, tasks
 from scopehooks.store.plans import read_limited
 
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+WAIT_INTERVAL = 0.25
 MAX_TTL = 365 * 86400
 
 
@@ -25,9 +30,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("--protect", "PATTERN", "paths that the task must never commit"),
         ("--read", "PATTERN", "paths that the task relies on"),
         ("--adopt", "PATH", "take a file that is already dirty, on the record"),
-        ("--need", "NAME:MODE", "record a resource that the task needs"),
+        ("--need", "NAME:MODE", "a resource: exclusive, partitioned, immutable or forbidden"),
     ):
         parser.add_argument(flag, action="append", default=[], metavar=value, help=f"{job} (repeats)")
+    parser.add_argument(
+        "--worktree", action="store_true", help="make a worktree and branch for the task, and bind them"
+    )
+    parser.add_argument("--wait", nargs="?", const="10m", metavar="TIME", help="wait for a resource (default: 10m)")
     parser.add_argument("--ttl", help="the lease, such as 90s, 30m or 1d (default: 2h)")
     parser.add_argument(
         "--resume", action="store_true", help="take over the task, or a paused rebase, from someone else"
@@ -46,13 +55,26 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
             )
         task = claiming.claim_for_session(workspace, request.adopt, request.resume)
         return Reply(tasks.claimed_for_session(task), status.task_data(task, None))
-    task = claiming.claim(workspace, request)
-    here, session = workspace.checkout, actor.session
-    is_bound_here = task.worktree == here.id
-    is_known = is_bound_here or bool(session and session.id and task.session == session.id and not task.worktree)
+    task = _claim(args, workspace, request)
+    here, session, worktree = workspace.checkout, actor.session, worktree_of(workspace, task)
+    is_known = bool(task.worktree) or bool(session and session.id and task.session == session.id)
     waiting = task.pre_existing.get(here.id, [])
-    data = status.task_data(task, str(here.root) if is_bound_here else None) | {"preExisting": waiting}
-    return Reply(tasks.claimed(task, waiting, is_known, reader(workspace)), data)
+    data = status.task_data(task, worktree) | {"preExisting": waiting}
+    elsewhere = worktree if task.worktree != here.id else None
+    return Reply(tasks.claimed(task, waiting, is_known, elsewhere, reader(workspace)), data)
+
+
+def _claim(args: argparse.Namespace, workspace: Workspace, request: claiming.Request) -> Task:
+    if args.worktree or args.wait:
+        workspace.need_caller()
+    deadline = time.monotonic() + (_seconds(args.wait, "--wait") if args.wait else 0)
+    while True:
+        try:
+            return claim_with_worktree(workspace, request) if args.worktree else claiming.claim(workspace, request)
+        except Busy:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(WAIT_INTERVAL)
 
 
 def _request(args: argparse.Namespace, workspace: Workspace, own_name: str | None) -> claiming.Request:
@@ -88,10 +110,12 @@ def _adopted(workspace: Workspace, typed: str) -> str:
     return path
 
 
-def _seconds(typed: str) -> float:
+def _seconds(typed: str, flag: str = "--ttl") -> float:
     text = typed.lower().replace(" ", "")
     part = r"(\d+(?:\.\d+)?)(s|min|m|h|d)"
     total = math.fsum(float(number) * _SECONDS[unit] for number, unit in re.findall(part, text))
     if not re.fullmatch(f"(?:{part})+", text) or not 0 < total <= MAX_TTL:
-        raise BadInput(f"--ttl {typed} is not a length of time, up to a year", "Give a unit, as in 90s, 30m, 2h or 1d.")
+        raise BadInput(
+            f"{flag} {typed} is not a length of time, up to a year", "Give a unit, as in 90s, 30m, 2h or 1d."
+        )
     return total

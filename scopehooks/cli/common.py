@@ -15,6 +15,7 @@ from scopehooks.model import patterns
 from scopehooks.model.actor import ANONYMOUS_AGENT_VARIABLE
 from scopehooks.model.errors import SELF, BadInput
 from scopehooks.model.notice import Topic
+from scopehooks.model.task import Task
 from scopehooks.store import database
 
 
@@ -73,3 +74,9 @@ def _from_here(workspace: Workspace, typed: str) -> str:
     if not whole.is_relative_to(workspace.checkout.root.resolve()):
         raise BadInput(f"{typed} is outside the repository", "Paths are relative to the current directory, as in git.")
     return Path(os.path.relpath(whole, workspace.invocation.cwd)).as_posix() + ("/" if typed.endswith("/") else "")
+
+
+def worktree_of(workspace: Workspace, task: Task) -> str | None:
+    here = workspace.checkout
+    places = [] if not task.worktree else [here] if task.worktree == here.id else here.siblings()
+    return next((str(checkout.root) for checkout in places if checkout.id == task.worktree), None)

@@ -1,9 +1,11 @@
 import argparse
 
-from scopehooks.cli.common import Reply, add_task_option, open_store
-from scopehooks.guard import handover
+from scopehooks.cli.common import Reply, add_task_option, open_store, worktree_of
+from scopehooks.githooks.reading import reader
+from scopehooks.guard import acting
 from scopehooks.guard.workspace import Workspace
-from scopehooks.report import tasks
+from scopehooks.lifecycle.releasing import release
+from scopehooks.report import handover
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,5 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     open_store(workspace)
-    left = handover.release(workspace, args.task, args.abandon)
-    return Reply(tasks.released(args.task, left), {"task": args.task, "abandoned": left})
+    is_person = acting.identify(workspace, workspace.store.read()).is_person
+    done = release(workspace, args.task, args.abandon)
+    elsewhere = worktree_of(workspace, done.task) if done.task.worktree != workspace.checkout.id else None
+    return Reply(
+        handover.text(done, is_person, elsewhere, reader(workspace)), handover.data(done), int(not done.is_released)
+    )

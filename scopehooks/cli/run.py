@@ -5,9 +5,9 @@ import signal
 import subprocess
 import sys
 
-from scopehooks.cli.common import Reply, open_store
+from scopehooks.cli.common import Reply, open_store, worktree_of
 from scopehooks.githooks import installer
-from scopehooks.guard import acting, leases
+from scopehooks.guard import acting, leases, resources
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.actor import TASK_VARIABLE
 from scopehooks.model.errors import SELF, BadInput
@@ -35,7 +35,10 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
             )
         task.runs.append([os.getpid(), leases.started_at(os.getpid()) or 0])
     path = f"{installer.install_git_shim(workspace.checkout)}{os.pathsep}{workspace.env.get('PATH', os.defpath)}"
-    env = {**workspace.env, TASK_VARIABLE: task.name, "PATH": path}
+    env = {**resources.environment(workspace, task), TASK_VARIABLE: task.name, "PATH": path}
+    if task.worktree != workspace.checkout.id and (worktree := worktree_of(workspace, task)):
+        env["PWD"] = worktree
+        os.chdir(worktree)
     print(text.lines(map(notices.line, workspace.notices)), end="", file=sys.stderr, flush=True)
     workspace.notices.clear()
     workspace.store.close()

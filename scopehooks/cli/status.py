@@ -4,8 +4,8 @@ import sys
 import time
 
 from scopehooks.cli.common import Reply, add_task_option, open_store
-from scopehooks.guard.overview import overview
 from scopehooks.guard.workspace import Workspace
+from scopehooks.lifecycle.overview import overview
 from scopehooks.report import status
 from scopehooks.report.text import lines
 

@@ -28,6 +28,11 @@ def tips(checkout: Checkout) -> list[str]:
     return checkout.git("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/stash").split()
 
 
+def recent_branches(checkout: Checkout, limit: int) -> dict[str, str]:
+    query = ("--sort=-committerdate", f"--count={limit}", "--format=%(refname:short) %(objectname)", "refs/heads")
+    return dict(line.split(" ") for line in checkout.git("for-each-ref", *query).splitlines())
+
+
 def made_here_since(checkout: Checkout, before: Iterable[str | None], since: float) -> list[str]:
     """Commits that the branches gained by no fetch, and that are no older than that, oldest first."""
     recent = ("--branches", f"--max-age={int(since) - 1}", "--not", "--remotes")

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import posixpath
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -84,9 +85,9 @@ class Objects:
         return str(found.id) if isinstance(found, pygit2.Tree) else None
 
     def files_in(self, revision: str | None, directory: str) -> dict[str, Entry]:
-        tree = self._at(revision, directory)
+        tree = self._at(revision, directory) if directory else self.tree(revision)
         children = _children(tree) if isinstance(tree, pygit2.Tree) else {}
-        return {f"{directory}/{name}": entry for name, child in children.items() if (entry := _file(child))}
+        return {posixpath.join(directory, name): entry for name, child in children.items() if (entry := _file(child))}
 
     def changes(self, old: str | None, new: str | None) -> list[Change]:
         """Skips equal subtrees, so the cost follows the change. libgit2's own diff visits every file."""

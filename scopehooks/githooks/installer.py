@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scopehooks.agents import settings as agent_settings
 from scopehooks.agents.harnesses import HARNESSES
-from scopehooks.git import hook_config
+from scopehooks.git import hook_config, private_copy
 from scopehooks.git.checkout import Checkout
 from scopehooks.githooks import chain, scripts
 from scopehooks.githooks.layout import Layout, Settings
@@ -69,6 +69,7 @@ def uninstall(checkout: Checkout) -> bool:
     if not layout.home.exists() and not chain.has_ours(layout.default_hooks):
         return False
     control.stop(checkout.common_dir)
+    private_copy.discard(private_copy.folder_for(checkout))
     with _changing(layout):
         settings = layout.settings()
         for name, sibling in itertools.product(settings.agents if settings else (), checkout.siblings()):

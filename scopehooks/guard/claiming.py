@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from scopehooks.git.checkout import MAIN
-from scopehooks.guard import acting, edits, leases, place, scope
+from scopehooks.guard import acting, edits, leases, place, resources, scope
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
@@ -23,6 +23,7 @@ class Request(NamedTuple):
     adopt: tuple[str, ...] = ()
     ttl: float | None = None
     resume: bool = False
+    is_elsewhere: bool = False  # the task is to work in a worktree of its own, and not here
 
 
 def claim(workspace: Workspace, request: Request) -> Task:
@@ -39,7 +40,7 @@ def claim(workspace: Workspace, request: Request) -> Task:
             scope.apply_plan(workspace, claims, task, file, with_edits=actor.unknown_task == task.name)
         claims.tasks[task.name] = task
         _widen(workspace, claims, actor, task, request, is_first=is_new and not file)
-        _bind(workspace, actor, task, request.resume)
+        _bind(workspace, actor, task, request.resume, request.is_elsewhere)
         _accept_place(workspace, claims, actor._replace(tasks=(task,)), request.resume)
         task.ttl = request.ttl or task.ttl
         task.active_at = workspace.now
@@ -77,14 +78,18 @@ def _widen(workspace: Workspace, claims: Claims, actor: Actor, task: Task, reque
             "Leave those paths alone, and tell the user what you need and why.",
             next_command=(SELF, "status"),
         )
-    scope.redeclare(
-        workspace,
-        claims,
-        task,
-        task.plan,
-        task.claimed.plus(more),
-        [*request.adopt, *_own_edits(workspace, claims, actor)],
-    )
+    forbidden = {name for name, (mode, _) in task.resources.items() if mode == "forbidden"}
+    needs = request.declaration.needs
+    lifted = forbidden.intersection(need.rpartition(":")[0] for need in needs if not need.endswith(":forbidden"))
+    if lifted and not actor.is_person:
+        raise Declined(f"{min(lifted)} is forbidden to task {task.name}, and only a person can change that")
+    is_away = request.is_elsewhere or task.worktree not in (None, workspace.checkout.id)
+    own = None if is_away else [*request.adopt, *_own_edits(workspace, claims, actor)]
+    # A need that is given again counts as the latest, and is tried again if the task had lost it.
+    claimed = task.claimed.minus(Declaration(needs=needs)).plus(more._replace(needs=needs))
+    scope.redeclare(workspace, claims, task, task.plan, claimed, own)
+    if needs:
+        resources.acquire(workspace, claims, task, task.declaration.needs)
     task.widened += widening
     _adopt(workspace, claims, actor, task, request.adopt, wanted)
 
@@ -162,15 +167,17 @@ def _require_free(workspace: Workspace, claims: Claims, task: Task, paths: tuple
             raise Declined(f"{path} is task {owner.name}'s work, and cannot be adopted", next_command=(SELF, "status"))
 
 
-def _bind(workspace: Workspace, actor: Actor, task: Task, resume: bool) -> None:
+def _bind(workspace: Workspace, actor: Actor, task: Task, resume: bool, is_elsewhere: bool) -> None:
     here = workspace.checkout
     if resume:
-        task.worktree = task.session = None
+        task.worktree, task.session = task.worktree if is_elsewhere else None, None
     if actor.session and not task.session:
         task.session = actor.session.id
+    if is_elsewhere or task.worktree not in (None, here.id):
+        return
     if not task.checkouts or resume or not actor.is_person or here.id != MAIN:
         # A person who widens a task from the main checkout does not put it to work there.
         task.checkouts = list(dict.fromkeys([*task.checkouts, here.id]))
     if here.id != MAIN and not task.worktree:
-        (here.git_dir / acting.BOUND_MARKER).touch()
+        (here.git_dir / acting.BOUND_MARKER).write_text(task.name)
         task.worktree = here.id

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
+from scopehooks.guard import resources
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.claims import Claims
+from scopehooks.model.errors import Problem
 from scopehooks.model.intersection import NamesDirectory
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task, set_marks
@@ -57,6 +59,10 @@ def renew(workspace: Workspace, claims: Claims, task: Task) -> None:
         taker = claims.tasks[name]
         taker.yields_to = [other for other in taker.yields_to if other != task.name]
         workspace.tell(Topic.PATHS_TAKEN, name, overlap.theirs)
+    try:
+        resources.acquire(workspace, claims, task, task.declaration.needs)
+    except Problem as problem:
+        workspace.tell(Topic.RESOURCE_LOST, problem.cause)
     workspace.store.record("renew", task.name, taken_by=task.yields_to)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scopehooks.git import history
+from scopehooks.guard import numbering, read_set
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Judgement, Proposal
 from scopehooks.guard.workspace import Workspace
@@ -43,6 +44,11 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
         for original in originals:
             workspace.store.record("rewrite", original, how=how, into=commit.id, actor=actor.kind, task=actor.name)
 
+    if not actor.is_person and judgement.authored:
+        numbering.tell_of_clashes(workspace, proposal.head, judgement.authored)
+        if actor.task and actor.task.declaration.read:
+            read_set.tell_of_changes(workspace, actor.task)
+
     changes = workspace.objects.changes(commit.parent, commit.id) if proposal.amends else proposal.changes
     files = _files(scene, changes, judgement, inherited)
     if taken := {file.path for file in files if file.file_class == FileClass.CARRIED}:
@@ -52,8 +58,20 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
         header = header._replace(inherited=header.inherited + _findings_on(workspace, replaced, taken))
     sources = tuple(dict.fromkeys(header.sources + operation.merging + operation.squashing + judgement.guessed))
     workspace.manifests.save(
-        header._replace(commit=commit.id, sources=sources, rewrites=rewrites, evidence=(), files=files)
+        header._replace(
+            commit=commit.id,
+            sources=sources,
+            rewrites=rewrites,
+            evidence=evidence_for(workspace, commit.tree),
+            files=files,
+        )
     )
+
+
+def evidence_for(workspace: Workspace, tree: str, known: Sequence[dict[str, Any]] = ()) -> tuple[dict[str, Any], ...]:
+    """The latest result of each check on exactly this content."""
+    results = [*known, *(event.data for event in workspace.store.events_of("evidence", tree))]
+    return tuple({str(result.get("command")): result for result in results}.values())
 
 
 def _findings_on(workspace: Workspace, commits: list[str], paths: set[str]) -> tuple[dict[str, Any], ...]:
@@ -78,8 +96,17 @@ def _header(workspace: Workspace, commit: Commit, judgement: Judgement) -> Manif
     refused = {finding.path for finding in judgement.findings}
     own = Declaration(write=tuple(patterns.literal(c.path) for c in judgement.authored if c.path not in refused))
     declaration = actor.task.declaration if actor.task and actor.has_declared else own
-    protected = workspace.plans.config().protected
-    return Manifest(commit.id, actor.kind, actor.name, actor.session_tag, declaration=declaration, protected=protected)
+    config = workspace.plans.config()
+    generated = tuple(entry._replace(by=None) for entry in config.generated) if actor.has_declared else ()
+    return Manifest(
+        commit.id,
+        actor.kind,
+        actor.name,
+        actor.session_tag,
+        declaration=declaration,
+        protected=config.protected,
+        generated=generated,
+    )
 
 
 def _merged(header: Manifest, earlier: Manifest) -> Manifest:

@@ -1,5 +1,6 @@
 """`scopehooks commit`: exactly the actor's changes, from a private index, one caller at a time."""
 
+import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,6 +56,16 @@ def commit(workspace: Workspace, message: bytes | None, requested: Sequence[str]
     return landed
 
 
+def tree_of_own_changes(workspace: Workspace, scene: Scene) -> str:
+    """What `commit` would commit now."""
+    checkout, operation = workspace.checkout, current(workspace.checkout)
+    _require_resolved(checkout, operation)
+    chosen = selection.select(workspace, scene, [])
+    with index.private_index(checkout, f"scopehooks-verify.{os.getpid()}") as private:
+        _fill(workspace, scene._replace(actor=chosen.actor), private, operation, chosen)
+        return private.git("write-tree").strip()
+
+
 def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[str], extras: Extras) -> Landed | None:
     workspace.look_again()
     checkout, operation = workspace.checkout, current(workspace.checkout)
@@ -108,7 +119,11 @@ def _fill(
         path: clean[path] for path in dropped
     }
     index.set_entries(private, {path: entry for path, entry in others.items() if path not in mine})
-    index.stage(private, [file.path for file in chosen.files if file.differs_from_index])
+    # Staged files are read from the disk too, since a neighbour's reset may have unstaged them by now.
+    removed = {file.path for file in chosen.files if file.code == "D "}
+    index.set_entries(private, dict.fromkeys(removed))
+    present = (f.path for f in chosen.files if f.differs_from_index or os.path.lexists(private.root / f.path))
+    index.stage(private, [path for path in present if path not in removed])
 
     def judged() -> tuple[Proposal, Judgement]:
         proposal = Proposal(head, worktree.staged_changes(private, head), operation, named=chosen.named)

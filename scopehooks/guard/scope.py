@@ -5,12 +5,14 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from scopehooks.git import worktree
+from scopehooks.guard import read_set, resources
 from scopehooks.guard.leases import directory_test
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.claims import Claims
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, Declined, Problem
+from scopehooks.model.generated import lockfiles_beside
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task, set_marks
 from scopehooks.rules import claims as rules
@@ -19,7 +21,14 @@ from scopehooks.store.plans import PlanFile
 
 def new_task(workspace: Workspace, name: str) -> Task:
     here = workspace.checkout.id
-    return Task(name, claimed_at=workspace.now, active_at=workspace.now, home=here, base=workspace.head)
+    return Task(
+        name,
+        claimed_at=workspace.now,
+        active_at=workspace.now,
+        home=here,
+        base=workspace.head,
+        base_branch=workspace.checkout.branch(),
+    )
 
 
 def redeclare(
@@ -41,17 +50,23 @@ def redeclare(
             "Claim other paths, carve theirs out with a `!` pattern, or declare the file as shared.",
             next_command=(SELF, "status"),
         )
+    if after.needs != before.needs:
+        resources.acquire(workspace, claims, task, after.needs)
     task.plan, task.claimed = plan, claimed
     added = after.minus(before)
+    if added.read:
+        read_set.note_start(workspace, task, added.read)
     if is_own is not None:
-        dirty = worktree.dirty_paths(workspace.checkout, patterns.roots(added.write)).difference(is_own)
+        roots = patterns.roots(added.write)
+        lockfiles = {
+            lockfile for root in roots for lockfile in lockfiles_beside(root)
+        }  # they come with their manifests
+        dirty = worktree.dirty_paths(workspace.checkout, roots | lockfiles).difference(is_own)
         theirs = {path for path in dirty if patterns.covers(after.write, path) > patterns.covers(before.write, path)}
         here = workspace.checkout.id
-        set_marks(task.pre_existing, here, theirs.union(task.pre_existing.get(here, ())))
+        set_marks(task.pre_existing, here, theirs.union(dirty & lockfiles, task.pre_existing.get(here, ())))
     if symbols := [text for text in added.write + added.shared + added.protected if "::" in text]:
         workspace.tell(Topic.WHOLE_FILE, task.name, *symbols)
-    if added.needs:
-        workspace.tell(Topic.NEEDS_NOT_ENFORCED, task.name, *added.needs)
 
 
 def apply_plan(workspace: Workspace, claims: Claims, task: Task, file: PlanFile, with_edits: bool = False) -> None:

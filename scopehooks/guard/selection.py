@@ -1,7 +1,8 @@
 """Chooses the dirty files that `scopehooks commit` takes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from scopehooks.git import worktree
@@ -16,7 +17,9 @@ from scopehooks.model.actor import Actor
 from scopehooks.model.change import GITLINK, Change, Entry
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.generated import LOCKFILES, manifests_beside
 from scopehooks.model.notice import Topic
+from scopehooks.model.task import Task
 from scopehooks.rules import commits
 from scopehooks.rules import paths as rules
 
@@ -35,6 +38,7 @@ def select(workspace: Workspace, scene: Scene, requested: Sequence[str]) -> Sele
     if actor.unknown_task or (not requested and commits.judge_identity(actor)):
         enforce(workspace, scene, "commit", Judgement(actor, [Finding(Rule.NO_TASK)]))
     declared = [text for task in actor.tasks for text in task.declaration.write + task.declaration.shared]
+    declared += [text for task in actor.tasks for text in _companions(workspace, scene, task)]
     wanted = [_as_pattern(workspace, path) for path in requested]
     dirty = worktree.dirty_files(workspace.checkout, patterns.roots(wanted or declared or ["**"]))
     named = {file.path for file in dirty}.intersection(requested)
@@ -51,6 +55,18 @@ def select(workspace: Workspace, scene: Scene, requested: Sequence[str]) -> Sele
     if len(having) > 1:
         enforce(workspace, scene, "commit", Judgement(actor, [Finding(Rule.NO_TASK, why=Why.SEVERAL_TASKS)]))
     return having[0] if having else choices[0]._replace(actor=actor)
+
+
+def _companions(workspace: Workspace, scene: Scene, task: Task) -> Iterator[str]:
+    """What may go with the task's files from outside its writeSet: generated output, and lockfiles further up."""
+    for generated in scene.board.config.generated:
+        if task in scene.board.source_owners(generated):
+            yield from (text for text in generated.paths if not text.startswith("!"))
+    root = workspace.checkout.root
+    for folder in {parent for top in patterns.roots(task.declaration.write) for parent in PurePosixPath(top).parents}:
+        for name in LOCKFILES.keys() & (os.listdir(root / folder) if (root / folder).is_dir() else ()):
+            # With the manifests beside it, since a change to those makes it someone else's.
+            yield from map(patterns.literal, [path := (folder / name).as_posix(), *manifests_beside(path)])
 
 
 def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile], named: set[str]) -> list[DirtyFile]:

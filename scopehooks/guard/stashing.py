@@ -40,7 +40,7 @@ def entries(workspace: Workspace) -> list[str]:
 
 
 def judge_entries(workspace: Workspace, scene: Scene, stashes: Iterable[str]) -> list[Finding]:
-    made = {stash: workspace.store.stash_events(stash) for stash in stashes}
+    made = {stash: workspace.store.events_of("stash", stash) for stash in stashes}
     return [
         f
         for stash, events in made.items()

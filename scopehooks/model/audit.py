@@ -1,7 +1,7 @@
 """What an audit reads and concludes."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.declaration import Declaration
@@ -50,6 +50,15 @@ class Audited(NamedTuple):
     @property
     def task(self) -> str | None:
         return next(iter(self.scopes)) if len(self.scopes) == 1 else None
+
+    @property
+    def evidence(self) -> list[dict[str, Any]]:
+        """Only checks of exactly this content."""
+        return (
+            [found for found in self.manifest.evidence if found.get("tree") == self.logged.commit.tree]
+            if self.manifest
+            else []
+        )
 
     @property
     def maker(self) -> str:

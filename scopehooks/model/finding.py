@@ -15,6 +15,7 @@ class Rule(StrEnum):
     FOREIGN_STASH = "foreign-stash"
     UNDOES_WORK = "undoes-work"
     PROTECTED = "protected"
+    GENERATED = "generated"
     SHARED_UNAPPROVED = "shared-unapproved"
     FOREIGN = "foreign"
     OUT_OF_SCOPE = "out-of-scope"
@@ -62,7 +63,7 @@ class Finding(NamedTuple):
     owner: str | None = None  # the other task, if there is one
     commit: str | None = None
     why: Why | None = None
-    base: str | None = None  # with `commit`, the range whose change would be lost
+    base: str | None = None  # where it starts from: a commit, a branch, or a generated file's source
     detail: str | None = None
 
     @classmethod

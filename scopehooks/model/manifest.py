@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
+from scopehooks.model.generated import Generated
 
 VERSION = 1
 
@@ -56,6 +57,7 @@ class Manifest(NamedTuple):
     inherited: tuple[dict[str, Any], ...] = ()  # findings on the commits that it replaces
     declaration: Declaration | None = None
     protected: tuple[str, ...] = ()
+    generated: tuple[Generated, ...] = ()
     sources: tuple[str, ...] = ()
     rewrites: tuple[Rewrite, ...] = ()
     evidence: tuple[dict[str, Any], ...] = ()
@@ -68,6 +70,7 @@ class Manifest(NamedTuple):
             "inherited": self.inherited,
             "declaration": self.declaration and self.declaration.to_json(),
             "protected": self.protected,
+            "generated": [entry.to_json() for entry in self.generated],
             "sources": self.sources,
             "rewrites": [rewrite._asdict() for rewrite in self.rewrites],
         }
@@ -111,6 +114,9 @@ def decode(content: bytes | str) -> Manifest:
             inherited=_each(data["inherited"], dict) if "inherited" in data else (),
             declaration=declaration and Declaration.from_json({k: _patterns(v) for k, v in declaration.items()}),
             protected=_patterns(data["protected"]) if "protected" in data else (),
+            generated=tuple(
+                [Generated(_patterns(g["paths"]), _patterns(g["from"])) for g in data.get("generated", ())]
+            ),
             sources=_each(data["sources"], str) if "sources" in data else (),
             rewrites=tuple(map(_rewrite, data.get("rewrites", ()))),
             evidence=_each(data["evidence"], dict),

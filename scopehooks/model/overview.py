@@ -1,5 +1,6 @@
 """What `status` shows."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from scopehooks.model.actor import Actor
@@ -31,9 +32,19 @@ class CheckoutView(NamedTuple):
     files: list[FileView]
 
 
+class Leftover(NamedTuple):
+    """The worktree of a task that is over."""
+
+    task: str
+    root: str
+    is_dead: bool  # its lease ran out. Otherwise it was released.
+    kept_because: str | None
+
+
 class Overview(NamedTuple):
     actor: Actor
     tasks: list[Task]
     sessions: list[SessionView]
     unused_task_files: dict[str, str]
     checkouts: list[CheckoutView]  # this one first
+    leftovers: Sequence[Leftover] = ()

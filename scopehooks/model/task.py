@@ -10,13 +10,14 @@ DEFAULT_TTL = 2 * 3600
 Marks = dict[str, list[str]]  # checkout id -> paths. A mark lasts until its file is clean there.
 
 
-@dataclass
+@dataclass(eq=False)
 class Task:
     name: str
     claimed_at: float
     active_at: float
     home: str  # the checkout where it was claimed
     base: str | None = None  # the commit that it started from
+    base_branch: str | None = None  # and the branch, in full
     ttl: float = DEFAULT_TTL
     lapsed: bool = False
     session: str | None = None
@@ -33,6 +34,9 @@ class Task:
     yields_to: list[str] = field(default_factory=list)  # tasks that took its paths while its lease was out
     approvals: dict[str, dict[str, str | None]] = field(default_factory=dict)  # path -> blob, by
     offered: dict[str, str | None] = field(default_factory=dict)  # shared path -> the blob that it tried to commit
+    resources: dict[str, list[str]] = field(default_factory=dict)  # name -> its mode, and its port or name
+    read_start: dict[str, str] = field(default_factory=dict)  # readSet files that differed from `base` at the claim
+    read_told: dict[str, str] = field(default_factory=dict)  # and when it was last told
     pre_existing: Marks = field(default_factory=dict)
     adopted: Marks = field(default_factory=dict)
     mingled: Marks = field(default_factory=dict)  # those of `adopted` that held another session's edits

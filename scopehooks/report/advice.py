@@ -140,6 +140,8 @@ def remarks(refusal: Refusal, reader: Reader) -> Iterator[str]:
         yield f"Only if the user gave you task {unbound[0].name}: `{reader.shell((SELF, 'claim', unbound[0].name))}`."
     if any(f.why == Why.PAUSED for f in refusal.findings):
         yield f"Only if the user asked you to finish it: `{reader.shell(_claim(refusal, '--resume'))}`."
+    if Rule.GENERATED in rules:
+        yield "Do not edit generated files. Whoever owns the source changes that, and runs the command that makes them."
     if shared := [f.path for f in refusal.findings if f.rule == Rule.SHARED_UNAPPROVED and f.path]:
         approve = reader.shell((SELF, "approve", actor.name or "<task>", *map(reader.relative, shared[:MAX_NAMED])))
         yield f"Ask its maintainer to review your change and run `{approve}`."

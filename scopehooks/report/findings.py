@@ -55,6 +55,9 @@ def _reason(finding: Finding, refusal: Refusal, reader: Reader) -> str:
                 if was_claimed
                 else "has uncommitted changes that are not yours"
             )
+        case Rule.GENERATED:
+            made = f"is made from {finding.base}" + (f" by `{finding.detail}`" if finding.detail else "")
+            return f"{made}, and that {f'belongs to {owner}' if owner else 'is not yours'}"
         case Rule.CONCURRENT:
             return f"also holds edits by {owner}"
         case Rule.FOREIGN_STASH if finding.commit:

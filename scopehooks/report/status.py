@@ -6,7 +6,9 @@ from typing import Any
 from scopehooks.model.actor import Actor
 from scopehooks.model.overview import FileView, Overview
 from scopehooks.model.task import Task
+from scopehooks.report.handover import leftover_data
 from scopehooks.report.text import columns, counted, duration, listed
+from scopehooks.rules.resources import is_quarantined
 
 MAX_FILES = 200
 
@@ -16,6 +18,17 @@ def text(overview: Overview, now: float) -> Iterator[str]:
     rows = [(task.name, _lease(task, now), listed(task.declaration.write, 4)) for task in overview.tasks]
     rows += [(name, "not used yet", path) for name, path in overview.unused_task_files.items()]
     yield from ["", "Tasks", *columns(sorted(rows))] if rows else ["No task is live."]
+    held = [
+        (name, task.name, mode, "QUARANTINED" if is_quarantined(task, name) else value if mode == "partitioned" else "")
+        for task in overview.tasks
+        for name, (mode, value) in task.resources.items()
+    ]
+    yield from ["", "Resources", *columns(sorted(held))] if held else []
+    over = [
+        (w.task, "dead" if w.is_dead else "finished", w.root, w.kept_because or "`scopehooks prune` removes it")
+        for w in overview.leftovers
+    ]
+    yield from ["", "Worktrees of tasks that are over", *columns(over)] if over else []
     if overview.sessions:
         yield from ("", "Sessions")
     for session in overview.sessions:
@@ -43,6 +56,7 @@ def data(overview: Overview) -> dict[str, Any]:
             {"name": s.name, "harness": s.harness, "present": s.is_present, "files": s.files, "tasks": s.tasks}
             for s in overview.sessions
         ],
+        "leftoverWorktrees": list(map(leftover_data, overview.leftovers)),
         "unusedTaskFiles": overview.unused_task_files,
         "files": [
             {"path": f.path, "status": f.code, "owner": f.owner, "predates": f.predates, "checkout": view.root}
@@ -53,7 +67,20 @@ def data(overview: Overview) -> dict[str, Any]:
 
 
 def task_data(task: Task, worktree: str | None) -> dict[str, Any]:
-    facts = {"task": task.name, "worktree": worktree, "live": not task.lapsed, "expiresAt": round(task.expires_at)}
+    facts: dict[str, Any] = {
+        "task": task.name,
+        "worktree": worktree,
+        "live": not task.lapsed,
+        "expiresAt": round(task.expires_at),
+    }
+    facts["resources"] = {
+        name: {
+            "mode": mode,
+            "value": value if mode == "partitioned" else None,
+            "quarantined": is_quarantined(task, name),
+        }
+        for name, (mode, value) in task.resources.items()
+    }
     return facts | task.declaration.to_json() | {"reviewed": task.reviewed, "widened": task.widened}
 
 

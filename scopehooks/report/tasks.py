@@ -12,9 +12,14 @@ from scopehooks.report.text import Reader, columns, counted, duration, listed
 MAX_FILES = 50
 
 
-def claimed(task: Task, pre_existing: Sequence[str], is_recognised: bool, reader: Reader) -> Iterator[str]:
+def claimed(
+    task: Task, pre_existing: Sequence[str], is_recognised: bool, worktree: str | None, reader: Reader
+) -> Iterator[str]:
     yield f"Task {task.name} is live. Each of its actions renews its lease of {duration(task.ttl)}."
     yield from columns([(key, listed(values)) for key, values in task.declaration.to_json().items() if values])
+    yield from columns([(name, value) for name, (mode, value) in task.resources.items() if mode == "partitioned"])
+    if worktree:
+        yield f"It works in its own worktree, and whoever works there is the task: {reader.shell(('cd', worktree))}"
     if pre_existing:
         yield f"Already dirty, and so not the task's until clean again: {listed(pre_existing)}"
         adopt = reader.shell((SELF, "claim", task.name, "--adopt", "<file>"))
@@ -43,9 +48,3 @@ def committed(commit: Commit, task: str | None, changes: Sequence[Change]) -> It
 
 def approved(task: str, paths: Sequence[str]) -> str:
     return f"Task {task} may commit the present content of {listed(paths)}. A further edit needs a new approval."
-
-
-def released(task: str, abandoned: Sequence[str]) -> Iterator[str]:
-    yield f"Released task {task}."
-    if abandoned:
-        yield f"Still on the disk, with no owner: {listed(abandoned)}"

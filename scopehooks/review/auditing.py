@@ -24,7 +24,9 @@ from scopehooks.review.past_scopes import PastScopes
 from scopehooks.rules import audit as rules
 from scopehooks.rules import traces
 
-_CROSSINGS = frozenset((Rule.FOREIGN, Rule.OUT_OF_SCOPE, Rule.PROTECTED, Rule.SHARED_UNAPPROVED, Rule.UNDOES_WORK))
+_CROSSINGS = frozenset(
+    (Rule.FOREIGN, Rule.GENERATED, Rule.OUT_OF_SCOPE, Rule.PROTECTED, Rule.SHARED_UNAPPROVED, Rule.UNDOES_WORK)
+)
 _EXCUSED = (FileClass.SHARED_APPROVED, FileClass.CONCURRENT)
 
 
@@ -105,7 +107,7 @@ class Auditor:
         scopes = {name: known.declarations.get(name) for name in names} if known else {}
         judged_by = None
         if known and all(scopes.values()):
-            board = rules.board_of(tuple(known.declarations.items()), known.protected)
+            board = rules.board_of(tuple(known.declarations.items()), known.config.protected, known.config.generated)
             flags += rules.judge_by_trailers(names, authored, board, hazards, known.widened)
             lost = [Change(path, None, split.clean[path]) for path in split.dropped]
             for finding, _ in rules.judge_by_trailers(names, lost, board, {}, {}):
@@ -118,7 +120,7 @@ class Auditor:
         else:
             found = traces.swept_in(authored, hazards, lambda change: objects.content(change.new))
             flags += [Flag(finding, Verdict.VIOLATION) for finding in found]
-            flags += rules.judge_for_any_task(authored, known.protected) if known else []
+            flags += rules.judge_for_any_task(authored, known.config.protected) if known else []
         flags += rules.inherited_flags(manifest) if manifest else []
         if not is_merge:
             found = traces.silently_undone(commit, authored, self._ancestors(commit))

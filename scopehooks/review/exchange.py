@@ -1,5 +1,6 @@
 """Exchanges manifests with a remote, and merges those from several clones with none lost."""
 
+import contextlib
 import random
 import time
 from typing import NamedTuple
@@ -41,9 +42,7 @@ def _exchange(workspace: Workspace, name: str, send: bool) -> Exchanged:
         theirs, before = remote.fetch_notes(checkout, name), checkout.resolve(notes.REF)
         if theirs:
             with workspace.manifests.turn():
-                notes.merge(
-                    checkout, objects, theirs, prefer=lambda ours, other: _is_damaged(other) > _is_damaged(ours)
-                )
+                notes.merge(checkout, objects, theirs, prefer=_is_better)
         ours = checkout.resolve(notes.REF)
         received += len(notes.added(objects, before, ours))
         outgoing = notes.added(objects, theirs, ours) if send else {}
@@ -57,6 +56,16 @@ def _exchange(workspace: Workspace, name: str, send: bool) -> Exchanged:
         time.sleep(random.uniform(0, 0.2))
     hint = "The remote's manifests were fetched. To only fetch, use --fetch-only."
     raise CannotCheck("could not push manifests", *(failure or "").splitlines(), hint)
+
+
+def _is_better(ours: bytes, theirs: bytes) -> bool:
+    """The remote's note stays, unless it is damaged or ours is the same with more checks."""
+    if _is_damaged(ours) or _is_damaged(theirs):
+        return not _is_damaged(ours)
+    with contextlib.suppress(UnreadableManifest):
+        mine, other = manifest.decode(ours), manifest.decode(theirs)
+        return mine._replace(evidence=()) == other._replace(evidence=()) and len(mine.evidence) > len(other.evidence)
+    return False
 
 
 def _is_damaged(content: bytes) -> bool:

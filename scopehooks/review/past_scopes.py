@@ -8,6 +8,7 @@ from typing import NamedTuple
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import config
 from scopehooks.model.audit import Logged
+from scopehooks.model.config import Config
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import BadInput
 from scopehooks.store.claims import Event, Store
@@ -17,7 +18,7 @@ from scopehooks.store.plans import Plans
 class Known(NamedTuple):
     declarations: dict[str, Declaration]
     widened: dict[str, list[str]]
-    protected: tuple[str, ...]
+    config: Config
 
 
 class PastScopes:
@@ -46,20 +47,20 @@ class PastScopes:
             if earlier and earlier[-1].kind != "release" and name not in declarations:
                 declarations[name] = Declaration.from_json(earlier[-1].data["declaration"])
                 widened[name] = earlier[-1].data.get("widened", [])
-        return Known(declarations, widened, planned.protected)
+        return Known(declarations, widened, planned.config)
 
     def _planned(self, commit: str | None) -> Known:
         objects = self._workspace.objects
         key = objects.directory_id(commit, config.DIRECTORY)
         if key not in self._parsed:
             plans, declarations = Plans(objects, commit, None), {}
-            protected: tuple[str, ...] = ()
+            settings = Config()
             for name, file in plans.task_files.items():
                 with contextlib.suppress(BadInput):  # the commit is then unchecked
                     declarations[name] = file.declaration()
             with contextlib.suppress(BadInput):
-                protected = plans.config().protected
-            self._parsed = {key: Known(declarations, {}, protected)}  # history is read in order, so one is enough
+                settings = plans.config()
+            self._parsed = {key: Known(declarations, {}, settings)}  # history is read in order, so one is enough
         return self._parsed[key]
 
     @cached_property

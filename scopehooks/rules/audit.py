@@ -9,6 +9,7 @@ from scopehooks.model.change import Change, Commit
 from scopehooks.model.config import Config
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.generated import Generated
 from scopehooks.model.manifest import FileClass, Manifest
 from scopehooks.model.task import Task
 from scopehooks.rules.ownership import Board
@@ -18,9 +19,9 @@ Scopes = tuple[tuple[str, Declaration], ...]
 
 
 @lru_cache(maxsize=1024)
-def board_of(scopes: Scopes, protected: tuple[str, ...]) -> Board:
+def board_of(scopes: Scopes, protected: tuple[str, ...], generated: tuple[Generated, ...] = ()) -> Board:
     tasks = [Task(name, claimed_at=0, active_at=0, home="", plan=declaration) for name, declaration in scopes]
-    return Board(tasks, "").under(Config(protected=protected))
+    return Board(tasks, "").under(Config(protected=protected, generated=generated))
 
 
 def judge_fit(commit: Commit, changes: Sequence[Change], manifest: Manifest) -> Iterator[Flag]:
@@ -46,7 +47,7 @@ def judge_recorded(commit: Commit, authored: Sequence[Change], manifest: Manifes
         flags = [Flag(_hazard(c, hazards), Verdict.REVIEW) for c in authored if c.path in hazards and not c.old]
     else:
         name = manifest.task or ""
-        board = board_of(((name, manifest.declaration or Declaration()),), manifest.protected)
+        board = board_of(((name, manifest.declaration or Declaration()),), manifest.protected, manifest.generated)
         approved = {file.path for file in manifest.files if "approvedBy" in file.notes}
         found = judge_for_task(board.tasks[name], authored, board, hazards)
         flags = [

@@ -11,6 +11,7 @@ from scopehooks.rules.paths import Hazards
 
 _NOT_YOURS = (
     Rule.PROTECTED,
+    Rule.GENERATED,
     Rule.SHARED_UNAPPROVED,
     Rule.FOREIGN,
     Rule.OUT_OF_SCOPE,

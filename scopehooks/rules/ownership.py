@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from scopehooks.model import patterns
 from scopehooks.model.config import Config
+from scopehooks.model.generated import Generated, manifests_beside
+from scopehooks.model.intersection import first_overlap
 from scopehooks.model.task import Task
 
 Writers = Mapping[str, Sequence[Task | None]]  # each dirty file's sessions, first writer first. None is the actor.
@@ -22,6 +24,7 @@ class Board:
         self._writers = writers or {}
         self._own = own  # the actor's implicit task
         self.config = Config()
+        self._source_owners: dict[Generated, list[Task]] = {}
         self.declared = {name: task.declaration for name, task in self.tasks.items()}
         self._pre_existing = {name: set(task.pre_existing.get(checkout, ())) for name, task in self.tasks.items()}
         self._kept = {path: task for task in self.tasks.values() for paths in task.kept.values() for path in paths}
@@ -41,6 +44,11 @@ class Board:
     def owner(self, path: str) -> Task | None:
         if path in self._kept:
             return self._kept[path]
+        if self.config.generated and (generated := self.generated(path)) and (owners := self.source_owners(generated)):
+            return owners[0]
+        for manifest in manifests_beside(path):
+            if (owner := self.owner(manifest)) and not owner.is_implicit and not self.is_pre_existing(owner, path):
+                return owner
         candidates = self._by_top.get(path.partition("/")[0], []) + self._by_top.get("", [])
         claimants = [task for task in candidates if self._claims(task, path)]
         if len(claimants) > 1:
@@ -49,6 +57,16 @@ class Board:
         if claimants:
             return claimants[0]
         return self._writers[path][0] or self._own if path in self._writers else None
+
+    def generated(self, path: str) -> Generated | None:
+        return next((entry for entry in self.config.generated if patterns.covers(entry.paths, path)), None)
+
+    def source_owners(self, generated: Generated) -> list[Task]:
+        if generated not in self._source_owners:
+            live = (task for task in self.tasks.values() if not task.lapsed)
+            found = [t for t in live if first_overlap(self.declared[t.name].write, generated.sources, lambda _: False)]
+            self._source_owners[generated] = found
+        return self._source_owners[generated]
 
     def other_writers(self, path: str) -> list[Task]:
         """Other sessions with recorded edits in the file."""

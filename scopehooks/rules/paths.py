@@ -7,7 +7,9 @@ from scopehooks.model.actor import Actor
 from scopehooks.model.change import EMPTY_BLOB, Change
 from scopehooks.model.config import DIRECTORY
 from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.generated import lockfile_at
 from scopehooks.model.task import Task
+from scopehooks.rules.generated import may_commit
 from scopehooks.rules.ownership import Board
 
 _SETTINGS = DIRECTORY + "/"
@@ -26,12 +28,16 @@ def judge_paths(actor: Actor, changes: Sequence[Change], board: Board, hazards: 
 
 
 def judge_for_task(task: Task, changes: Sequence[Change], board: Board, hazards: Hazards) -> list[Finding]:
-    declared = task.declaration
+    declared, changed = task.declaration, {change.path for change in changes}
 
     def judge(change: Change) -> Finding | None:
         path = change.path
         if protected := _protected(path, declared.protected, board, hazards):
             return protected
+        if (board.config.generated or lockfile_at(path)) and (derived := may_commit(task, path, changed, board)):
+            if derived is not True:
+                return derived
+            return Finding(Rule.PRE_EXISTING, path) if board.is_pre_existing(task, path) else None
         owner = board.owner(path)
         other = owner if owner and owner.name != task.name else None
         if patterns.covers(declared.shared, path):

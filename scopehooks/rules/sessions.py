@@ -3,6 +3,7 @@
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
 from scopehooks.model.claims import Claims
+from scopehooks.model.config import Config
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.session import Edit, SessionRecord
 from scopehooks.model.task import DEFAULT_TTL, Task
@@ -21,7 +22,7 @@ def is_present(record: SessionRecord, now: float) -> bool:
     return not record.ended and now < record.active_at + DEFAULT_TTL
 
 
-def seen_by(actor: Actor, claims: Claims, checkout: str, now: float) -> tuple[Actor, Board]:
+def seen_by(actor: Actor, claims: Claims, checkout: str, now: float, config: Config) -> tuple[Actor, Board]:
     """The board with every session on it, and the actor with its implicit task if it has declared none."""
     own_record = claims.sessions.get(actor.session.root or "") if actor.session else None
     implicit = {r.name: _implicit(r.name, key, r, checkout, now) for key, r in claims.sessions.items()}
@@ -46,7 +47,7 @@ def seen_by(actor: Actor, claims: Claims, checkout: str, now: float) -> tuple[Ac
         implicit[name].plan = Declaration(write=tuple(map(patterns.literal, dict.fromkeys(paths))))
     if own_record and not own and not actor.is_person:
         implicit[own_record.name].checkouts = []  # it is at work as its declared task
-    board = Board([*claims.tasks.values(), *implicit.values()], checkout, writers, own)
+    board = Board([*claims.tasks.values(), *implicit.values()], checkout, writers, own).under(config)
     return actor._replace(tasks=(own,)) if own else actor, board
 
 

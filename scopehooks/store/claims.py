@@ -75,8 +75,8 @@ class Store:
             "kind IN ('rewrite', 'drop') AND subject BETWEEN ? AND ?", commit_prefix, commit_prefix + "g"
         )
 
-    def stash_events(self, stash: str) -> list[Event]:
-        return self._events("kind = 'stash' AND subject = ?", stash)
+    def events_of(self, kind: str, subject: str) -> list[Event]:
+        return self._events("kind = ? AND subject = ?", kind, subject)
 
     def scope_events(self) -> list[Event]:
         return self._events("kind IN ('claim', 'widen', 'resume', 'plan', 'release')")

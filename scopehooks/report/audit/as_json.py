@@ -53,6 +53,7 @@ def commit_data(audited: Audited) -> dict[str, Any]:
         "tasks": list(audited.scopes),
         "actor": audited.manifest.actor if audited.manifest else "unknown",
         "judgedBy": audited.judged_by,
+        "evidence": audited.evidence,
         "author": commit.author,
         "time": audited.logged.made_at,
         "subject": commit.subject,

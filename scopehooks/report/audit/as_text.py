@@ -39,7 +39,9 @@ class TextFormat(NamedTuple):
             lines.append("Merge:  " + " ".join(parent[:10] for parent in commit.parents))
         lines += [printable(f"Author: {commit.author} <{commit.email}>"), f"Date:   {_date(commit)}", ""]
         lines += ["    " + printable(line.rstrip("\r").expandtabs()) for line in commit.message.strip("\n").split("\n")]
-        return "\n".join([*lines, "", *self._stat(audited), *self._flags(audited.flags), "", ""])
+        return "\n".join(
+            [*lines, "", *self._stat(audited), *self._checks(audited), *self._flags(audited.flags), "", ""]
+        )
 
     def end(self, tally: Tally, warnings: list[str]) -> str:
         ranked = sorted(tally.verdicts.items(), reverse=True)
@@ -96,6 +98,12 @@ class TextFormat(NamedTuple):
             totals += [f"{counted(added, 'insertion')}(+)"] if added else []
             totals += [f"{counted(removed, 'deletion')}(-)"] if removed else []
             yield " " + ", ".join(totals)
+
+    def _checks(self, audited: Audited) -> Iterator[str]:
+        for check in audited.evidence:
+            result = self._paint(_GREEN, "passed") if check.get("passed") is True else self._paint(_RED, "FAILED")
+            how = "after merging" if check.get("merged") else "alone"
+            yield f" {result} as it stands, {how}: {printable(str(check.get('command')))}"
 
     def _flags(self, flags: list[Flag]) -> Iterator[str]:
         for flag in flags[:MAX_FLAGS]:

@@ -133,6 +133,8 @@ function drawScopes(lanes) {
 function commitRow(commit, alone) {
   const findings = commit.findings.slice(0, MAX_FILES).map(finding =>
     element("li", {className: `${finding.level === "clean" ? "unchecked" : finding.level} toned`}, `${finding.message} [${finding.rule}]`));
+  for (const {command, passed, merged} of commit.evidence) findings.push(element("li", {className: `${passed ? "clean" : "violation"} toned`},
+    `${passed ? "passed" : "FAILED"} as it stands, ${merged ? "after merging" : "alone"}: ${command}`));
   const files = commit.files.slice(0, MAX_FILES).map(file => element("li", {className: file.class ?? ""},
     element("code", {}, `${file.status} ${file.path}`), element("small", {className: "toned"}, file.class ?? "")));
   if (commit.files.length > MAX_FILES) files.push(element("li", {}, `and ${commit.files.length - MAX_FILES} more files`));

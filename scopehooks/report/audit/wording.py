@@ -9,6 +9,7 @@ _FIXED = {
     (Rule.SHARED_UNAPPROVED, Why.APPROVAL_UNKNOWN): "is shared, and no manifest shows its approval",
     (Rule.CONCURRENT, None): "also holds another session's edits",
     (Rule.PRE_EXISTING, None): "held someone else's uncommitted work",
+    (Rule.GENERATED, None): "is generated from a source that the task does not own",
     (Rule.ADOPTED, None): "was already dirty, and the task adopted it",
     (Rule.WIDENED, None): "is in a scope that the task widened itself",
     (Rule.MANIFEST_MISMATCH, Why.NOT_LISTED): "is in the commit, but not in its manifest",

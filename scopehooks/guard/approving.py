@@ -1,4 +1,4 @@
-"""Approving a shared path, and releasing a task."""
+"""Approving a shared path."""
 
 from collections.abc import Sequence
 
@@ -12,13 +12,11 @@ from scopehooks.model.task import Task
 from scopehooks.rules import claims as rules
 from scopehooks.rules.ownership import Board
 
-MAX_LISTED = 20
-
 
 def approve(workspace: Workspace, name: str, paths: Sequence[str]) -> dict[str, str | None]:
     """Accept the content that the paths have now, in the checkout where the task works."""
     with acting.claims_settled(workspace) as claims:
-        actor, task = acting.identify(workspace, claims), _existing(claims, name)
+        actor, task = acting.identify(workspace, claims), existing(claims, name)
         board = Board(claims.tasks.values(), workspace.checkout.id)
         for path in paths:
             if not patterns.covers(task.declaration.shared, path):
@@ -42,43 +40,7 @@ def approve(workspace: Workspace, name: str, paths: Sequence[str]) -> dict[str, 
     return blobs
 
 
-def release(workspace: Workspace, name: str, abandon: bool) -> list[str]:
-    """Returns the uncommitted files that were abandoned. They stay on the disk."""
-    with acting.claims_settled(workspace) as claims:
-        actor, _, board = acting.scene_of(workspace, claims)
-        task = board.tasks.get(name) or _existing(claims, name)
-        if not rules.may_manage(actor, task):
-            raise Declined(f"only task {name} itself, or a person, can release it", next_command=(SELF, "status"))
-        if abandon and not actor.is_person:
-            hint = "A person does that from the main checkout, outside any agent's shell."
-            raise Declined("only a person can abandon a task's work", hint, next_command=(SELF, "status"))
-        if task.is_implicit:
-            left = [
-                p for files in claims.edits.values() for p, made in files.items() if made[0].session == task.session
-            ]
-        else:
-            left = [path for _, paths in leases.uncommitted_work(workspace, claims, task) for path in paths]
-        if left and not abandon:
-            more = [f"and {len(left) - MAX_LISTED} more"] if len(left) > MAX_LISTED else []
-            way_out = ["To end the task and leave these files with no owner, add --abandon."] if actor.is_person else []
-            raise Declined(
-                f"task {name} still has uncommitted work",
-                *left[:MAX_LISTED],
-                *more,
-                *way_out,
-                next_command=(SELF, "status")
-                if actor.is_person
-                else (SELF, "commit", "-m", "<message>", "--task", name),
-            )
-        claims.tasks.pop(name, None)
-        claims.forget_edits(lambda edit: edit.session == task.session if task.is_implicit else edit.task == name)
-        for other in claims.tasks.values():
-            other.yields_to = [taker for taker in other.yields_to if taker != name]
-        workspace.store.record("release", name, by=actor.kind, abandoned=left)
-    return left
-
-
-def _existing(claims: Claims, name: str) -> Task:
+def existing(claims: Claims, name: str) -> Task:
     if name not in claims.tasks:
         raise BadInput(f"there is no task {name}", next_command=(SELF, "status"))
     return claims.tasks[name]

@@ -1,0 +1,19 @@
+import argparse
+
+from scopehooks.cli.common import Reply, add_task_option, open_store
+from scopehooks.guard.workspace import Workspace
+from scopehooks.lifecycle.quarantine import clear
+from scopehooks.report.text import listed
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("resource", metavar="RESOURCE")
+    add_task_option(parser)
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
+    open_store(workspace)
+    holders = clear(workspace, args.resource)
+    return Reply(
+        [f"Cleared {args.resource}, which was held by: {listed(holders)}"], {"resource": args.resource, "from": holders}
+    )

@@ -1,0 +1,16 @@
+import argparse
+
+from scopehooks.cli.common import Reply, open_store
+from scopehooks.guard.workspace import Workspace
+from scopehooks.lifecycle.worktrees import prune
+from scopehooks.report import handover
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-n", "--dry-run", action="store_true", help="only say what would be removed")
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
+    open_store(workspace)
+    found = prune(workspace, args.dry_run)
+    return Reply(handover.pruned(found, args.dry_run), {"worktrees": list(map(handover.leftover_data, found))})

@@ -1,0 +1,1 @@
+"""A task's life beyond its paths: its worktree, resources, checks and handover."""

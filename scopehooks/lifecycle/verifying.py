@@ -1,0 +1,67 @@
+"""Runs checks on a private copy of HEAD plus the actor's changes, and keeps the result as evidence."""
+
+import subprocess
+from collections.abc import Sequence
+from typing import Any
+
+from scopehooks.git import private_copy
+from scopehooks.git.checkout import without_location
+from scopehooks.git.objects import EMPTY_TREE
+from scopehooks.git.operation import current
+from scopehooks.guard import acting, recording, resources, safe_commit
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import evidence
+from scopehooks.model.errors import SELF, BadInput
+from scopehooks.model.task import Task
+from scopehooks.store.files import turn_taken
+
+
+def verify(workspace: Workspace, typed: Sequence[str], without_mine: bool) -> dict[str, Any]:
+    command = list(typed) or workspace.plans.config().verify_run
+    if not command:
+        hint = "Or set `verify: {run: ...}` in .scopehooks/config.yaml."
+        raise BadInput("there is no check to run", hint, next_command=(SELF, "verify", "--", "<command>"))
+    scene, objects, head = acting.act(workspace), workspace.objects, workspace.head
+    at_head = objects.commit(head) if head else None
+    tree = (
+        (at_head.tree if at_head else EMPTY_TREE) if without_mine else safe_commit.tree_of_own_changes(workspace, scene)
+    )
+    is_head = at_head is not None and tree == at_head.tree
+    merged = len(at_head.parents) > 1 if at_head and is_head else bool(current(workspace.checkout).merging)
+    passed = run_on(workspace, scene.actor.task, scene.actor.name or scene.actor.kind, head, tree, command)
+    result = {
+        "command": evidence.shareable(command, str(workspace.checkout.root)),
+        "passed": passed,
+        "tree": tree,
+        "merged": merged,
+    }
+    if without_mine:
+        return result
+    workspace.store.record("evidence", tree, **result)
+    if head and is_head and (manifest := workspace.manifests.of(head)):
+        workspace.manifests.save(manifest._replace(evidence=recording.evidence_for(workspace, tree, manifest.evidence)))
+        workspace.publish_manifests()
+    return result
+
+
+def run_on(
+    workspace: Workspace, task: Task | None, name: str, head: str | None, tree: str, command: list[str] | str
+) -> bool:
+    checkout, folder = workspace.checkout, private_copy.folder_for(workspace.checkout, name)
+    folder.parent.mkdir(exist_ok=True)
+    with turn_taken(folder.with_name(f"{name}.turn"), safe_commit.TURN_PATIENCE):
+        private_copy.bring_up(checkout, folder, head, tree, workspace.plans.config().verify_links)
+        env = without_location(resources.environment(workspace, task))
+        # A typed command runs where it was typed. The configured one runs at the root.
+        cwd = (
+            folder
+            if isinstance(command, str) or not (folder / workspace.directory).is_dir()
+            else folder / workspace.directory
+        )
+        try:
+            return (
+                subprocess.call(command, shell=isinstance(command, str), cwd=cwd, env=env | {"PWD": str(cwd)}, stdout=2)
+                == 0
+            )
+        except OSError as error:
+            raise BadInput(f"cannot run {command[0]}: {error.strerror}") from None

@@ -1,0 +1,24 @@
+"""What a task declared, against what it did."""
+
+from typing import NamedTuple
+
+from scopehooks.model.task import Task
+
+STATES = ("committed", "staged", "unstaged", "untracked")
+
+
+class HandedFile(NamedTuple):
+    state: str
+    path: str
+    file_class: str
+
+
+class Handover(NamedTuple):
+    task: Task
+    files: list[HandedFile]
+    read_changed: list[str]
+    is_released: bool
+
+    @property
+    def unsettled(self) -> list[HandedFile]:
+        return [file for file in self.files if file.state != "committed"]

@@ -1,0 +1,85 @@
+"""What `release` and `prune` say."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from scopehooks.model import patterns
+from scopehooks.model.errors import SELF
+from scopehooks.model.handover import STATES, Handover
+from scopehooks.model.manifest import FileClass
+from scopehooks.model.overview import Leftover
+from scopehooks.report.text import Reader, columns, listed
+
+MAX_FILES = 30  # in each state
+
+
+def text(handover: Handover, is_person: bool, worktree: str | None, reader: Reader) -> Iterator[str]:
+    task = handover.task
+    yield (
+        f"Released task {task.name}."
+        if handover.is_released
+        else f"scopehooks: task {task.name} still has uncommitted work."
+    )
+    rows = []
+    for state in STATES:
+        files = sorted(
+            (f for f in handover.files if f.state == state), key=lambda f: f.file_class == FileClass.EXPECTED
+        )
+        rows += files[:MAX_FILES] + [(state, f"and {len(files) - MAX_FILES:,} more", "")] * (len(files) > MAX_FILES)
+    yield from columns(rows)
+    if untouched := _untouched(handover):
+        yield f"Declared, and not touched: {listed(untouched)}"
+    if handover.read_changed:
+        yield f"Changed while the task relied on them: {listed(handover.read_changed)}"
+    if handover.is_released:
+        yield from [f"Freed: {listed(list(task.resources))}"] if task.resources else []
+        yield from ["The uncommitted files are still on the disk, with no owner."] if handover.unsettled else []
+        yield from (
+            [f"Once its branch is merged, `{reader.shell((SELF, 'prune'))}` removes its worktree."]
+            if task.worktree
+            else []
+        )
+        return
+    can_commit = any(file.file_class in (FileClass.EXPECTED, FileClass.SHARED_APPROVED) for file in handover.unsettled)
+    if is_person:
+        yield "To end the task and leave these files with no owner, add --abandon."
+    elif any(file.file_class in (FileClass.UNEXPECTED, FileClass.CONCURRENT) for file in handover.unsettled):
+        yield "Adopt each unexpected or concurrent file that you want, or have it approved. Undo the rest."
+    enter = f"{reader.shell(('cd', worktree))} && " if worktree else ""
+    commit = enter + reader.shell((SELF, "commit", "-m", "<message>", "--task", task.name))
+    yield f"next: {commit if can_commit and not is_person else reader.shell((SELF, 'status'))}"
+
+
+def data(handover: Handover) -> dict[str, Any]:
+    return {
+        "ok": handover.is_released,
+        "task": handover.task.name,
+        "files": [{"path": file.path, "state": file.state, "class": file.file_class} for file in handover.files],
+        "untouched": _untouched(handover),
+        "readSetChanged": handover.read_changed,
+        "freed": list(handover.task.resources) if handover.is_released else [],
+    }
+
+
+def pruned(found: Sequence[Leftover], dry_run: bool) -> Iterator[str]:
+    done = "would be removed" if dry_run else "removed"
+    yield from columns(
+        [(left.task, left.root, f"kept: {left.kept_because}" if left.kept_because else done) for left in found], ""
+    )
+    if not found:
+        yield "No finished or dead task has a worktree."
+
+
+def leftover_data(left: Leftover) -> dict[str, Any]:
+    return {
+        "task": left.task,
+        "path": left.root,
+        "state": "dead" if left.is_dead else "finished",
+        "keptBecause": left.kept_because,
+    }
+
+
+def _untouched(handover: Handover) -> list[str]:
+    declared = handover.task.declaration
+    granted = [text for text in declared.write + declared.shared if not text.startswith("!")]
+    return [text for text in granted if not any(patterns.covers([text], file.path) for file in handover.files)]
