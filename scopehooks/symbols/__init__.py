@@ -1,0 +1,1 @@
+"""Definitions and callers, read with tree-sitter. Nothing here loads until a symbol is named."""

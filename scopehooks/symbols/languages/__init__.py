@@ -1,0 +1,59 @@
+"""One small file for each language: a query, and its rules for imports.
+
+A query's captures:
+  @function, @class, @variable  a definition, with its @name, and for a method declared apart from its type, its @owner
+  @scope with @name             holds members of a type without defining it, as Rust's `impl` does
+  @base, @returns               a supertype of the class, or the result type of the function, around it
+  @callee with any @receiver    a call
+  @local or @field, any @type   a variable or an instance's field, and its type or the call that makes it
+  @import                       given to `imports`
+"""
+
+import importlib
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_BY_EXTENSION = {
+    **dict.fromkeys(("py", "pyi"), "python"),
+    **dict.fromkeys(("ts", "mts", "cts", "tsx", "js", "mjs", "cjs", "jsx"), "typescript"),
+    "go": "go",
+    "rs": "rust",
+    "java": "java",
+}
+
+
+class Import(NamedTuple):
+    local: str  # "*" for all of the module's names
+    module: str  # empty where it only gives another name to something in this file
+    name: str | None  # None for the module itself
+
+
+class Language(Protocol):
+    SELF: tuple[str, ...]
+    CONSTRUCTORS: tuple[str, ...]
+    SHARES_DIRECTORY: bool  # files in one directory see each other's names
+    HAS_IMPLICIT_SELF: bool
+
+    def grammar(self, extension: str) -> tuple[object, str]:
+        """The grammar, and the query for it."""
+
+    def imports(self, node: "Node") -> Iterable[Import]: ...
+
+    def candidates(self, module: str, importer: str) -> Iterator[str]:
+        """Where a module may be, best first. `**/x` is under any source root, and a final `/` means a directory."""
+
+
+def extension_of(path: str) -> str | None:
+    _, dot, extension = path.rpartition(".")
+    return extension if dot and extension in _BY_EXTENSION else None
+
+
+def language_of(path: str) -> Language:
+    return cast(Language, importlib.import_module(f"{__name__}.{_BY_EXTENSION[path.rpartition('.')[2]]}"))
+
+
+def text(node: "Node | None") -> str:
+    return node.text.decode(errors="replace") if node and node.text else ""

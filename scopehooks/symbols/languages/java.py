@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from scopehooks.symbols.languages import Import, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+SELF = ("this",)
+CONSTRUCTORS = ()  # one is named after its class
+SHARES_DIRECTORY = HAS_IMPLICIT_SELF = True
+
+_QUERY = """
+[(method_declaration name: (_) @name) (constructor_declaration name: (_) @name)] @function
+[(class_declaration name: (_) @name) (interface_declaration name: (_) @name) (enum_declaration name: (_) @name)
+ (record_declaration name: (_) @name) (annotation_type_declaration name: (_) @name)] @class
+[(superclass (_) @base) (type_list (_) @base)]
+(method_declaration type: (_) @returns)
+(method_invocation object: (_) @receiver name: (_) @callee)
+(method_invocation !object name: (_) @callee)
+(object_creation_expression type: [(type_identifier) @callee (generic_type (type_identifier) @callee)])
+(formal_parameter type: (_) @type name: (_) @local)
+(local_variable_declaration type: (_) @type declarator: (_ name: (_) @local))
+(field_declaration type: (_) @type declarator: (_ name: (_) @field))
+(import_declaration) @import
+"""
+
+
+def grammar(extension: str) -> tuple[object, str]:
+    import tree_sitter_java
+
+    return tree_sitter_java.language(), _QUERY
+
+
+def imports(node: "Node") -> Iterator[Import]:
+    words = text(node).rstrip("; ").split()
+    parent, _, name = words[-1].rpartition(".")
+    if "static" not in words:
+        yield Import(name, parent, None if name == "*" else name)
+    elif name != "*":
+        package, _, owner = parent.rpartition(".")
+        yield Import(name, package, f"{owner}.{name}")
+
+
+def candidates(module: str, importer: str) -> Iterator[str]:
+    yield from (f"{root}{module.replace('.', '/')}/" for root in ("", "**/"))

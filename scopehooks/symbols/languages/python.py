@@ -1,0 +1,54 @@
+import posixpath
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from scopehooks.symbols.languages import Import, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+SELF = ("self", "cls")
+CONSTRUCTORS = ("__init__",)
+SHARES_DIRECTORY = HAS_IMPLICIT_SELF = False
+
+_QUERY = """
+(function_definition name: (identifier) @name) @function
+(class_definition name: (identifier) @name) @class
+(module (expression_statement (assignment left: (identifier) @name)) @variable)
+(class_definition superclasses: (argument_list [(identifier) (attribute) (subscript)] @base))
+(function_definition return_type: (type) @returns)
+(call function: [(identifier) @callee (attribute object: (_) @receiver attribute: (identifier) @callee)])
+(parameters [(identifier) @local (default_parameter name: (identifier) @local)])
+(typed_parameter . (identifier) @local type: (type) @type)
+(typed_default_parameter name: (identifier) @local type: (type) @type)
+(assignment left: (identifier) @local type: (type)? @type right: (call)? @type)
+(assignment left: (attribute object: (identifier) @receiver attribute: (identifier) @field) type: (type)? @type right: (call)? @type)
+(for_statement left: (identifier) @local)
+[(import_statement) (import_from_statement)] @import
+"""
+
+
+def grammar(extension: str) -> tuple[object, str]:
+    import tree_sitter_python
+
+    return tree_sitter_python.language(), _QUERY
+
+
+def imports(node: "Node") -> Iterator[Import]:
+    source = text(node.child_by_field_name("module_name"))
+    if node.named_children[-1].type == "wildcard_import":
+        yield Import("*", source, None)
+    for item in node.children_by_field_name("name"):
+        name, alias = text(item.child_by_field_name("name") or item), text(item.child_by_field_name("alias"))
+        top = name.partition(".")[0]
+        yield Import(alias or name, source, name) if source else Import(alias or top, name if alias else top, None)
+
+
+def candidates(module: str, importer: str) -> Iterator[str]:
+    name = module.lstrip(".").replace(".", "/")
+    if dots := len(module) - len(module.lstrip(".")):
+        stems = [posixpath.normpath(posixpath.join(importer, *[".."] * dots, name))]
+    else:
+        stems = [name, f"**/{name}"]
+    for stem in stems:
+        yield from (f"{stem}.py", f"{stem}/__init__.py".removeprefix("./"), f"{stem}/")

@@ -1,0 +1,97 @@
+"""TypeScript and JavaScript."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from scopehooks.symbols.languages import Import, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+SELF = ("this",)
+CONSTRUCTORS = ("constructor",)
+SHARES_DIRECTORY = HAS_IMPLICIT_SELF = False
+
+_SHARED = """
+[(function_declaration name: (_) @name) (generator_function_declaration name: (_) @name)] @function
+(class_body (method_definition name: (_) @name) @function)
+(class_declaration name: (_) @name) @class
+(program (_ (variable_declarator name: (identifier) @name value: (call_expression function: (_) @_f)?) @variable (#not-eq? @_f "require")))
+(program (export_statement (_ (variable_declarator name: (identifier) @name) @variable)))
+(program (expression_statement (assignment_expression
+  left: (member_expression object: (_) @_e property: (_) @name) (#match? @_e "exports$"))) @variable)
+(call_expression function: [(identifier) @callee (member_expression object: (_) @receiver property: (_) @callee)])
+(new_expression constructor: [(identifier) @callee (member_expression object: (_) @receiver property: (_) @callee)])
+(variable_declarator name: (identifier) @local value: [(new_expression) (call_expression)]? @type)
+(assignment_expression left: (member_expression object: (this) @receiver property: (_) @field) right: (new_expression) @type)
+(arrow_function parameter: (identifier) @local)
+[(import_statement) (export_statement)] @import
+(variable_declarator value: (call_expression function: (identifier) @_r (#eq? @_r "require"))) @import
+"""
+_TYPED = """
+[(abstract_class_declaration name: (_) @name) (interface_declaration name: (_) @name) (internal_module name: (_) @name)] @class
+[(type_alias_declaration name: (_) @name) (enum_declaration name: (_) @name)] @variable
+(function_signature name: (_) @name) @function
+(class_body [(method_signature name: (_) @name) (abstract_method_signature name: (_) @name)] @function)
+(interface_body (method_signature name: (_) @name) @function)
+(public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @function
+(extends_clause value: (_) @base)
+[(implements_clause (_) @base) (extends_type_clause (_) @base)]
+[(function_declaration return_type: (_ (_) @returns)) (method_definition return_type: (_ (_) @returns))]
+(variable_declarator name: (identifier) @local type: (_ (_) @type))
+[(required_parameter pattern: (identifier) @local type: (_ (_) @type)?) (optional_parameter pattern: (identifier) @local type: (_ (_) @type)?)]
+(required_parameter (accessibility_modifier) pattern: (identifier) @field type: (_ (_) @type))
+(public_field_definition name: (_) @field type: (_ (_) @type)? value: (new_expression)? @type)
+"""
+_UNTYPED = """
+(field_definition property: (_) @name value: [(arrow_function) (function_expression)]) @function
+(class_heritage (_) @base)
+(formal_parameters (identifier) @local)
+"""
+_JSX = "[(jsx_opening_element name: (identifier) @callee) (jsx_self_closing_element name: (identifier) @callee)]"
+
+
+def grammar(extension: str) -> tuple[object, str]:
+    import tree_sitter_javascript
+    import tree_sitter_typescript
+
+    if extension == "tsx":
+        return tree_sitter_typescript.language_tsx(), _SHARED + _TYPED + _JSX
+    if extension.endswith("ts"):
+        return tree_sitter_typescript.language_typescript(), _SHARED + _TYPED
+    return tree_sitter_javascript.language(), _SHARED + _UNTYPED + _JSX
+
+
+def imports(node: "Node") -> Iterator[Import]:
+    if declared := node.child_by_field_name("declaration") or (
+        node.type == "export_statement" and node.child_by_field_name("value")
+    ):
+        if any(child.type == "default" for child in node.children):
+            yield Import("default", "", text(declared.child_by_field_name("name") or declared)[:100])
+        return
+    clause, module = re.split(r"\bfrom\s*(?=['\"])|=\s*require\(|$", text(node), maxsplit=1)
+    module = (re.findall(r"['\"](.*?)['\"]", module) or [""])[0]
+    before, _, listed = re.sub(r"^(import|export)\b|\btype\s+(?=[\w{*])|//.*|/\*.*?\*/", "", clause).partition("{")
+    for name, alias in re.findall(r"([\w$]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?", listed):
+        yield Import(alias or name, module, name)
+    for star, name in re.findall(r"(\*)(?:\s*as\s+)?([\w$]*)", before) or [
+        ("", n) for n in re.findall(r"[\w$]+", before)[:1]
+    ]:
+        yield Import(name or "*", module, None if star or node.type == "variable_declarator" else "default")
+
+
+def candidates(module: str, importer: str) -> Iterator[str]:
+    if module.startswith("."):
+        stem = posixpath.normpath(posixpath.join(posixpath.dirname(importer), module))
+    elif "/" in module:
+        stem = "**/" + module.removeprefix("@/").removeprefix("~/")  # a path alias, most likely
+    else:
+        return
+    stem = re.sub(r"\.[cm]?[jt]sx?$", "", stem)
+    yield from (
+        f"{base}.{kind}"
+        for base in (stem, f"{stem}/index")
+        for kind in ("ts", "tsx", "js", "jsx", "mts", "mjs", "cjs", "d.ts")
+    )

@@ -1,0 +1,136 @@
+"""Definitions, changed symbols and callers, in each language."""
+
+import random
+
+import pytest
+
+from scopehooks.git.checkout import locate
+from scopehooks.git.objects import Objects
+from scopehooks.symbols.changes import touched
+from scopehooks.symbols.graph import graph_of, source_files
+
+# In each, Store.save calls check, and run calls Store.save. The decoy's check is called by nothing else.
+PROJECTS = {
+    "py": {
+        "src/app/rules.py": "LIMIT = 1\n\n\n@cached\ndef check(x):\n    return 1\n",
+        "src/app/store.py": "from .rules import check as ok\n\n\nclass Store:\n    def save(self):\n        return ok(1)\n",
+        "src/app/main.py": "from app import store\n\n\ndef run(check):\n    check()\n    store.Store().save()\n",
+        "src/app/decoy.py": "def check(x):\n    return 0\n",
+    },
+    "ts": {
+        "src/rules.ts": "export const LIMIT = 1;\n\n/** Doc. */\nexport const check = (x: number) => {\n  return 1;\n};\n",
+        "src/store.ts": "import { check as ok } from './index.js';\nexport default class Store {\n  save() {\n    return ok(1);\n  }\n}\n",
+        "src/index.ts": "export * from './rules';\n",
+        "src/main.tsx": "import Shop from './store';\nexport function run(shop: Shop) {\n  return <b>{shop.save()}</b>;\n}\n",
+        "src/decoy.ts": "export function check() {}\n",
+    },
+    "js": {
+        "lib/rules.js": "function check(x) {\n  return 1;\n}\nmodule.exports = { check };\n",
+        "lib/store.js": "const { check } = require('./rules');\nclass Store {\n  save() {\n    return check(1);\n  }\n}\n",
+        "lib/main.js": "const store = require('./store');\nexports.run = function () {\n  const s = new store.Store();\n  s.save();\n};\n",
+        "lib/decoy.js": "function check() {}\n",
+    },
+    "go": {
+        "store/rules.go": "package store\n\n// check checks.\nfunc check(x int) int {\n\treturn 1\n}\n",
+        "store/store.go": "package store\n\ntype Store struct{}\n\nfunc (s *Store) save() int {\n\treturn check(1)\n}\n",
+        "cmd/main.go": 'package main\n\nimport "example.com/shop/store"\n\nfunc run(s *store.Store) {\n\ts.save()\n}\n',
+        "cmd/decoy.go": "package main\n\nfunc check() {}\n",
+    },
+    "rs": {
+        "src/rules.rs": "#[inline]\npub fn check(x: i32) -> i32 {\n    return 1;\n}\n",
+        "src/store.rs": "use crate::rules::{check as ok};\npub struct Store;\nimpl Store {\n    pub fn save(&self) -> i32 {\n        ok(1)\n    }\n}\n",
+        "src/main.rs": "mod store;\nfn run(s: &store::Store) {\n    s.save();\n}\n",
+        "src/decoy.rs": "fn check() {}\n",
+    },
+    "java": {
+        "src/shop/rules.java": "package shop;\nclass Rules {\n  static int check(int x) {\n    return 1;\n  }\n}\n",
+        "src/shop/store.java": "package shop;\npublic class Store {\n  int save() {\n    return Rules.check(1);\n  }\n}\n",
+        "src/cli/main.java": "package cli;\nimport shop.Store;\nclass Main {\n  void run() {\n    new Store().save();\n  }\n}\n",
+        "src/cli/decoy.java": "package cli;\nclass Decoy {\n  void check() {}\n}\n",
+    },
+}
+
+
+def graph_for(repo, files):
+    for path, text in files.items():
+        repo.write(path, text)
+    repo.person("git add .; git commit -qm code")
+    checkout = locate(repo.root, repo.env)
+    return graph_of(checkout, Objects(checkout), source_files(checkout, "HEAD"))
+
+
+def named(graph, stem, name):
+    [symbol] = [s for path in graph.files if f"/{stem}." in path for s in graph.symbols_in(path) if s.endswith(name)]
+    return symbol
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_certain_callers(plain, language):
+    graph = graph_for(plain, PROJECTS[language])
+    check, save, run = (
+        named(graph, "rules", "check"),
+        named(graph, "store", "::Store.save"),
+        named(graph, "main", "run"),
+    )
+    assert (graph.callers(check), graph.callers(save)) == ({save: True}, {run: True})
+    assert graph.callees(save) == {check: True} and graph.callers(named(graph, "decoy", "check")) == {}
+    assert graph.within_two_calls([check], graph.callers)[run] == (check, save, run)
+
+
+def test_inheritance_and_likely_calls(plain):
+    source = """
+class Base:
+    def work(self):
+        self.step()
+    def step(self): ...
+class Child(Base):
+    def step(self):
+        super().step()
+    def rarely_named(self): ...
+def use(thing):
+    thing.rarely_named()
+"""
+    graph = graph_for(plain, {"m.py": source})
+    assert graph.callers("m.py::Base.step") == {"m.py::Base.work": True, "m.py::Child.step": True}
+    assert graph.callers("m.py::Child.step") == {"m.py::Base.work": False}
+    assert graph.callers("m.py::Child.rarely_named") == {"m.py::use": False}
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_an_edit_touches_only_its_symbol(language):
+    [(path, text)] = [item for item in PROJECTS[language].items() if "/rules." in item[0]]
+    found = touched(path, text.encode(), ("\n" + text.replace("return 1", "return 2")).replace("\n", "\r\n").encode())
+    assert [name.rpartition(".")[2] for name in found.changed] == ["check"] and not found.added
+
+
+def test_what_belongs_to_a_symbol():
+    before = b"import os\n\n\nclass A:\n    x = 1\n\n    # Why.\n    @one\n    def f(self): ...\n"
+    assert touched("m.py", before, before.replace(b"os", b"re") + b"\n    def g(self): ...\n") == ((), ("A.g",), None)
+    for old, name in ((b"@one", "A.f"), (b"Why", "A.f"), (b"x = 1", "A")):
+        assert touched("m.py", before, before.replace(old, old + b"2")).changed == (name,)
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "why"),
+    [
+        ("m.py", b"def (", "parse"),
+        ("m.py", b"\0", "binary"),
+        ("m.py", b"#" * (2 << 20), "larger"),
+        ("m.rb", b"", "language"),
+    ],
+)
+def test_judged_whole(path, content, why):
+    assert why in touched(path, b"", content).whole_because
+
+
+def test_no_mangled_source_crashes(plain):
+    rng, files = random.Random(10), {}
+    for n in range(300):
+        path, text = rng.choice([item for project in PROJECTS.values() for item in project.items()])
+        at = rng.randrange(len(text))
+        files[f"copy{n // 10}/{path}"] = text[:at] + rng.choice("(){}.,:*\"' x") + text[at + rng.randint(0, 9) :]
+    graph = graph_for(plain, files)
+    assert (
+        sum(len(graph.callers(s)) + len(graph.callees(s)) + 1 for path in graph.files for s in graph.symbols_in(path))
+        > 100
+    )
