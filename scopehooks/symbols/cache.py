@@ -10,7 +10,7 @@ from scopehooks.store import database
 from scopehooks.store.files import cannot_write
 from scopehooks.symbols.facts import Facts
 
-VERSION = 1  # raise it when a query or the facts change
+VERSION = 2  # raise it when a query or the facts change
 MAX_UNUSED = 20_000
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
@@ -22,7 +22,7 @@ CREATE TABLE names (name TEXT, file INTEGER, PRIMARY KEY (name, file)) WITHOUT R
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-DEFINES, MENTIONS = "+", "-"
+DEFINES, MENTIONS, RENAMES, EXTENDS = "+", "-", "=", "^"
 
 
 def key_of(path: str, blob: str) -> str:
@@ -81,7 +81,11 @@ class Cache:
 
 
 def _names(facts: Facts) -> set[str]:
-    defined = {name.rpartition(".")[2] for name in facts.definitions}
-    called = {text.rpartition(" ")[2] for found in facts.definitions.values() for text in (*found.calls, *found.bases)}
-    renamed = {found.name.rpartition(".")[2] for found in facts.imports if found.name and found.name != found.local}
-    return {DEFINES + name for name in defined} | {MENTIONS + name for name in called | renamed}
+    definitions = facts.definitions.values()
+    renamed = [found.name.rpartition(".")[2] for found in facts.imports if found.name and found.name != found.local]
+    return {
+        *(DEFINES + name.rpartition(".")[2] for name in facts.definitions),
+        *(MENTIONS + text.rpartition(" ")[2] for found in definitions for text in found.calls),
+        *(EXTENDS + text.rpartition(" ")[2] for found in definitions for text in found.bases),
+        *(role + name for name in renamed for role in (MENTIONS, RENAMES, EXTENDS)),
+    }

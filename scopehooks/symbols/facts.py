@@ -8,16 +8,20 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from scopehooks.model.symbols import Unparsed
-from scopehooks.symbols.languages import Import, extension_of, language_of, text
+from scopehooks.symbols.languages import Import, callbacks, extension_of, language_of, text
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Query
 
 MAX_BYTES = 1 << 20
+MAX_STEPS = 24
 CALL = "()"  # in a chain such as `make().save`, which is stored as "make () save"
 UNKNOWN = "?"
+WITHIN = "@"  # "@Class.method x" is `x` as written in that method
+PASSED = "<"  # "run <0.1" is the second parameter of the callback that is the first argument of `run`
 
 _KINDS = ("function", "class", "variable", "scope")
+_ROLES = ("callee", "local", "field", "returned", "base", "returns", "given", "takes")
 _WRAPPERS = (
     "decorated_definition",
     "export_statement",
@@ -25,8 +29,21 @@ _WRAPPERS = (
     "variable_declaration",
     "type_declaration",
 )
+_STEPS = {  # an expression -> the field that it starts from, and what it adds to that
+    "call": ("function", CALL),
+    "call_expression": ("function", CALL),
+    "new_expression": ("constructor", CALL),
+    "attribute": ("object", "attribute"),
+    "member_expression": ("object", "property"),
+    "ternary_expression": ("consequence", None),
+    "assignment_expression": ("right", None),
+    "parenthesized_expression": (None, None),
+    "non_null_expression": (None, None),
+}
 _LEADS_IN = ("comment", "line_comment", "block_comment", "attribute_item", "decorator")
 _NAME = re.compile(r"[\w$#]+")
+_DOTTED = re.compile(r"[\w.]+")
+_OPTIONAL = re.compile(r"^(?:\w+\.)?Optional\[(.*)]$")
 _INNER = re.compile(r"\([^()]*\)|<[^<>()]*>|\{[^{}]*}")
 _CHAIN = re.compile(r"[\w$#]+(?:(?:\.|::)[\w$#]+|\0)*")
 _NOISE = re.compile(r"\b(?:new|await|mut|dyn|impl|readonly)\s+|\|\s*(?:None|null|undefined)|[\s&*?!'\"]")
@@ -92,11 +109,26 @@ def facts_of(path: str, content: bytes, lenient: bool = False) -> Facts:
 
 def chain(node: "Node") -> str:
     """`a.b(x).c` as "a b () c", where the expression is no more than that."""
+    steps: list[str] = []
+    while (kind := node.type) in _STEPS:
+        inner, member = _STEPS[kind]
+        if len(steps) > MAX_STEPS or not (found := node.child_by_field_name(inner) if inner else node.named_child(0)):
+            return UNKNOWN
+        if member:
+            steps.append(CALL if member == CALL else text(node.child_by_field_name(member)))
+        node = found
+    start = _plain_chain(node)
+    return " ".join((start, *steps[::-1])) if steps and start != UNKNOWN else start
+
+
+def _plain_chain(node: "Node") -> str:
+    """From the text, which serves for types and for every language."""
     if node.end_byte - node.start_byte > 400:
         return UNKNOWN
     source = text(node)
-    if _NAME.fullmatch(source):
-        return source
+    if _DOTTED.fullmatch(source):
+        return source.replace(".", " ")
+    source = _OPTIONAL.sub(r"\1", source)
     count = 1
     while count:
         source, count = _INNER.subn(lambda inner: "" if inner[0][0] == "<" else "\0", source)
@@ -153,14 +185,14 @@ def _define(facts: Facts, content: bytes, matches: list[dict[str, list["Node"]]]
 def _fill(facts: Facts, path: str, matches: list[dict[str, list["Node"]]], spans: list[Span]) -> None:
     language, starts = language_of(path), [span[0] for span in spans]
 
-    def holder(node: "Node") -> str | None:
+    def holder(node: "Node") -> tuple[str, int]:
         at = node.start_byte
         for position in range(bisect.bisect_right(starts, at) - 1, -1, -1):
             if spans[position][1] > at:
-                return spans[position][2]
+                return spans[position][2], spans[position][1]
             if "." not in spans[position][2]:
                 break
-        return None
+        return "", 0
 
     for captures in matches:
         if "name" in captures:
@@ -168,28 +200,53 @@ def _fill(facts: Facts, path: str, matches: list[dict[str, list["Node"]]], spans
         if "import" in captures:
             facts.imports += language.imports(captures["import"][0])
             continue
-        role = next(role for role in ("callee", "local", "field", "base", "returns") if role in captures)
+        for role in _ROLES:
+            if role in captures:
+                break
         node = captures[role][0]
-        name = holder(node)
+        name, end = holder(node)
         definition = facts.definitions[name] if name else None
-        if role in ("local", "field"):
-            is_foreign = "receiver" in captures and text(captures["receiver"][0]) not in language.SELF
-            if role == "field" and name and definition and definition.kind != "class":
-                definition = facts.definitions.get(name.rpartition(".")[0])
+        if role in ("local", "given"):
             is_global = not definition or (definition.kind == "variable" and name == text(node))
-            variables = facts.variables if is_global or not definition else definition.variables
-            if not is_foreign and (role == "local" or not is_global) and variables.get(text(node), UNKNOWN) == UNKNOWN:
-                variables[text(node)] = chain(captures["type"][0]) if "type" in captures else UNKNOWN
-        elif definition and role == "callee":
-            definition.calls.append(
-                f"{chain(captures['receiver'][0])} {text(node)}" if "receiver" in captures else text(node)
-            )
-        elif definition and role == "base" and definition.kind == "class":
+            _declare(facts.variables if is_global or not definition else definition.variables, node, captures)
+        elif not definition:
+            continue
+        elif role == "callee":
+            called = text(node)
+            if "receiver" in captures:
+                called = f"{chain(captures['receiver'][0])} {called}"
+            elif node.type == "super":
+                called = f"super {language.CONSTRUCTORS[0]}"
+            definition.calls.append(called)
+        elif role == "field" and ("receiver" not in captures or text(captures["receiver"][0]) in language.SELF):
+            if definition.kind == "class":
+                _declare(definition.variables, node, captures)
+            elif owner := facts.definitions.get(name.rpartition(".")[0]):
+                _declare(owner.variables, node, captures, f"{WITHIN}{name} ")
+        elif role == "base" and definition.kind == "class":
             definition.bases.append(chain(node))
-        elif definition and role == "returns" and definition.returns is None:
+        elif role == "returns" and definition.returns is None:
             definition.returns = chain(node)
+        elif role == "returned" and definition.returns is None and captures["body"][0].end_byte == end:
+            definition.returns = f"{WITHIN}{name} {chain(node)}"
+        elif role == "takes" and (slot := callbacks.declared_slot(node)):
+            definition.variables.setdefault(PASSED + slot, chain(node))
     for definition in facts.definitions.values():
         definition.calls = list(dict.fromkeys(definition.calls))
+
+
+def _declare(variables: dict[str, str], node: "Node", captures: dict[str, list["Node"]], within: str = "") -> None:
+    """The first type that is known stands for every use of the name."""
+    if variables.get(name := text(node), UNKNOWN) != UNKNOWN:
+        return
+    found = UNKNOWN
+    if "type" in captures:
+        found = chain(captures["type"][0])
+    elif "whole" in captures:
+        found = f"{chain(captures['whole'][0])} {name}"
+    elif "given" in captures and (passed := callbacks.passed_to(node)):
+        found = f"{chain(passed[0])} {PASSED}{passed[1]}"
+    variables[name] = UNKNOWN if found.startswith(UNKNOWN) else within + found
 
 
 def _extent(node: "Node") -> tuple[int, int]:

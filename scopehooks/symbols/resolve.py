@@ -2,11 +2,11 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from scopehooks.symbols.facts import CALL, UNKNOWN, Definition, Facts
+from scopehooks.symbols.facts import CALL, PASSED, UNKNOWN, WITHIN, Definition, Facts
 from scopehooks.symbols.languages import language_of
 
 MAX_DEPTH = 12
@@ -25,7 +25,8 @@ class Resolver:
         self.module = cache(self._module)
         self.bases = cache(self._bases)
         self._exported = cache(self._find_exported)
-        self._depth = 0
+        self.lineage = cache(self._lineage)
+        self._depth, self._climbing = 0, set[Thing]()
 
     def definition(self, thing: Thing) -> Definition | None:
         return self._facts(thing.path).definitions.get(thing.name) if thing.name else None
@@ -37,14 +38,16 @@ class Resolver:
         self._depth += 1
         try:
             first, *rest = text.split(" ")
+            if first.startswith(WITHIN):
+                holder, first = first[1:], rest.pop(0)
             if first == "super" and (owner := self._class_around(path, holder)):
                 rest = [part for part in rest[:1] if part != CALL] + rest[1:]
-                inherited = (self.member(base, rest[0]) if rest else base for base in self.bases(owner))
-                thing, rest = next(filter(None, inherited), None), rest[1:]
+                ancestors = self.lineage(owner)[1:]
+                thing = self._first_member(ancestors, rest.pop(0)) if rest else next(iter(ancestors), None)
             else:
                 thing = self._first(path, holder, first)
             for part in rest:
-                thing = thing and (self._result(thing) if part == CALL else self.member(thing, part))
+                thing = thing and self._step(thing, part)
             return thing
         finally:
             self._depth -= 1
@@ -55,20 +58,33 @@ class Resolver:
         if (found := self.definition(thing)) and found.kind == "variable":
             value = self.chain(thing.path, "", self._facts(thing.path).variables.get(thing.name, UNKNOWN))
             return self.member(value, name) if value and value != thing and self._kind(value) != "variable" else None
-        for ancestor in self.lineage(thing):
+        return self._first_member(self.lineage(thing), name)
+
+    def _first_member(self, classes: list[Thing], name: str) -> Thing | None:
+        for ancestor in classes:
             if own := self._defined(ancestor.path, f"{ancestor.name}.{name}"):
                 return own
             if (found := self.definition(ancestor)) and name in found.variables:
                 return self.chain(ancestor.path, "", found.variables[name])
         return None
 
-    def lineage(self, thing: Thing) -> Iterator[Thing]:
-        waiting, seen = [thing], set()
-        while waiting:
-            if (current := waiting.pop(0)) not in seen:
-                seen.add(current)
-                yield current
-                waiting[:0] = self.bases(current)
+    def is_local(self, holder: Thing, name: str) -> bool:
+        if not (inside := self.definition(holder)) or name not in inside.variables:
+            return False
+        return not any(found.local == name for found in self._facts(holder.path).imports)
+
+    def constructor(self, thing: Thing) -> Thing | None:
+        names = language_of(thing.path).CONSTRUCTORS or (thing.name.rpartition(".")[2],)
+        return next((found for name in names if (found := self.member(thing, name))), None)
+
+    def _lineage(self, thing: Thing) -> list[Thing]:
+        """The class and its ancestors, with a shared one after all that inherit it, as Python orders them."""
+        if thing in self._climbing or len(self._climbing) > 4 * MAX_DEPTH:
+            return []
+        self._climbing.add(thing)
+        ancestors = [found for base in self.bases(thing) for found in self.lineage(base) if found != thing]
+        self._climbing.remove(thing)
+        return [thing, *list(dict.fromkeys(reversed(ancestors)))[::-1]]
 
     def _bases(self, thing: Thing) -> list[Thing]:
         found = self.definition(thing)
@@ -77,6 +93,16 @@ class Resolver:
             for text in (found.bases if found else ())
             if (base := self.chain(thing.path, "", text)) and base != thing
         ]
+
+    def _step(self, thing: Thing, part: str) -> Thing | None:
+        if part == CALL:
+            return self._result(thing)
+        if part.startswith(PASSED):
+            taker = self.constructor(thing) if self._kind(thing) == "class" else thing
+            found = taker and self.definition(taker)
+            return self.chain(taker.path, "", found.variables.get(part, UNKNOWN)) if taker and found else None
+        value = self._result(thing) if self._kind(thing) == "function" else thing  # a property, or a getter
+        return value and self.member(value, part)
 
     def _kind(self, thing: Thing) -> str | None:
         return found.kind if (found := self.definition(thing)) else None
@@ -87,9 +113,9 @@ class Resolver:
 
     def _first(self, path: str, holder: str, name: str) -> Thing | None:
         language, inside = language_of(path), self.definition(Thing(path, holder))
-        if name in language.SELF:
-            return self._class_around(path, holder)
-        if inside and name in inside.variables and not any(found.local == name for found in self._facts(path).imports):
+        if name in language.SELF and (owner := self._class_around(path, holder)):
+            return owner
+        if inside and self.is_local(Thing(path, holder), name):
             made_by = inside.variables[name]
             return None if made_by.partition(" ")[0] == name else self.chain(path, holder, made_by)
         owner = self._class_around(path, holder) if language.HAS_IMPLICIT_SELF else None

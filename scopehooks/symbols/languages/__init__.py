@@ -4,13 +4,18 @@ A query's captures:
   @function, @class, @variable  a definition, with its @name, and for a method declared apart from its type, its @owner
   @scope with @name             holds members of a type without defining it, as Rust's `impl` does
   @base, @returns               a supertype of the class, or the result type of the function, around it
+  @returned in @body            what a function with no result type ends by returning
   @callee with any @receiver    a call
   @local or @field, any @type   a variable or an instance's field, and its type or the call that makes it
+  @local with @whole            a variable that takes the member of its own name out of something
+  @given                        a callback's parameter with no type, which the function it is passed to declares
+  @takes                        the type of a parameter in a function type
   @import                       given to `imports`
 """
 
 import importlib
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 if TYPE_CHECKING:
@@ -52,7 +57,12 @@ def extension_of(path: str) -> str | None:
 
 
 def language_of(path: str) -> Language:
-    return cast(Language, importlib.import_module(f"{__name__}.{_BY_EXTENSION[path.rpartition('.')[2]]}"))
+    return _loaded(_BY_EXTENSION[path.rpartition(".")[2]])
+
+
+@cache
+def _loaded(name: str) -> Language:
+    return cast(Language, importlib.import_module(f"{__name__}.{name}"))
 
 
 def text(node: "Node | None") -> str:

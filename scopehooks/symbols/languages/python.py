@@ -17,12 +17,14 @@ _QUERY = """
 (module (expression_statement (assignment left: (identifier) @name)) @variable)
 (class_definition superclasses: (argument_list [(identifier) (attribute) (subscript)] @base))
 (function_definition return_type: (type) @returns)
+(function_definition body: (block (return_statement [(call) (attribute) (identifier)] @returned)) @body)
 (call function: [(identifier) @callee (attribute object: (_) @receiver attribute: (identifier) @callee)])
 (parameters [(identifier) @local (default_parameter name: (identifier) @local)])
 (typed_parameter . (identifier) @local type: (type) @type)
 (typed_default_parameter name: (identifier) @local type: (type) @type)
-(assignment left: (identifier) @local type: (type)? @type right: (call)? @type)
-(assignment left: (attribute object: (identifier) @receiver attribute: (identifier) @field) type: (type)? @type right: (call)? @type)
+(assignment left: (identifier) @local type: (type)? @type right: [(call) (attribute) (identifier)]? @type)
+(assignment left: (attribute object: (identifier) @receiver attribute: (identifier) @field) type: (type)? @type right: [(call) (attribute) (identifier)]? @type)
+(with_item (as_pattern . (call) @type alias: (_ (identifier) @local)))
 (for_statement left: (identifier) @local)
 [(import_statement) (import_from_statement)] @import
 """

@@ -22,11 +22,12 @@ _SHARED = """
 (program (export_statement (_ (variable_declarator name: (identifier) @name) @variable)))
 (program (expression_statement (assignment_expression
   left: (member_expression object: (_) @_e property: (_) @name) (#match? @_e "exports$"))) @variable)
-(call_expression function: [(identifier) @callee (member_expression object: (_) @receiver property: (_) @callee)])
+(call_expression function: [(identifier) @callee (super) @callee (member_expression object: (_) @receiver property: (_) @callee)])
 (new_expression constructor: [(identifier) @callee (member_expression object: (_) @receiver property: (_) @callee)])
-(variable_declarator name: (identifier) @local value: [(new_expression) (call_expression)]? @type)
-(assignment_expression left: (member_expression object: (this) @receiver property: (_) @field) right: (new_expression) @type)
-(arrow_function parameter: (identifier) @local)
+(variable_declarator name: (identifier) @local value: [(new_expression) (call_expression) (member_expression) (identifier) (this) (await_expression) (ternary_expression) (parenthesized_expression)]? @type)
+(variable_declarator name: (object_pattern (shorthand_property_identifier_pattern) @local) value: (_) @whole)
+(assignment_expression left: (member_expression object: (this) @receiver property: (_) @field) right: [(new_expression) (call_expression) (identifier)] @type)
+(arrow_function parameter: (identifier) @given)
 [(import_statement) (export_statement)] @import
 (variable_declarator value: (call_expression function: (identifier) @_r (#eq? @_r "require"))) @import
 """
@@ -39,9 +40,15 @@ _TYPED = """
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @function
 (extends_clause value: (_) @base)
 [(implements_clause (_) @base) (extends_type_clause (_) @base)]
-[(function_declaration return_type: (_ (_) @returns)) (method_definition return_type: (_ (_) @returns))]
+[(function_declaration return_type: (_ (_) @returns)) (method_definition return_type: (_ (_) @returns))
+ (function_signature return_type: (_ (_) @returns)) (method_signature return_type: (_ (_) @returns))]
 (variable_declarator name: (identifier) @local type: (_ (_) @type))
-[(required_parameter pattern: (identifier) @local type: (_ (_) @type)?) (optional_parameter pattern: (identifier) @local type: (_ (_) @type)?)]
+(variable_declarator name: (identifier) @local value: (as_expression (_) (_) @type))
+[(required_parameter pattern: [(identifier) (this)] @local type: (_ (_) @type)) (optional_parameter pattern: (identifier) @local type: (_ (_) @type))]
+[(required_parameter pattern: (identifier) @given !type) (optional_parameter pattern: (identifier) @given !type)]
+(required_parameter pattern: (identifier) @local !type value: (_) @type)
+(variable_declarator name: (identifier) @local value: (non_null_expression) @type)
+(function_type parameters: (_ (_ pattern: (identifier) type: (_ (_) @takes))))
 (required_parameter (accessibility_modifier) pattern: (identifier) @field type: (_ (_) @type))
 (public_field_definition name: (_) @field type: (_ (_) @type)? value: (new_expression)? @type)
 """
