@@ -10,7 +10,7 @@ from scopehooks.store import database
 from scopehooks.store.files import cannot_write
 from scopehooks.symbols.facts import Facts
 
-VERSION = 2  # raise it when a query or the facts change
+VERSION = 3  # raise it when a query or the facts change
 MAX_UNUSED = 20_000
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
@@ -45,9 +45,9 @@ class Cache:
 
     def _open(self, file: Path) -> None:
         self._connection = sqlite3.connect(file, timeout=database.PATIENCE)
+        self._connection.execute("PRAGMA synchronous = NORMAL")
         if self._connection.execute("PRAGMA user_version").fetchone()[0] != VERSION:
             self._connection.executescript(_SCHEMA)
-        self._connection.execute("PRAGMA synchronous = NORMAL")
         self.keys: dict[int, str] = dict(self._connection.execute("SELECT id, key FROM facts"))
 
     def add(self, found: Iterable[tuple[str, Facts]]) -> None:

@@ -43,6 +43,7 @@ _STEPS = {  # an expression -> the field that it starts from, and what it adds t
 _LEADS_IN = ("comment", "line_comment", "block_comment", "attribute_item", "decorator")
 _NAME = re.compile(r"[\w$#]+")
 _DOTTED = re.compile(r"[\w.]+")
+_SUPER = re.compile(r"super\(\s*(\w+)\s*,")  # `super(Mixin, self)` starts looking after Mixin
 _OPTIONAL = re.compile(r"^(?:\w+\.)?Optional\[(.*)]$")
 _INNER = re.compile(r"\([^()]*\)|<[^<>()]*>|\{[^{}]*}")
 _CHAIN = re.compile(r"[\w$#]+(?:(?:\.|::)[\w$#]+|\0)*")
@@ -114,6 +115,8 @@ def chain(node: "Node") -> str:
         inner, member = _STEPS[kind]
         if len(steps) > MAX_STEPS or not (found := node.child_by_field_name(inner) if inner else node.named_child(0)):
             return UNKNOWN
+        if kind == "call" and found.text == b"super" and (skipped := _SUPER.match(text(node))):
+            return " ".join((f"super:{skipped[1]}", *steps[::-1]))
         if member:
             steps.append(CALL if member == CALL else text(node.child_by_field_name(member)))
         node = found

@@ -156,6 +156,8 @@ class Targets:
 
     def _find(self, caller: Thing, text: str) -> list[tuple[Thing, bool]]:
         resolver, (receiver, _, name) = self._resolver, text.rpartition(" ")
+        if text in ("super", "self"):  # Python's `super()` and `self()` build nothing
+            return []
         owner = resolver.chain(caller.path, caller.name, receiver) if receiver else None
         target = resolver.chain(caller.path, caller.name, text)
         if not target or not (definition := resolver.definition(target)):
@@ -166,7 +168,7 @@ class Targets:
             return []  # a variable, which may hold something else by the time it is called
         if definition.kind == "class":
             return [(found, True) for found in (target, resolver.constructor(target)) if found]
-        if "." not in target.name or receiver in ("super", f"super {CALL}"):
+        if "." not in target.name or receiver.removesuffix(f" {CALL}").partition(":")[0] == "super":
             return [(target, True)]
         if not owner or (found := resolver.definition(owner)) is None or found.kind != "class":
             owner = _class_of(target)

@@ -40,9 +40,11 @@ class Resolver:
             first, *rest = text.split(" ")
             if first.startswith(WITHIN):
                 holder, first = first[1:], rest.pop(0)
-            if first == "super" and (owner := self._class_around(path, holder)):
+            if first.partition(":")[0] == "super" and (owner := self._class_around(path, holder)):
                 rest = [part for part in rest[:1] if part != CALL] + rest[1:]
-                ancestors = self.lineage(owner)[1:]
+                lineage = self.lineage(owner)
+                skipped = self._in_scope(path, first.partition(":")[2]) if ":" in first else owner
+                ancestors = lineage[lineage.index(skipped) + 1 :] if skipped in lineage else []
                 thing = self._first_member(ancestors, rest.pop(0)) if rest else next(iter(ancestors), None)
             else:
                 thing = self._first(path, holder, first)
