@@ -12,6 +12,7 @@ from scopehooks.guard import place as wrong_place
 from scopehooks.guard.hazards import hazards_in
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.refusing import enforce
+from scopehooks.guard.symbol_scopes import with_symbols
 from scopehooks.model import patterns
 from scopehooks.model.change import Change, Entry
 from scopehooks.model.finding import Finding, Rule
@@ -39,14 +40,29 @@ def forbid_bypass(places: Places, paths: Iterable[Path]) -> None:
             refuse(place, "command", [Finding(Rule.BYPASS, detail=how)])
 
 
-def judge_write(place: Place, paths: Sequence[str], content: str = "") -> None:
+def judge_write(
+    place: Place, paths: Sequence[str], content: str, replacements: Sequence[tuple[Path, str, str]]
+) -> None:
     """By an edit tool, which is denied wherever a commit would be."""
-    refuse(place, "write", write_findings(place, paths, content))
+    refuse(place, "write", write_findings(place, paths, content, replacements))
 
 
-def write_findings(place: Place, paths: Sequence[str], content: str = "") -> list[Finding]:
+def write_findings(
+    place: Place, paths: Sequence[str], content: str = "", replacements: Sequence[tuple[Path, str, str]] = ()
+) -> list[Finding]:
     workspace, (actor, _, board) = place.workspace, place.scene
     changes = [Change(path, None, Entry(0o100644, "")) for path in without_carried(place, paths)]
+
+    def versions(change: Change) -> tuple[bytes, bytes] | None:
+        file = place.checkout.root / change.path
+        old = new = found[1] if (found := copying.read_file(file)) else b""
+        for before, after in ((before, after) for edited, before, after in replacements if edited == file):
+            new = new.replace(os.fsencode(before), os.fsencode(after), 1)
+        return old, os.fsencode(content) if content else new
+
+    board = with_symbols(board, workspace.objects, changes, versions)
+    # Half-way through a change a file need not parse. Its commit is judged all the same.
+    board = board.knowing({path: found for path, found in board.touched.items() if not found.whole_because})
     hazards = hazards_in(place.checkout, workspace.objects, None, changes, lambda _: os.fsencode(content))
     dirty = [path for path in paths if place.is_dirty(path)]
     findings = (

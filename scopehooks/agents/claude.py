@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from scopehooks.agents.event import Event, Moment, Tool, paths, text
+from scopehooks.agents.event import Event, Moment, Tool, edited, paths, text
 from scopehooks.model.actor import SUBAGENT_VARIABLE
 
 SETTINGS_FILE = ".claude/settings.local.json"
@@ -43,7 +43,12 @@ def _tool(payload: Mapping[str, Any]) -> Tool:
         case "Read":
             return Tool(reads=paths(fields, "file_path", "path"))
         case "Write" | "Edit" | "MultiEdit" | "NotebookEdit":
-            return Tool(writes=paths(fields, "file_path", "notebook_path", "path"), content=text(fields, "content"))
+            return edited(
+                text(fields, "file_path", "notebook_path", "path"),
+                fields,
+                *fields.get("edits", ()),
+                content=text(fields, "content"),
+            )
         case "Bash":
             return Tool(command=text(fields, "command"))
         case _:

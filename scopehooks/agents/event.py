@@ -22,6 +22,7 @@ class Tool(NamedTuple):
     writes: tuple[str, ...] = ()
     removes: tuple[str, ...] = ()
     content: str = ""  # of a written file, where the call holds it
+    replacements: tuple[tuple[str, str, str], ...] = ()  # path, old text, new text
     command: str | None = None
     directory: str = ""  # where the command runs
 
@@ -53,6 +54,11 @@ def text(fields: Mapping[str, Any], *names: str) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{names[0]} is not text")
     return value
+
+
+def edited(path: str, *edits: Mapping[str, Any], content: str) -> Tool:
+    changes = tuple((path, old, text(edit, "new_string")) for edit in edits if (old := text(edit, "old_string")))
+    return Tool(writes=(path,) if path else (), content=content, replacements=changes)
 
 
 def paths(fields: Mapping[str, Any], *names: str) -> tuple[str, ...]:

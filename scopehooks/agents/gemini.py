@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from scopehooks.agents.event import Event, Moment, Tool, paths, text
+from scopehooks.agents.event import Event, Moment, Tool, edited, paths, text
 from scopehooks.model.actor import SESSION_VARIABLE
 
 SETTINGS_FILE = ".gemini/settings.json"
@@ -37,7 +37,7 @@ def _tool(payload: Mapping[str, Any]) -> Tool:
         case "read_file":
             return Tool(reads=paths(fields, "file_path", "absolute_path"))
         case "write_file" | "replace":
-            return Tool(writes=paths(fields, "file_path"), content=text(fields, "content"))
+            return edited(text(fields, "file_path"), fields, content=text(fields, "content"))
         case "run_shell_command":
             return Tool(command=text(fields, "command"), directory=text(fields, "dir_path", "directory"))
         case _:

@@ -10,4 +10,17 @@ _HEADING = re.compile(r"^\*\*\* (Add File|Update File|Delete File|Move to): (.+?
 def as_tool(patch: str) -> Tool:
     found = _HEADING.findall(patch)
     written = tuple(path for kind, path in found if kind != "Delete File")
-    return Tool(writes=written, removes=tuple(path for kind, path in found if kind == "Delete File"))
+    removed = tuple(path for kind, path in found if kind == "Delete File")
+    sections = zip(found, _HEADING.split(patch)[3::3], strict=True)
+    hunks = [
+        (path, hunk)
+        for (kind, path), body in sections
+        if kind == "Update File"
+        for hunk in re.split(r"^@@.*", body, flags=re.M)
+    ]
+    changes = ((path, _side(hunk, "-"), _side(hunk, "+")) for path, hunk in hunks)
+    return Tool(writes=written, removes=removed, replacements=tuple(change for change in changes if change[1]))
+
+
+def _side(hunk: str, sign: str) -> str:
+    return "\n".join(line[1:] for line in hunk.split("\n") if line[:1] in (" ", sign))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scopehooks.agents import ahead_of_files as files
 from scopehooks.agents import foresight, hindsight, presence, reads
-from scopehooks.agents.event import Event, Moment
+from scopehooks.agents.event import Event, Moment, Tool
 from scopehooks.agents.foresight import Outline
 from scopehooks.agents.harnesses import HARNESSES
 from scopehooks.agents.places import Place, Places, real
@@ -66,7 +66,7 @@ class Watcher:
         files.forbid_bypass(places, edited)
         for place, paths in files.grouped(places, edited).items():
             if free := files.not_ignored(place, paths):
-                self._reserve(place, free, tool.content, self._call)
+                self._reserve(place, free, tool, self._call)
         foresight.judge(places, outline.calls)
         for place in places.reached():
             if place.will_write:
@@ -76,13 +76,16 @@ class Watcher:
         for place in changing:
             self._checkpoint(place, begins_command=True)
 
-    def _reserve(self, place: Place, paths: list[str], content: str | None, awaits: str | None) -> None:
+    def _reserve(self, place: Place, paths: list[str], tool: Tool | None, awaits: str | None) -> None:
         """Judged and recorded under one lock, so that of two sessions that race for a file exactly one gets it."""
         workspace = place.workspace
         with acting.claims_settled(workspace) as claims:
             place.scene = acting.begin(workspace, claims)
-            if content is not None:
-                files.judge_write(place, paths, content)
+            if tool:
+                edits_at = [
+                    (real(self._places.invocation.cwd / path), old, new) for path, old, new in tool.replacements
+                ]
+                files.judge_write(place, paths, tool.content, edits_at)
             copying.copy_files(
                 workspace, place.scene.board, edits.unseen(workspace, filter(place.is_dirty, paths)), "edit"
             )

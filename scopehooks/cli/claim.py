@@ -9,11 +9,14 @@ from scopehooks.guard import acting, claiming
 from scopehooks.guard.resources import Busy
 from scopehooks.guard.workspace import Workspace
 from scopehooks.lifecycle.worktrees import claim_with_worktree
+from scopehooks.merging.overlaps import for_claim
 from scopehooks.model import config, declaration, patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, BadInput
+from scopehooks.model.symbols import SEPARATOR
 from scopehooks.model.task import Task
-from scopehooks.report import status, tasks
+from scopehooks.report import overlaps, status, tasks
+from scopehooks.report.text import listed
 from scopehooks.store.plans import read_limited
 
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
@@ -55,17 +58,31 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
             )
         task = claiming.claim_for_session(workspace, request.adopt, request.resume)
         return Reply(tasks.claimed_for_session(task), status.task_data(task, None))
+    earlier = workspace.store.read().tasks.get(request.name)
     task = _claim(args, workspace, request)
+    added = task.declaration.minus(earlier.declaration if earlier else Declaration()).write
+    meetings = for_claim(workspace, task, added)
+    clear = overlaps.clear_part(meetings, task.name, added)
     here, session, worktree = workspace.checkout, actor.session, worktree_of(workspace, task)
     is_known = bool(task.worktree) or bool(session and session.id and task.session == session.id)
     waiting = task.pre_existing.get(here.id, [])
-    data = status.task_data(task, worktree) | {"preExisting": waiting}
+    data = status.task_data(task, worktree) | {
+        "preExisting": waiting,
+        "overlaps": [m.to_json() for m in meetings],
+        "clear": clear,
+    }
     elsewhere = worktree if task.worktree != here.id else None
-    return Reply(tasks.claimed(task, waiting, is_known, elsewhere, reader(workspace)), data)
+    warnings = [
+        *overlaps.text(meetings),
+        *([f"Clear of every other task: {listed(clear)}"] if meetings and clear else []),
+    ]
+    return Reply([*tasks.claimed(task, waiting, is_known, elsewhere, reader(workspace)), *warnings], data)
 
 
 def _claim(args: argparse.Namespace, workspace: Workspace, request: claiming.Request) -> Task:
-    if args.worktree or args.wait:
+    # A symbol may need the whole graph, and its progress a terminal.
+    declared = (request.declaration, *(task.declaration for task in workspace.store.read().tasks.values()))
+    if args.worktree or args.wait or any(SEPARATOR in text for one in declared for text in one.write):
         workspace.need_caller()
     deadline = time.monotonic() + (_seconds(args.wait, "--wait") if args.wait else 0)
     while True:

@@ -34,6 +34,8 @@ COMMANDS = {
     "release": "hand a task over, and free its paths and resources",
     "prune": "remove the worktrees of finished or dead tasks, if they hold no work",
     "clear": "end the quarantine of a resource whose holder died",
+    "overlap": "show where live tasks' code meets, through calls and invariants",
+    "land": "merge tasks, smallest impact first, checking each result",
     "audit": "review history: whose change each file is, and what crossed the line",
     "show": "show one commit's manifest, and where the commit went",
     "recover": "list, or bring back, lost uncommitted work",
@@ -77,7 +79,7 @@ def answer(invocation: Invocation, argv: Sequence[str], read_input: Callable[[],
             failure = error
             reply = Reply([], outcome.as_json(error, reader(workspace)), outcome.exit_code(error))
         as_json = "" if reply.data is None or args.format != "json" else json.dumps({"version": 1} | reply.data) + "\n"
-        out = text.lines(reply.text) if args.format == "text" else as_json
+        out = as_json if args.format == "json" else text.lines(reply.text)
         err = outcome.on_stderr(workspace.notices, failure, lambda: reader(workspace))
     return Answer(reply.status, out, err, outcome.is_certain(failure))
 

@@ -32,7 +32,7 @@ def checks(workspace: Workspace) -> Iterator[Check]:
         yield _check(f"{HARNESSES[name].SETTINGS_FILE} has our hooks in every checkout", _agent, workspace, name)
     yield _check("the store opens", lambda: workspace.store.verify())
     yield _check("every manifest is in the notes", workspace.manifests.publish)
-    yield _check("the settings are valid", _settings, workspace)
+    yield _check("the settings are valid", workspace.plans.config)
     for file in workspace.plans.task_files.values():
         yield _check(f"{file.path} is valid", file.declaration)
 
@@ -87,11 +87,6 @@ def _agent(workspace: Workspace, name: str) -> None:
     for checkout in workspace.checkout.siblings():
         if not agent_settings.is_installed(checkout, name):
             raise CannotCheck(f"they are missing in {checkout.root}", next_command=(*_INSTALL, "--agent", name))
-
-
-def _settings(workspace: Workspace) -> None:
-    if reserved := workspace.plans.config().reserved:
-        workspace.tell(Topic.RESERVED_KEYS, "", *reserved)
 
 
 def _check(subject: str, test: Callable[..., object], *arguments: object) -> Check:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from scopehooks.git.checkout import MAIN
-from scopehooks.guard import acting, edits, leases, place, resources, scope
+from scopehooks.guard import acting, edits, leases, place, resources, scope, symbol_scopes
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
@@ -37,7 +37,7 @@ def claim(workspace: Workspace, request: Request) -> Task:
             _require_holder(workspace, actor, task)
         leases.renew(workspace, claims, task)
         if file := scope.changed_plan(workspace, task):
-            scope.apply_plan(workspace, claims, task, file, with_edits=actor.unknown_task == task.name)
+            scope.apply_plan(workspace, claims, task, file, actor.unknown_task == task.name, request.is_elsewhere)
         claims.tasks[task.name] = task
         _widen(workspace, claims, actor, task, request, is_first=is_new and not file)
         _bind(workspace, actor, task, request.resume, request.is_elsewhere)
@@ -67,7 +67,7 @@ def _widen(workspace: Workspace, claims: Claims, actor: Actor, task: Task, reque
     before = task.declaration
     wanted = before.plus(request.declaration)
     outside = tuple(patterns.literal(path) for path in request.adopt if not patterns.covers(wanted.write, path))
-    more = request.declaration.minus(before).plus(Declaration(write=outside))
+    more = symbol_scopes.checked(workspace, request.declaration, before).minus(before).plus(Declaration(write=outside))
     after = before.plus(more)
     if not after.shared and (not after.write or after.write[0].startswith("!")):
         raise BadInput(f"task {task.name} has no paths yet", next_command=(SELF, "claim", task.name, "<paths>"))
@@ -87,7 +87,7 @@ def _widen(workspace: Workspace, claims: Claims, actor: Actor, task: Task, reque
     own = None if is_away else [*request.adopt, *_own_edits(workspace, claims, actor)]
     # A need that is given again counts as the latest, and is tried again if the task had lost it.
     claimed = task.claimed.minus(Declaration(needs=needs)).plus(more._replace(needs=needs))
-    scope.redeclare(workspace, claims, task, task.plan, claimed, own)
+    scope.redeclare(workspace, claims, task, task.plan, claimed, own, request.is_elsewhere)
     if needs:
         resources.acquire(workspace, claims, task, task.declaration.needs)
     task.widened += widening

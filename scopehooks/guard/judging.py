@@ -10,6 +10,7 @@ from scopehooks.git.operation import Operation
 from scopehooks.guard import place, staleness
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.hazards import hazards_in
+from scopehooks.guard.symbol_scopes import with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import config
 from scopehooks.model.actor import Actor
@@ -53,6 +54,7 @@ def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
     sources = carried.sources_of(checkout, objects, head, proposal.operation, proposal.changes)
     authored, clean, dropped = not_carried(workspace, scene, proposal, sources)
     board = scene.board.under(_config(workspace, scene.actor, authored))
+    board = board if scene.actor.is_person else with_symbols(board, objects, authored)
     hazards = hazards_in(checkout, objects, head, authored)
     actor = paths.best_fit(scene.actor, authored, board, hazards)
 

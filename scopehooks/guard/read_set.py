@@ -2,10 +2,15 @@
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
+from scopehooks.git.objects import blob_id
+from scopehooks.guard.copying import read_file
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
+from scopehooks.model.change import Entry
 from scopehooks.model.notice import Topic
+from scopehooks.model.symbols import Unparsed, is_within, whole
 from scopehooks.model.task import Task
+from scopehooks.rules.symbols import held_in
 
 
 def note_start(workspace: Workspace, task: Task, added: tuple[str, ...]) -> None:
@@ -54,9 +59,32 @@ def _changed(workspace: Workspace, task: Task, checkout: Checkout) -> dict[str, 
         if patterns.covers(declared.read, path)
     ]
     now |= worktree.disk_blobs(checkout, dirty)
-    own = declared.write + declared.shared
+    own = whole(declared.write + declared.shared)
+    for path in [
+        path for path in now if not patterns.covers(whole(declared.read), path) and held_in(declared.read, path)
+    ]:
+        on_disk = read_file(checkout.root / path) if path in dirty else None
+        content = on_disk[1] if on_disk else objects.content(Entry(0, blob) if (blob := now[path]) else None)
+        before, after = (
+            _digest(path, text, held_in(declared.read, path))
+            for text in (objects.content(objects.entry(base, path)), content)
+        )
+        now[path] = after
+        if before == after:
+            del now[path]
     return {
         path: blob or ""
         for path, blob in now.items()
         if patterns.covers(declared.read, path) and not patterns.covers(own, path)
     }
+
+
+def _digest(path: str, content: bytes, symbols: list[str]) -> str:
+    from scopehooks.symbols.changes import digests
+
+    try:
+        return " ".join(
+            digest for name, digest in digests(path, content).items() if any(is_within(name, s) for s in symbols)
+        )
+    except Unparsed:
+        return blob_id(content)

@@ -7,6 +7,7 @@ from scopehooks.git import history
 from scopehooks.guard import numbering, read_set
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Judgement, Proposal
+from scopehooks.guard.symbol_scopes import with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.audit import Verdict
@@ -16,6 +17,7 @@ from scopehooks.model.finding import Finding, Rule
 from scopehooks.model.manifest import FileClass, FileRecord, Manifest, Rewrite
 from scopehooks.model.notice import Topic
 from scopehooks.rules.history import made_by, same_maker
+from scopehooks.rules.symbols import applies, held_in
 
 MAX_REPLACED = 500
 
@@ -50,7 +52,9 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
             read_set.tell_of_changes(workspace, actor.task)
 
     changes = workspace.objects.changes(commit.parent, commit.id) if proposal.amends else proposal.changes
-    files = _files(scene, changes, judgement, inherited)
+    own = {change.path for change in judgement.authored if not actor.is_person}
+    board = with_symbols(scene.board, workspace.objects, [change for change in changes if change.path in own])
+    files = _files(scene._replace(board=board), changes, judgement, inherited)
     if taken := {file.path for file in files if file.file_class == FileClass.CARRIED}:
         is_plain_copy = len(originals) == 1 and not judgement.authored
         squashed = [c for tip in operation.squashing for c in history.between(workspace.checkout, tip, [commit.parent])]
@@ -134,7 +138,9 @@ def _files(
         before = earlier.get(change.path)
         if change.path in authored:
             file_class, notes = _classify(scene, judgement, change.path, broken.get(change.path))
-            notes = (before.notes if before else {}) | notes
+            found = scene.board.touched.get(change.path)
+            symbols = {"symbols": sorted(found.changed + found.added)} if found and not found.whole_because else {}
+            notes = (before.notes if before else {}) | notes | symbols
         else:
             file_class, notes = (before.file_class, before.notes) if before else (FileClass.CARRIED, {})
         records.append(FileRecord(change.path, change.status, change.blob, change.mode, file_class, notes))
@@ -148,13 +154,15 @@ def _classify(scene: Scene, judgement: Judgement, path: str, finding: Finding | 
     if not task:
         return FileClass.EXPECTED, {}
     declared = task.declaration
-    if patterns.covers(declared.shared, path):
+    if path in task.approvals and applies(declared.shared, path, scene.board.touched.get(path)):
         return FileClass.SHARED_APPROVED, {"approvedBy": task.approvals[path]["by"]}
     given = declared.minus(Declaration(write=tuple(task.widened), protected=tuple(task.widened)))
+    touched = scene.board.touched.get(path)
+    widened_symbol = touched is not None and any(map(touched.hits, held_in(task.widened, path)))
     flags = {
         "adopted": path in task.adopted.get(scene.board.checkout, ()),
         "widened": bool(task.widened)
-        and (not patterns.covers(given.write, path) or patterns.covers(given.protected, path)),
+        and (not (patterns.covers(given.write, path) and not widened_symbol) or patterns.covers(given.protected, path)),
     }
     return FileClass.CONCURRENT if path in task.mingled.get(scene.board.checkout, ()) else FileClass.EXPECTED, {
         name: True for name, is_set in flags.items() if is_set

@@ -1,11 +1,11 @@
 """Changing what a task has declared."""
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from scopehooks.git import worktree
-from scopehooks.guard import read_set, resources
+from scopehooks.guard import read_set, resources, symbol_scopes
 from scopehooks.guard.leases import directory_test
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
@@ -13,10 +13,11 @@ from scopehooks.model.claims import Claims
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, Declined, Problem
 from scopehooks.model.generated import lockfiles_beside
-from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task, set_marks
 from scopehooks.rules import claims as rules
 from scopehooks.store.plans import PlanFile
+
+MAX_SORTED_OUT = 50
 
 
 def new_task(workspace: Workspace, name: str) -> Task:
@@ -38,18 +39,13 @@ def redeclare(
     plan: Declaration,
     claimed: Declaration,
     is_own: Collection[str] | None = (),
+    is_elsewhere: bool = False,
 ) -> None:
     """Dirty files that are newly covered become pre-existing, except those in `is_own` (None means all)."""
-    before, after = task.declaration, plan.plus(claimed)
-    rivals = [] if task.lapsed else claims.tasks.values()
-    clashes = rules.overlaps(replace(task, plan=plan, claimed=claimed), rivals, directory_test(workspace), before.write)
-    if clashes:
-        raise Declined(
-            f"task {task.name} cannot have paths that a live task holds",
-            *(f"{clash.mine} overlaps {clash.theirs} of task {name}" for name, clash in clashes.items()),
-            "Claim other paths, carve theirs out with a `!` pattern, or declare the file as shared.",
-            next_command=(SELF, "status"),
-        )
+    before = task.declaration
+    plan, claimed = (symbol_scopes.checked(workspace, part, before) for part in (plan, claimed))
+    after = plan.plus(claimed)
+    _require_apart(workspace, claims, replace(task, plan=plan, claimed=claimed), before.write, is_elsewhere)
     if after.needs != before.needs:
         resources.acquire(workspace, claims, task, after.needs)
     task.plan, task.claimed = plan, claimed
@@ -65,15 +61,41 @@ def redeclare(
         theirs = {path for path in dirty if patterns.covers(after.write, path) > patterns.covers(before.write, path)}
         here = workspace.checkout.id
         set_marks(task.pre_existing, here, theirs.union(dirty & lockfiles, task.pre_existing.get(here, ())))
-    if symbols := [text for text in added.write + added.shared + added.protected if "::" in text]:
-        workspace.tell(Topic.WHOLE_FILE, task.name, *symbols)
 
 
-def apply_plan(workspace: Workspace, claims: Claims, task: Task, file: PlanFile, with_edits: bool = False) -> None:
+def _require_apart(workspace: Workspace, claims: Claims, task: Task, held: Sequence[str], is_elsewhere: bool) -> None:
+    places = task.checkouts or ([] if is_elsewhere else [workspace.checkout.id])
+    rivals, is_directory = [] if task.lapsed else list(claims.tasks.values()), directory_test(workspace)
+    if not (
+        clashes := rules.overlaps(
+            task, rivals, is_directory, held, [] if is_elsewhere and not task.worktree else places
+        )
+    ):
+        return
+    write = task.declaration.write
+    wanted = [text for text in write if text not in held and not text.startswith("!")][:MAX_SORTED_OUT]
+    free = [t for t in wanted if not rules.overlaps(task, rivals, is_directory, [o for o in write if o != t], places)]
+    hints = [f"{clash.mine} overlaps {clash.theirs} of task {name} [direct]" for name, clash in clashes.items()]
+    if not rules.overlaps(task, rivals, is_directory, held, ()):
+        hints.append("Those are different symbols, but in one checkout a file has one owner. Add --worktree.")
+    else:
+        hints.append("Claim other paths, carve theirs out with a `!` pattern, or declare the file as shared.")
+    hints += [f"Safe to take: {' '.join(free)}"] if free else []
+    raise Declined(f"task {task.name} cannot have paths that a live task holds", *hints, next_command=(SELF, "status"))
+
+
+def apply_plan(
+    workspace: Workspace,
+    claims: Claims,
+    task: Task,
+    file: PlanFile,
+    with_edits: bool = False,
+    is_elsewhere: bool = False,
+) -> None:
     before, is_update = task.declaration, task.name in claims.tasks
     # A committed change is noticed only at the next action, and the task may have started on it since.
     with_edits = with_edits or (is_update and file.is_committed)
-    redeclare(workspace, claims, task, file.declaration(), task.claimed, None if with_edits else ())
+    redeclare(workspace, claims, task, file.declaration(), task.claimed, None if with_edits else (), is_elsewhere)
     if file.is_committed:
         task.widened = [text for text in task.widened if text not in task.plan.write + task.plan.shared]
     elif is_update:

@@ -29,23 +29,36 @@ def verify(workspace: Workspace, typed: Sequence[str], without_mine: bool) -> di
     is_head = at_head is not None and tree == at_head.tree
     merged = len(at_head.parents) > 1 if at_head and is_head else bool(current(workspace.checkout).merging)
     passed = run_on(workspace, scene.actor.task, scene.actor.name or scene.actor.kind, head, tree, command)
+    if without_mine:
+        return {"command": evidence.shareable(command, str(workspace.checkout.root)), "passed": passed, "tree": tree}
+    return keep_evidence(workspace, command, passed, tree, merged, head if is_head else None)
+
+
+def keep_evidence(
+    workspace: Workspace, command: list[str] | str, passed: bool, tree: str, merged: bool, commit: str | None
+) -> dict[str, Any]:
+    """For any later commit of this tree, and for `commit` if it has a manifest already."""
     result = {
         "command": evidence.shareable(command, str(workspace.checkout.root)),
         "passed": passed,
         "tree": tree,
         "merged": merged,
     }
-    if without_mine:
-        return result
     workspace.store.record("evidence", tree, **result)
-    if head and is_head and (manifest := workspace.manifests.of(head)):
+    if commit and (manifest := workspace.manifests.of(commit)):
         workspace.manifests.save(manifest._replace(evidence=recording.evidence_for(workspace, tree, manifest.evidence)))
         workspace.publish_manifests()
     return result
 
 
 def run_on(
-    workspace: Workspace, task: Task | None, name: str, head: str | None, tree: str, command: list[str] | str
+    workspace: Workspace,
+    task: Task | None,
+    name: str,
+    head: str | None,
+    tree: str,
+    command: list[str] | str,
+    output: int = 2,
 ) -> bool:
     checkout, folder = workspace.checkout, private_copy.folder_for(workspace.checkout, name)
     folder.parent.mkdir(exist_ok=True)
@@ -60,7 +73,14 @@ def run_on(
         )
         try:
             return (
-                subprocess.call(command, shell=isinstance(command, str), cwd=cwd, env=env | {"PWD": str(cwd)}, stdout=2)
+                subprocess.call(
+                    command,
+                    shell=isinstance(command, str),
+                    cwd=cwd,
+                    env=env | {"PWD": str(cwd)},
+                    stdout=output,
+                    stderr=output,
+                )
                 == 0
             )
         except OSError as error:

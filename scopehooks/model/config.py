@@ -10,14 +10,19 @@ from scopehooks.model.generated import Generated
 DIRECTORY = ".scopehooks"
 CONFIG_FILES = (f"{DIRECTORY}/config.yaml", f"{DIRECTORY}/config.yml")
 TASKS_DIRECTORY = f"{DIRECTORY}/tasks"
-RESERVED_KEYS = ("invariants",)
-KEYS = ("protected", "sweep", "amend", "sync", "generated", "resources", "verify", *RESERVED_KEYS)
+KEYS = ("protected", "sweep", "amend", "sync", "generated", "resources", "verify", "invariants")
 
 
 class Resource(NamedTuple):
     ports: tuple[int, int] | None = None
     env: str | None = None
     check: str | None = None  # a command that shows it to be sound after its holder died
+
+
+class Invariant(NamedTuple):
+    name: str
+    covers: tuple[str, ...]
+    about: str | None
 
 
 class Config(NamedTuple):
@@ -29,7 +34,7 @@ class Config(NamedTuple):
     resources: tuple[tuple[str, Resource], ...] = ()
     verify_run: str | None = None
     verify_links: tuple[str, ...] = ()
-    reserved: tuple[str, ...] = ()  # keys that were given, and have no effect in this version
+    invariants: tuple[Invariant, ...] = ()
 
 
 def parse_config(file: str, content: bytes) -> Config:
@@ -47,7 +52,9 @@ def parse_config(file: str, content: bytes) -> Config:
         resources=tuple((name, _resource(field)) for name, field in resources),
         verify_run=verify["run"].text() if "run" in verify else None,
         verify_links=tuple(item.parsed(_link) for item in verify["link"].items()) if "link" in verify else (),
-        reserved=tuple(key for key in given if key in RESERVED_KEYS),
+        invariants=tuple(_invariant(*pair) for pair in given["invariants"].mapping().items())
+        if "invariants" in given
+        else (),
     )
 
 
@@ -57,6 +64,13 @@ def _generated(field: yamlfile.Field) -> Generated:
     if not paths or not sources:
         raise field.error("an entry of `generated` needs both `paths` and `from`")
     return Generated(paths, sources, parts["by"].text() if "by" in parts else None)
+
+
+def _invariant(name: str, field: yamlfile.Field) -> Invariant:
+    parts = field.mapping(("covers", "about"))
+    if "covers" not in parts or not (covers := parts["covers"].patterns()):
+        raise field.error(f"invariant {name} needs `covers`: the symbols or files that it rests on")
+    return Invariant(name, covers, parts["about"].text() if "about" in parts else None)
 
 
 def _resource(field: yamlfile.Field) -> Resource:

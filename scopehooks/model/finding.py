@@ -53,6 +53,8 @@ class Why(StrEnum):
     NOT_CHANGED = "not-changed"
     OTHER_CONTENT = "other-content"
     APPROVAL_UNKNOWN = "approval-unknown"
+    SYMBOL = "symbol"
+    WHOLE_FILE = "whole-file"
     COPY = "copy"
     NEWER_FORMAT = "newer-format"
 

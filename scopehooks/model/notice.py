@@ -9,6 +9,9 @@ class Topic(Enum):
     PATHS_TAKEN = auto()
     FIRST_USE = auto()
     WHOLE_FILE = auto()
+    NO_GRAPH = auto()
+    NO_CHECK = auto()
+    NOT_LANDED = auto()
     READ_SET_CHANGED = auto()
     NUMBER_TAKEN = auto()
     RESOURCE_LOST = auto()
@@ -33,7 +36,6 @@ class Topic(Enum):
     SHALLOW = auto()
     STORE_UNREAD = auto()
     NOT_SYNCED = auto()
-    RESERVED_KEYS = auto()
     HOOKS_REMOVED = auto()
     UNREADABLE_PLAN = auto()
 

@@ -40,6 +40,7 @@ def canonical(typed: str, directory: str = "") -> str:
     # A backslash is gitignore's escape before these characters, and otherwise Windows' separator.
     text = re.sub(r"\\(?=[]#! ])|\\(?=\[[^]]*\\])", "", text.removeprefix(negation)).replace("\\", "/")
     text, _, symbol = text.partition("::")
+    symbol = symbol.replace("::", ".").removesuffix("()")
     if not text:
         raise BadInput("a pattern is empty")
     if text[0] in "\u201c\u2018" and text[-1] in "\u201d\u2019":
@@ -56,6 +57,8 @@ def canonical(typed: str, directory: str = "") -> str:
     path = "/".join("**" if re.fullmatch(r"\*\*+", p) else re.sub(r"\*+", "*", p) for p in path.split("/"))
     path = re.sub(r"^!", r"\\!", path)
     slash = "/" if text.endswith(("/", "/.", "/..")) or text in (".", "..") else ""
+    if symbol and (negation or slash or re.search(r"[*?]", text) or not re.fullmatch(r"[\w$#]+(\.[\w$#]+)*", symbol)):
+        raise BadInput(f"{typed} is not one symbol of one file", "Write it as src/auth.py::Session.refresh.")
     return negation + path + slash + (f"::{symbol}" if symbol else "")
 
 

@@ -47,6 +47,9 @@ def next_step(refusal: Refusal, reader: Reader) -> Advice:
         return Advice("Leave those files on the disk. To put your own work away safely, commit it:", _commit(refusal))
     if action in ("stash", "revert"):
         return Advice("Leave those files as they are. See whose each is:", _STATUS)
+    if strayed := [f.path for f in refusal.findings if f.path and f.why in (Why.SYMBOL, Why.WHOLE_FILE)]:
+        lead = "Keep to your own symbols, in a file that parses: undo the rest of your edit, and commit again. See it:"
+        return Advice(lead, ("git", "--no-pager", "diff", "HEAD", "--", *map(reader.relative, dict.fromkeys(strayed))))
     if edited := [f for f in refusal.findings if f.why == Why.MOVED_BASE_EDITED]:
         return Advice("Bring those changes into your files, then commit again:", _reapply(edited, reader))
     has_no_record = not actor.tasks or any(finding.rule == Rule.NO_TASK for finding in refusal.findings)
@@ -126,8 +129,12 @@ def remarks(refusal: Refusal, reader: Reader) -> Iterator[str]:
     unowned = any(f.rule == Rule.FOREIGN_STASH and f.path and not f.owner for f in refusal.findings)
     owners = [task for f in refusal.findings if f.rule == Rule.FOREIGN and (task := refusal.tasks.get(f.owner or ""))]
     adopt = reader.shell(_claim(refusal, "--adopt", "<file>"))
+    strays = any(f.why == Why.SYMBOL and f.rule == Rule.OUT_OF_SCOPE for f in refusal.findings)
     if actor.task and actor.task.reviewed and Rule.OUT_OF_SCOPE in rules:
         yield "Your scope is a reviewed plan. If you need more, ask a person to widen it."
+    elif strays:
+        widening = reader.shell(_claim(refusal, "<file::Symbol>"))
+        yield f"If your task needs that symbol, widen it on the record: `{widening}`."
     elif actor.task and actor.has_declared and refusal.action == "write" and Rule.OUT_OF_SCOPE in rules:
         yield f"If your task needs it, widen the task on the record: `{reader.shell(_claim(refusal, '<path>'))}`."
     elif actor.task and (

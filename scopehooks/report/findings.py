@@ -31,8 +31,14 @@ def table(refusal: Refusal, reader: Reader) -> list[str]:
     return columns(rows)
 
 
+def place_of(finding: Finding) -> str | None:
+    if finding.why == Why.WHOLE_FILE:
+        return f"{finding.path} ({finding.detail}, so is judged whole)"
+    return f"{finding.path}::{finding.detail}" if finding.why == Why.SYMBOL else finding.path
+
+
 def _subject(finding: Finding) -> str:
-    return finding.path or (finding.commit[:10] if finding.commit else f"Scope-Task: {finding.owner}")
+    return place_of(finding) or (finding.commit[:10] if finding.commit else f"Scope-Task: {finding.owner}")
 
 
 def _reason(finding: Finding, refusal: Refusal, reader: Reader) -> str:

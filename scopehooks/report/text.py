@@ -74,7 +74,9 @@ def _bytes(char: str) -> bytes:
 
 
 def _word(word: str) -> str:
-    if isinstance(word, Raw) or (word.startswith("<") and word.endswith(">") and word[1:-1].replace(" ", "").isalpha()):
+    if isinstance(word, Raw) or (
+        word.startswith("<") and word.endswith(">") and word[1:-1].replace(" ", "").replace("::", "").isalpha()
+    ):
         return _PLACEHOLDERS.get(word, word)
     if word.isprintable():
         return shlex.quote(word)

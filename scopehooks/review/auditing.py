@@ -9,6 +9,7 @@ from scopehooks.git.carried import Source
 from scopehooks.git.checkout import GitFailed
 from scopehooks.git.operation import Operation
 from scopehooks.guard.hazards import hazards_in
+from scopehooks.guard.symbol_scopes import with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import manifest as manifests
 from scopehooks.model import trailer
@@ -85,7 +86,13 @@ class Auditor:
         hazards = hazards_in(self._workspace.checkout, self._workspace.objects, logged.commit.parent, authored)
         if not manifest or not is_recorded:
             return self._judge_unrecorded(logged, manifest, split, hazards, flags)
-        flags += rules.judge_recorded(logged.commit, authored, manifest, hazards)
+        flags += rules.judge_recorded(
+            logged.commit,
+            authored,
+            manifest,
+            hazards,
+            lambda board: with_symbols(board, self._workspace.objects, authored),
+        )
         classes = _classes(logged, authored, flags, FileClass.EXPECTED)
         for file in manifest.files:
             if file.file_class in _EXCUSED and classes.get(file.path) == FileClass.EXPECTED:
@@ -108,7 +115,9 @@ class Auditor:
         judged_by = None
         if known and all(scopes.values()):
             board = rules.board_of(tuple(known.declarations.items()), known.config.protected, known.config.generated)
-            flags += rules.judge_by_trailers(names, authored, board, hazards, known.widened)
+            flags += rules.judge_by_trailers(
+                names, authored, with_symbols(board, objects, authored), hazards, known.widened
+            )
             lost = [Change(path, None, split.clean[path]) for path in split.dropped]
             for finding, _ in rules.judge_by_trailers(names, lost, board, {}, {}):
                 flags.append(

@@ -1,6 +1,6 @@
 """Judging a commit after the fact, by the same path rules as the hooks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from scopehooks.model import patterns, trailer
@@ -41,7 +41,13 @@ def judge_fit(commit: Commit, changes: Sequence[Change], manifest: Manifest) -> 
         yield mismatch(path, Why.NOT_CHANGED)
 
 
-def judge_recorded(commit: Commit, authored: Sequence[Change], manifest: Manifest, hazards: Hazards) -> list[Flag]:
+def judge_recorded(
+    commit: Commit,
+    authored: Sequence[Change],
+    manifest: Manifest,
+    hazards: Hazards,
+    informed: Callable[[Board], Board] = lambda board: board,
+) -> list[Flag]:
     """A manifest supplies the declaration and the excuses. The classes that it gives are worked out again."""
     if manifest.actor == "person" and not manifest.task:
         flags = [Flag(_hazard(c, hazards), Verdict.REVIEW) for c in authored if c.path in hazards and not c.old]
@@ -49,7 +55,7 @@ def judge_recorded(commit: Commit, authored: Sequence[Change], manifest: Manifes
         name = manifest.task or ""
         board = board_of(((name, manifest.declaration or Declaration()),), manifest.protected, manifest.generated)
         approved = {file.path for file in manifest.files if "approvedBy" in file.notes}
-        found = judge_for_task(board.tasks[name], authored, board, hazards)
+        found = judge_for_task(board.tasks[name], authored, informed(board), hazards)
         flags = [
             Flag(f, Verdict.VIOLATION) for f in found if f.rule != Rule.SHARED_UNAPPROVED or f.path not in approved
         ]

@@ -1,24 +1,34 @@
 """Who may claim, widen, approve and release."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.intersection import NamesDirectory, Overlap, first_overlap
+from scopehooks.model.symbols import is_within, split, whole
 from scopehooks.model.task import Task
+from scopehooks.rules.symbols import can_share_file, held_in
 
 
 def overlaps(
-    task: Task, others: Iterable[Task], names_directory: NamesDirectory, already_held: Sequence[str] = ()
+    task: Task,
+    others: Iterable[Task],
+    names_directory: NamesDirectory,
+    already_held: Sequence[str] = (),
+    places: Collection[str] | None = None,
 ) -> dict[str, Overlap]:
-    """The live tasks whose writeSets share a path with this one's."""
-    write = task.declaration.write
-    rivals = (other for other in others if other.name != task.name and not other.lapsed)
-    found = {
-        rival.name: first_overlap(write, rival.declaration.write, names_directory, already_held) for rival in rivals
-    }
-    return {name: overlap for name, overlap in found.items() if overlap}
+    """The live tasks whose writeSets share a path with this one's. Only different checkouts can share a file."""
+    write, found = task.declaration.write, {}
+    for rival in (other for other in others if other.name != task.name and not other.lapsed):
+        theirs, is_apart = (
+            rival.declaration.write,
+            set(task.checkouts if places is None else places).isdisjoint(rival.checkouts),
+        )
+        shareable = [text for text in write if is_apart and can_share_file(text, theirs)]
+        if overlap := first_overlap(write, theirs, names_directory, [*already_held, *shareable]):
+            found[rival.name] = overlap
+    return found
 
 
 def widening(before: Declaration, after: Declaration) -> list[str]:
@@ -33,6 +43,10 @@ def _already_within(write: Sequence[str], text: str) -> bool:
     def is_file(_: patterns.Pattern) -> bool:
         return False
 
+    symbol = split(text)[1]
+    if symbol and any(is_within(symbol, held) for held in held_in(write, patterns.compiled(text).prefix)):
+        return True
+    write = whole(write)
     carved = [held[1:] for held in write if held.startswith("!")]
     beyond = [text, *("!" + held for held in write if not held.startswith("!"))]
     return not first_overlap(beyond, ["**"], is_file) and not first_overlap([text], carved, is_file)

@@ -3,11 +3,13 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from scopehooks.model import patterns
 from scopehooks.model.config import Config
 from scopehooks.model.generated import Generated, manifests_beside
 from scopehooks.model.intersection import first_overlap
+from scopehooks.model.symbols import SEPARATOR, Touched, whole
 from scopehooks.model.task import Task
 
 Writers = Mapping[str, Sequence[Task | None]]  # each dirty file's sessions, first writer first. None is the actor.
@@ -24,6 +26,7 @@ class Board:
         self._writers = writers or {}
         self._own = own  # the actor's implicit task
         self.config = Config()
+        self.touched: Mapping[str, Touched] = {}
         self._source_owners: dict[Generated, list[Task]] = {}
         self.declared = {name: task.declaration for name, task in self.tasks.items()}
         self._pre_existing = {name: set(task.pre_existing.get(checkout, ())) for name, task in self.tasks.items()}
@@ -39,7 +42,22 @@ class Board:
         """Ownership needs no settings, so a broken settings file stops only what does need them."""
         board = copy.copy(self)
         board.config = config
+        board.__dict__.pop("split_files", None)
         return board
+
+    def knowing(self, touched: Mapping[str, Touched]) -> "Board":
+        board = copy.copy(self)
+        board.touched = touched
+        return board
+
+    @cached_property
+    def split_files(self) -> set[str]:
+        """The files in which some set names a symbol."""
+        sets = [
+            self.config.protected,
+            *(texts for d in self.declared.values() for texts in (d.write, d.shared, d.protected)),
+        ]
+        return {patterns.compiled(text).prefix for texts in sets for text in texts if SEPARATOR in text}
 
     def owner(self, path: str) -> Task | None:
         if path in self._kept:
@@ -53,7 +71,13 @@ class Board:
         claimants = [task for task in candidates if self._claims(task, path)]
         if len(claimants) > 1:
             names = {task.name for task in claimants}
-            claimants.sort(key=lambda task: (not names.isdisjoint(task.yields_to), task.claimed_at))
+            claimants.sort(
+                key=lambda task: (
+                    not names.isdisjoint(task.yields_to),
+                    self.checkout not in task.checkouts,
+                    task.claimed_at,
+                )
+            )
         if claimants:
             return claimants[0]
         return self._writers[path][0] or self._own if path in self._writers else None
@@ -95,5 +119,5 @@ class Board:
         return (
             patterns.covers(declared.write, path)
             and not self.is_pre_existing(task, path)
-            and not patterns.covers(declared.protected, path)
+            and not (declared.protected and patterns.covers(whole(declared.protected), path))
         )

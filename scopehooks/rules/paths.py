@@ -11,6 +11,7 @@ from scopehooks.model.generated import lockfile_at
 from scopehooks.model.task import Task
 from scopehooks.rules.generated import may_commit
 from scopehooks.rules.ownership import Board
+from scopehooks.rules.symbols import applies, held_in, judge_symbols
 
 _SETTINGS = DIRECTORY + "/"
 
@@ -40,19 +41,26 @@ def judge_for_task(task: Task, changes: Sequence[Change], board: Board, hazards:
             return Finding(Rule.PRE_EXISTING, path) if board.is_pre_existing(task, path) else None
         owner = board.owner(path)
         other = owner if owner and owner.name != task.name else None
-        if patterns.covers(declared.shared, path):
+        # In a file that tasks share by symbol, the symbols decide. But one checkout's file has one owner.
+        is_split = path in board.split_files and bool(held_in(declared.write + declared.shared, path))
+        if declared.shared and applies(declared.shared, path, board.touched.get(path)):
             return (
                 None
                 if is_approved(task, change)
                 else Finding(Rule.SHARED_UNAPPROVED, path, other.name if other else None)
             )
-        if other:
+        if other and not (is_split and not other.is_at_work(board.checkout) and held_in(other.declaration.write, path)):
             return _foreign(path, other)
-        if not (owner if task.is_implicit else patterns.covers(declared.write, path)):
+        if not is_split and not (owner if task.is_implicit else patterns.covers(declared.write, path)):
             return Finding(Rule.OUT_OF_SCOPE, path)
         return Finding(Rule.PRE_EXISTING, path) if board.is_pre_existing(task, path) else None
 
     findings = [finding for finding in map(judge, changes) if finding]
+    if board.touched:
+        passed = board.touched.keys() - {finding.path for finding in findings if finding.rule != Rule.SHARED_UNAPPROVED}
+        findings += [
+            found for change in changes if change.path in passed for found in judge_symbols(task, change.path, board)
+        ]
     for path, others in ((change.path, board.other_writers(change.path)) for change in changes):
         if others and (board.owner(path) is task or (not task.is_implicit and patterns.covers(declared.write, path))):
             findings.append(Finding(Rule.CONCURRENT, path, others[0].name))
@@ -88,9 +96,9 @@ def _protected(path: str, protected_set: Sequence[str], board: Board, hazards: H
         why = hazards[path]
     elif path.startswith(_SETTINGS):
         why = Why.SETTINGS
-    elif board.config.protected and patterns.covers(board.config.protected, path):
+    elif board.config.protected and applies(board.config.protected, path, board.touched.get(path)):
         why = Why.CONFIG
-    elif protected_set and patterns.covers(protected_set, path):
+    elif protected_set and applies(protected_set, path, board.touched.get(path)):
         why = Why.PROTECTED_SET
     else:
         return None

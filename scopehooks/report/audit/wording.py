@@ -1,7 +1,7 @@
 """What each finding means to a reviewer. All formats use these words."""
 
 from scopehooks.model.finding import Finding, Rule, Why
-from scopehooks.report.findings import protected_because
+from scopehooks.report.findings import place_of, protected_because
 
 _FIXED = {
     (Rule.OUT_OF_SCOPE, None): "is outside what the task declared",
@@ -23,6 +23,8 @@ _FIXED = {
 
 
 def sentence(finding: Finding) -> str:
+    if finding.why in (Why.SYMBOL, Why.WHOLE_FILE):
+        return f"{place_of(finding)} {_predicate(finding._replace(why=None))}"
     return f"{finding.path} {_predicate(finding)}" if finding.path else _predicate(finding)
 
 

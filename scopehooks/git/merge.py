@@ -1,0 +1,55 @@
+"""Merging away from every checkout, and then moving a branch."""
+
+import os
+import subprocess
+import tempfile
+
+from pygit2 import Oid, Signature
+
+from scopehooks.git.checkout import Checkout
+from scopehooks.git.objects import Objects
+
+
+def merged_tree(objects: Objects, ours: str, theirs: str) -> tuple[str | None, tuple[str, ...]]:
+    """The tree, or else the paths that conflict."""
+    index = objects.repository.merge_commits(Oid(hex=ours), Oid(hex=theirs))
+    if index.conflicts:
+        return None, tuple(sorted({entry.path for sides in index.conflicts for entry in sides if entry}))
+    return str(index.write_tree(objects.repository)), ()
+
+
+def scratch_commit(objects: Objects, tree: str, parents: tuple[str, str]) -> str:
+    """For trying out a later merge. No ref ever names it."""
+    nobody = Signature("scopehooks", "scopehooks@localhost", 0, 0)
+    return str(objects.repository.create_commit(None, nobody, nobody, "", Oid(hex=tree), [Oid(hex=p) for p in parents]))
+
+
+def merge_commit(checkout: Checkout, tree: str, parents: tuple[str, str], message: str, signs: bool) -> str:
+    options = [*(["-S"] if signs else []), "-p", parents[0], "-p", parents[1], "-m", message]
+    return checkout.git("commit-tree", *options, tree).strip()
+
+
+def advance(checkout: Checkout, ref: str, old: str, new: str) -> str | None:
+    """What git said, if it would not. A checkout on that branch follows, unless that would overwrite a dirty file."""
+    holders = checkout.siblings(on_branch=ref)
+    place = holders[0] if holders else checkout
+    update = (
+        ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", new]
+        if holders
+        else ["update-ref", ref, new, old]
+    )
+    env = {**place.env, "GIT_REFLOG_ACTION": "land"}
+    # In a session of its own and with no pipe to us, git finishes even if we are interrupted.
+    with tempfile.TemporaryFile() as said:
+        process = subprocess.Popen(
+            ["git", *update],
+            cwd=place.root,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=said,
+            stderr=said,
+            start_new_session=True,
+        )
+        failed = process.wait()
+        said.seek(0)
+        return os.fsdecode(said.read()).strip() if failed else None

@@ -1,0 +1,1 @@
+"""The conflicts that git cannot see, and the order of merging."""

@@ -1,0 +1,169 @@
+"""Merges tasks' branches, smallest impact first. The branch moves only to a result that has passed its check."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from scopehooks.git import committing, history, merge, worktree
+from scopehooks.git.operation import Operation, current
+from scopehooks.guard import acting, recording, safe_commit
+from scopehooks.guard.judging import Judgement, Proposal
+from scopehooks.guard.workspace import Workspace
+from scopehooks.lifecycle import verifying
+from scopehooks.merging.footprints import Atlas
+from scopehooks.model.errors import SELF, BadInput, Declined
+from scopehooks.model.notice import Topic
+from scopehooks.model.overlap import Landing
+from scopehooks.store.files import turn_taken
+
+MAX_ATTEMPTS = 5
+LAST_LINES = 10
+
+
+def target_branch(workspace: Workspace, names: Sequence[str], onto: str | None) -> str:
+    """From inside one of the tasks' worktrees, it is the branch that the task came from."""
+    here = workspace.checkout
+    bound = [task for task in workspace.store.read().tasks.values() if task.worktree == here.id and task.name in names]
+    ref = f"refs/heads/{onto}" if onto else bound[0].base_branch if bound else here.branch()
+    if not ref or not here.resolve(ref) or (bound and ref == here.branch()):
+        raise BadInput(f"there is no branch {onto}" if onto else "name the branch to land on, with --onto")
+    return ref
+
+
+def plan(workspace: Workspace, names: Sequence[str], ref: str) -> list[Landing]:
+    checkout, objects, target = workspace.checkout, workspace.objects, _tip(workspace, ref)
+    tips, atlas, found = {name: _tip_of_task(workspace, name, ref) for name in names}, Atlas(workspace, target), []
+    for name, tip in tips.items():
+        base = next(iter(history.merge_bases(checkout, target, tip)), None)
+        if base is None:
+            raise Declined(f"task {name} shares no history with {ref.removeprefix('refs/heads/')}")
+        footprint = atlas.changed(name, objects.changes(base, tip))
+        # Both graphs, since what called a symbol that the task removed is only in the old one.
+        reached = {
+            s
+            for graph in (atlas.base, atlas.over(footprint))
+            for s in graph.within_two_calls(footprint.symbols, graph.callers)
+        }
+        unread = tuple(sorted(footprint.whole_files))
+        outcome = "already landed" if base == tip else "planned"
+        found.append(
+            Landing(name, tip, len(footprint.symbols), len(reached), len(footprint.files), unread, outcome=outcome)
+        )
+    order = sorted(found, key=lambda landing: (landing.impact, landing.files, landing.task))
+    for position, landing in enumerate(order):
+        tree, conflicts = merge.merged_tree(objects, target, landing.tip)
+        order[position] = landing._replace(conflicts=conflicts)
+        if tree:
+            target = merge.scratch_commit(objects, tree, (target, landing.tip))
+    return order
+
+
+def land(
+    workspace: Workspace, names: Sequence[str], ref: str, typed: Sequence[str], starting: Callable[[Landing], None]
+) -> list[Landing]:
+    """Keeps what passed, and stops at the first failure."""
+    with turn_taken(workspace.checkout.common_dir / "scopehooks" / "land.turn", safe_commit.TURN_PATIENCE):
+        workspace.look_again()
+        command = list(typed) or workspace.plans.config().verify_run
+        if not command:
+            workspace.tell(Topic.NO_CHECK)
+        done: list[Landing] = []
+        for landing in plan(workspace, names, ref):
+            if any(earlier.outcome in ("conflicts", "failed") for earlier in done):
+                landing = landing._replace(outcome="not tried")
+            elif landing.outcome == "planned":
+                starting(landing)
+                landing = _land_one(workspace, landing, ref, command)
+            done.append(landing)
+    return done
+
+
+def _land_one(workspace: Workspace, landing: Landing, ref: str, command: list[str] | str | None) -> Landing:
+    checkout, objects = workspace.checkout, workspace.objects
+    for _ in range(MAX_ATTEMPTS):
+        target = _tip(workspace, ref)
+        if history.is_ancestor(checkout, landing.tip, target):
+            return landing._replace(outcome="already landed")
+        is_forward = history.is_ancestor(checkout, target, landing.tip)
+        tree, conflicts = (
+            (objects.commit(landing.tip).tree, ()) if is_forward else merge.merged_tree(objects, target, landing.tip)
+        )
+        if not tree:
+            return landing._replace(outcome="conflicts", conflicts=conflicts)
+        signs = committing.extras(checkout, has_hook_files=False).signs
+        result = (
+            landing.tip
+            if is_forward
+            else merge.merge_commit(checkout, tree, (target, landing.tip), f"Merge task {landing.task}", signs)
+        )
+        if command:
+            log = checkout.common_dir / "scopehooks" / "land.log"
+            with log.open("wb") as output:
+                passed = verifying.run_on(workspace, None, "land", result, tree, command, output.fileno())
+            verifying.keep_evidence(workspace, command, passed, tree, merged=True, commit=result)
+            if not passed:
+                return landing._replace(outcome="failed", log=str(log), last_words=_last_words(log))
+        if not is_forward:
+            _record(workspace, result)
+        if _advance(workspace, ref, target, result):
+            return landing._replace(outcome="landed", commit=result, conflicts=())
+    raise Declined(f"the branch kept moving while task {landing.task} was checked", "What had landed before is kept.")
+
+
+def _last_words(log: Path) -> tuple[str, ...]:
+    """A check's cause of failure comes last. Python's header is left out, since it reads as a crash of ours."""
+    with log.open(encoding="utf-8", errors="replace") as lines:
+        return tuple(deque((line.rstrip() for line in lines if not line.startswith("Traceback (")), LAST_LINES))
+
+
+def _advance(workspace: Workspace, ref: str, target: str, result: str) -> bool:
+    """False if the branch moved meanwhile, so that what was checked is no longer what would land."""
+    holder = next(iter(workspace.checkout.siblings(on_branch=ref)), workspace.checkout)
+    with turn_taken(holder.git_dir / "scopehooks-commit.turn", safe_commit.TURN_PATIENCE):
+        if _tip(workspace, ref) != target:
+            return False
+        refusal = merge.advance(workspace.checkout, ref, target, result)
+        if refusal and _tip(workspace, ref) == target and ".lock" not in refusal:
+            said = [line.strip() for line in refusal.splitlines() if "stash" not in line and "Abort" not in line]
+            raise Declined(
+                "the branch did not move, and nobody's files were touched",
+                *said[:20],
+                "Land again once those are committed.",
+                next_command=(SELF, "status"),
+            )
+    return _tip(workspace, ref) != target and history.is_ancestor(workspace.checkout, result, _tip(workspace, ref))
+
+
+def _record(workspace: Workspace, commit_id: str) -> None:
+    commit, objects = workspace.objects.commit(commit_id), workspace.objects
+    with acting.claims_settled(workspace) as claims:
+        scene = acting.scene_of(workspace, claims)
+    proposal = Proposal(
+        commit.parent, objects.changes(commit.parent, commit.id), Operation("merge", commit.parents[1:])
+    )
+    recording.record(workspace, scene, commit, proposal, Judgement(scene.actor, []))
+    workspace.publish_manifests()
+
+
+def _tip(workspace: Workspace, ref: str) -> str:
+    if not (tip := workspace.checkout.resolve(ref)):
+        raise Declined(f"{ref} is gone")
+    return tip
+
+
+def _tip_of_task(workspace: Workspace, name: str, target: str) -> str:
+    """The commit that its worktree is on or, once it is released, the branch of its name."""
+    task = workspace.store.read().tasks.get(name)
+    for checkout in workspace.checkout.siblings() if task and task.worktree else ():
+        if task and checkout.id == task.worktree and (tip := checkout.resolve("HEAD")):
+            if current(checkout).name == "rebase":
+                raise Declined(f"task {name} is in the middle of a rebase")
+            if worktree.dirty_paths(checkout):
+                workspace.tell(Topic.NOT_LANDED, name)
+            return tip
+    branches = [f"refs/heads/{branch}" for branch in (*(task.branches.values() if task else ()), name)]
+    if tip := next(filter(None, (workspace.checkout.resolve(ref) for ref in branches if ref != target)), None):
+        return tip
+    if task:
+        return _tip(workspace, target)  # it commits on that very branch
+    raise BadInput(f"there is no task or branch {name}", next_command=(SELF, "status"))
