@@ -49,6 +49,31 @@ def commit(scratch, args, files=1000, manifests=0):
         report("  with the worker turned off", cold["off"] - took["none"], baseline, "baseline")
 
 
+def symbols(scratch, args):
+    functions = "".join(f"def function{n}(x):\n    return x + {n}\n\n\n" for n in range(50))
+    repos = {"none": with_hooks(scratch / "none", 1000, {})}
+    for name in ("path", "symbol"):
+        (scratch / name).mkdir()
+        repos[name] = guarded(scratch / name, 1000)
+    for repo in repos.values():
+        (repo.root / "code.py").write_text(f"{functions}def last():\n    pass\n")
+        repo.run("git", "add", "code.py")
+        repo.run("git", "commit", "-qm", "Add code")
+    repos["path"].run("scopehooks", "claim", "coder", "code.py")
+    repos["symbol"].run("scopehooks", "claim", "coder", "code.py::last")
+
+    def once(repo):
+        with (repo.root / "code.py").open("a") as file:
+            file.write("    pass\n")
+        repo.run("git", "add", "code.py")
+        return repo.timed("git", "commit", "-qm", "Change a function", SCOPEHOOKS_TASK="coder")
+
+    took = medians({name: partial(once, repo) for name, repo in repos.items()}, args.rounds)
+    report("added under a symbol claim", took["symbol"] - took["none"], took["path"] - took["none"], "a path claim")
+    for name in ("path", "symbol"):
+        control.stop(repos[name].root / ".git")
+
+
 def commands(scratch, args):
     ours, none, baseline = guarded(scratch, 1000), with_hooks(scratch / "none", 1000, {}), with_baseline(scratch, 1000)
 
@@ -182,6 +207,7 @@ BENCHMARKS = {
     "commit": commit,
     "many-files": partial(commit, files=100_000),
     "many-manifests": partial(commit, manifests=100_000),
+    "symbols": symbols,
     "commands": commands,
     "agent": agent,
     "everyday": everyday,
