@@ -71,3 +71,30 @@ def test_a_failed_check_keeps_the_branch_and_shows_the_cause(person):
     done = person.run("scopehooks land one -- python3 -B -c 'import user'")
     assert done.returncode == 1 and "ImportError" in done.stdout + done.stderr
     assert person.run("git rev-parse HEAD").stdout == before
+
+
+def test_an_interrupted_landing_moves_nothing_and_can_be_run_again(person):
+    finish(person, "one", "m.py", "s/return 1/return 11/")
+    assert person.run("scopehooks land one -- sh -c 'kill -9 $PPID'").returncode
+    person("! grep -q 'return 11' m.py")
+    person("scopehooks land one -- true && grep -q 'return 11' m.py")
+
+
+def test_a_file_that_does_not_parse_is_judged_whole(person):
+    person("scopehooks claim one m.py::first")
+    refused = person.run("sed -i 's/return 1/return (1/' m.py && SCOPEHOOKS_TASK=one git commit -qam broken")
+    assert refused.returncode and "judged whole" in refused.stderr
+
+
+def test_an_edit_of_another_symbol_is_denied_before_it_runs(person):
+    person("scopehooks claim one m.py::first")
+    root = person.run("pwd").stdout.strip()
+
+    def answer(old):
+        edit = {"file_path": f"{root}/m.py", "old_string": old, "new_string": "return 3"}
+        call = {"session_id": "s", "hook_event_name": "PreToolUse", "cwd": root, "tool_name": "Edit"}
+        payload = json.dumps(call | {"tool_input": edit})
+        return person.run(f"echo '{payload}' | SCOPEHOOKS_TASK=one scopehooks agent-hook claude").stdout
+
+    assert "deny" not in answer("return 1")
+    assert "m.py::second" in answer("return 2")

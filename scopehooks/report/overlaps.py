@@ -70,7 +70,7 @@ def order(landings: Sequence[Landing], branch: str, reader: Reader) -> Iterator[
         yield from [f"     judged whole: {listed(landing.whole_files)}"] if landing.whole_files else []
         yield from [f"     conflicts in: {listed(landing.conflicts)}"] if landing.conflicts else []
     if stopped := next((landing for landing in landings if landing.outcome in ("failed", "conflicts")), None):
-        if stopped.log:
+        if stopped.last_words:
             yield f"The check's output is in {stopped.log}. It ends:"
             yield from (f"  | {line}" for line in stopped.last_words)
         why = "fails its check once merged" if stopped.outcome == "failed" else "conflicts"
