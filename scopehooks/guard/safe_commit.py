@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,11 @@ class Landed(NamedTuple):
     changes: Sequence[Change]
 
 
+def turn_in(checkout: Checkout) -> AbstractContextManager[object]:
+    """Held while `commit` or `land` moves this checkout's branch."""
+    return turn_taken(checkout.git_dir / "scopehooks-commit.turn", TURN_PATIENCE)
+
+
 def commit(workspace: Workspace, message: bytes | None, requested: Sequence[str], has_hook_files: bool) -> Landed:
     checkout = workspace.checkout
     if workspace.env.get(committing.JUDGED_VARIABLE):
@@ -41,7 +47,7 @@ def commit(workspace: Workspace, message: bytes | None, requested: Sequence[str]
     extras = committing.extras(checkout, has_hook_files)
     if any(extras):
         workspace.need_caller()
-    with turn_taken(checkout.git_dir / "scopehooks-commit.turn", TURN_PATIENCE):
+    with turn_in(checkout):
         deadline, attempts = time.monotonic() + RACE_PATIENCE, 0
         # A plain `git commit` takes no turn, and may land first.
         while not (landed := _attempt(workspace, message, requested, extras)):

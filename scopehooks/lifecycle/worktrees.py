@@ -14,12 +14,13 @@ from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.overview import Leftover
 from scopehooks.model.task import Task
 from scopehooks.rules.sessions import is_present
+from scopehooks.store import database
 from scopehooks.store.files import turn_taken
 
 
 def claim_with_worktree(workspace: Workspace, request: claiming.Request) -> Task:
     checkout, name = workspace.checkout, request.name
-    with turn_taken(checkout.common_dir / "scopehooks" / "worktree.turn", 600):
+    with turn_taken(database.directory(checkout.common_dir) / "worktree.turn", 600):
         with acting.claims_settled(workspace) as claims:
             earlier = copy.deepcopy(claims.tasks.get(name))
             if (

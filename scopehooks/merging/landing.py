@@ -14,6 +14,7 @@ from scopehooks.merging.footprints import Atlas
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.notice import Topic
 from scopehooks.model.overlap import Landing
+from scopehooks.store import database
 from scopehooks.store.files import turn_taken
 
 MAX_ATTEMPTS = 5
@@ -62,7 +63,7 @@ def land(
     workspace: Workspace, names: Sequence[str], ref: str, typed: Sequence[str], starting: Callable[[Landing], None]
 ) -> list[Landing]:
     """Keeps what passed, and stops at the first failure."""
-    with turn_taken(workspace.checkout.common_dir / "scopehooks" / "land.turn", safe_commit.TURN_PATIENCE):
+    with turn_taken(database.directory(workspace.checkout.common_dir) / "land.turn", safe_commit.TURN_PATIENCE):
         workspace.look_again()
         command = list(typed) or workspace.plans.config().verify_run
         if not command:
@@ -97,7 +98,7 @@ def _land_one(workspace: Workspace, landing: Landing, ref: str, command: list[st
             else merge.merge_commit(checkout, tree, (target, landing.tip), f"Merge task {landing.task}", signs)
         )
         if command:
-            log = checkout.common_dir / "scopehooks" / "land.log"
+            log = database.directory(checkout.common_dir) / "land.log"
             with log.open("wb") as output:
                 passed = verifying.run_on(workspace, None, "land", result, tree, command, output.fileno())
             verifying.keep_evidence(workspace, command, passed, tree, merged=True, commit=result)
@@ -119,7 +120,7 @@ def _last_words(log: Path) -> tuple[str, ...]:
 def _advance(workspace: Workspace, ref: str, target: str, result: str) -> bool:
     """False if the branch moved meanwhile, so that what was checked is no longer what would land."""
     holder = next(iter(workspace.checkout.siblings(on_branch=ref)), workspace.checkout)
-    with turn_taken(holder.git_dir / "scopehooks-commit.turn", safe_commit.TURN_PATIENCE):
+    with safe_commit.turn_in(holder):
         if _tip(workspace, ref) != target:
             return False
         refusal = merge.advance(workspace.checkout, ref, target, result)
