@@ -1,16 +1,17 @@
 """The symbols and files that a task has declared, or has really changed."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from scopehooks.git import history, worktree
+from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import blob_id
 from scopehooks.guard.copying import read_file
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
-from scopehooks.model.change import Change
+from scopehooks.model.change import Change, Entry
 from scopehooks.model.claims import Claims
 from scopehooks.model.notice import Topic
 from scopehooks.model.symbols import SEPARATOR, is_within, split, whole
@@ -62,60 +63,66 @@ class Atlas:
             symbols.update(s for s in self.base.symbols_in(path) if is_within(s, path + SEPARATOR + split(text)[1]))
         return Footprint(name, frozenset(symbols), frozenset(files), frozenset(), {})
 
-    def changed(
-        self, name: str, changes: Iterable[Change], on_disk: dict[str, bytes | None] | None = None
-    ) -> Footprint:
-        objects = self._workspace.objects
-        versions = {c.path: (objects.content(c.old), objects.content(c.new) if c.new else None) for c in changes}
-        for path, content in (on_disk or {}).items():
-            versions[path] = (
-                versions[path][0] if path in versions else objects.content(objects.entry(self._commit, path)),
-                content,
-            )
-        symbols, unread, overlay = set[str](), set(), dict[str, str | None]()
-        for path, (old, new) in versions.items():
-            found = touched(path, old, new or b"")
-            if extension_of(path):
-                overlay[path] = None if new is None else blob_id(new)
-                self._uncommitted[overlay[path] or ""] = new or b""
+    def changed(self, name: str, changes: Iterable[Change]) -> Footprint:
+        """The changes come in order, so the last for a file gives the task's version of it."""
+        symbols, files, unread, overlay = set[str](), set(), set(), dict[str, str | None]()
+        for change in changes:
+            path, is_source = change.path, bool(extension_of(change.path))
+            found = touched(path, *(self._content(entry if is_source else None) for entry in (change.old, change.new)))
+            files.add(path)
+            if is_source:
+                overlay[path] = change.blob
             if found.whole_because:
                 unread.add(path)
-                symbols.update(self.base.symbols_in(path))
-                if extension_of(path):
+                symbols.update(self.base.symbols_in(path) if is_source else ())
+                if is_source:
                     self._workspace.tell(Topic.WHOLE_FILE, f"{path} {found.whole_because}")
             symbols.update(path + SEPARATOR + symbol for symbol in found.changed + found.added)
-        return Footprint(name, frozenset(symbols), frozenset(versions), frozenset(unread), overlay)
+        return Footprint(name, frozenset(symbols), frozenset(files), frozenset(unread), overlay)
 
     def actual(self, claims: Claims, task: Task) -> Footprint:
-        """Its commits that this commit lacks or that it made here, and its uncommitted work."""
-        workspace, objects = self._workspace, self._workspace.objects
-        changes: dict[str, Change] = {}
-        on_disk: dict[str, bytes | None] = {}
-        for checkout in (c for c in workspace.checkout.siblings() if c.id in task.checkouts):
-            tip, board = checkout.resolve("HEAD"), Board(claims.tasks.values(), checkout.id)
-            for commit in (
-                history.between(checkout, tip, [task.base], "--no-merges", "--reverse", "--max-count=1000")
-                if tip
-                else ()
-            ):
-                manifest = workspace.manifests.of(commit)
-                for change in (
-                    objects.changes(objects.commit(commit).parent, commit)
-                    if manifest and manifest.task == task.name
-                    else ()
-                ):
-                    changes[change.path] = change._replace(old=changes.get(change.path, change).old)
-            for path in worktree.dirty_paths(checkout, patterns.roots(task.declaration.write)):
-                if board.owner(path) is task:
-                    on_disk[path] = found[1] if (found := read_file(checkout.root / path)) else None
-                    changes.setdefault(path, Change(path, objects.entry(tip, path), None))
-        return self.changed(task.name, changes.values(), on_disk)
+        """What it has committed since its claim, and its uncommitted work."""
+        steps = [
+            change
+            for checkout in self._checkouts
+            if checkout.id in task.checkouts
+            for change in (*self._committed(checkout, task), *self._not_committed(checkout, claims, task))
+        ]
+        return self.changed(task.name, _joined(steps))
+
+    @cached_property
+    def _checkouts(self) -> list[Checkout]:
+        return self._workspace.checkout.siblings()
+
+    def _committed(self, checkout: Checkout, task: Task) -> Iterator[Change]:
+        objects, tip = self._workspace.objects, checkout.resolve("HEAD")
+        if not tip or tip == task.base:
+            return
+        for commit in history.between(checkout, tip, [task.base], "--no-merges", "--reverse"):
+            if (manifest := self._workspace.manifests.of(commit)) and manifest.task == task.name:
+                yield from objects.changes(objects.commit(commit).parent, commit)
+
+    def _not_committed(self, checkout: Checkout, claims: Claims, task: Task) -> Iterator[Change]:
+        tip, board = checkout.resolve("HEAD"), Board(claims.tasks.values(), checkout.id)
+        for path in worktree.dirty_paths(checkout, patterns.roots(task.declaration.write)):
+            if board.owner(path) is task:
+                new = None
+                if found := read_file(checkout.root / path):
+                    new = Entry(found[0], blob_id(found[1]))
+                    self._uncommitted[new.blob] = found[1]
+                yield Change(path, self._workspace.objects.entry(tip, path), new)
+
+    def _content(self, entry: Entry | None) -> bytes:
+        if entry and entry.blob in self._uncommitted:
+            return self._uncommitted[entry.blob]
+        return self._workspace.objects.content(entry)
 
     def _graph(self, files: dict[str, str]) -> Graph:
         workspace, shown = self._workspace, []
 
         def progress(done: int, total: int) -> None:
             if total > QUICK:
+                workspace.need_caller()
                 shown.append(total)
                 print(f"\rReading symbols: {done:,} of {total:,} files", end="", file=sys.stderr, flush=True)
 
@@ -123,3 +130,13 @@ class Atlas:
         if shown:
             print(f"\rReading symbols: {shown[0]:,} of {shown[0]:,} files, done.", file=sys.stderr)
         return graph
+
+
+def _joined(steps: Iterable[Change]) -> list[Change]:
+    """Steps that follow each other become one. What others did to the file between two steps is left out."""
+    runs: dict[str, list[Change]] = {}
+    for step in steps:
+        earlier = runs.setdefault(step.path, [])
+        is_next = earlier and earlier[-1].new == step.old
+        earlier.append(step._replace(old=earlier.pop().old) if is_next else step)
+    return [run for found in runs.values() for run in found if run.old != run.new]

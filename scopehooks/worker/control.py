@@ -7,7 +7,7 @@ from scopehooks.git.discovery import first_line, installed_around
 
 SWITCH_VARIABLE = "SCOPEHOOKS_WORKER"  # 0 turns it off. The sh entry points set it to `missed` or `hung`.
 MODULE = "scopehooks.worker"
-WARM_COMMANDS = ("status", "check", "claim", "commit", "agent-hook")
+WARM_COMMANDS = ("status", "check", "claim", "commit", "overlap", "agent-hook")
 
 
 def mailbox(common_dir: "str | os.PathLike[str]") -> str:
