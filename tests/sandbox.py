@@ -107,7 +107,7 @@ class Shell:
         return self(f"git rev-parse {name}").strip()
 
     def changed(self, name="HEAD"):
-        return set(self(f"git diff --name-only --no-renames -z {name}^ {name}").split("\0")[:-1])
+        return set(self(f"git diff --name-only --no-renames -z {name}^ {name} --").split("\0")[:-1])
 
     def json(self, command):
         return json.loads(self.run(f"scopehooks {command} --format json").stdout)

@@ -11,8 +11,10 @@ def test_output_goes_with_its_source(repo):
     repo.settle(".scopehooks/config.yaml", CONFIG)
     repo.web("mkdir web/client; echo patched | tee web/client/index.js >> web/cart.js; git add web")
     repo.web.obey(repo.web.refused("git commit -m x", "[generated]", "make client"))
-    repo.person("scopehooks claim schema schema/")
-    repo.task("schema")("echo 1 >> schema/order.json; scopehooks commit -m x")
+    repo.person("git rm -qf web/client/index.js; scopehooks claim schema schema/")
+    repo.task("schema")(
+        "mkdir web/client; echo 1 | tee web/client/index.js >> schema/order.json; scopehooks commit -m x"
+    )
     assert repo.person.classes() == {"schema/order.json": "expected", "web/client/index.js": "expected"}
     assert repo.person.audit() == CLEAN
 
@@ -74,3 +76,40 @@ def test_a_read_set_change_is_told_once(guarded, worktree):
     guarded.person.commit("schema/order.json")
     assert api.says(commit, 0).endswith("read them again: schema/order.json\n")
     assert api.says(commit, 0) == ""
+
+
+def test_companions_that_were_dirty_before_the_claim_stay_out(guarded):
+    guarded.settle(".scopehooks/config.yaml", CONFIG)
+    guarded.person("scopehooks claim web web/; mkdir web/client; echo earlier | tee uv.lock web/client/index.js")
+    guarded.person("scopehooks claim api api/ schema/")
+    guarded.api("echo 1 | tee api/pyproject.toml >> schema/order.json; git add .")
+    guarded.api.refused("git commit -m x", "uv.lock", "web/client/index.js", "[pre-existing]")
+    guarded.api("scopehooks commit -m x")
+    assert guarded.api.changed() == {"api/pyproject.toml", "schema/order.json"}
+    guarded.api("scopehooks claim api --adopt web/client/index.js; scopehooks commit -m y")
+    assert guarded.api.changed() == {"web/client/index.js"}
+
+
+def test_the_root_manifests_owner_leaves_a_members_lockfile_edit(repo):
+    repo.person("scopehooks claim deps package.json; echo 1 | tee api/package.json package-lock.json")
+    repo.task("deps").says("scopehooks commit -m x", 1, "goes with task api's api/package.json")
+    repo.api("scopehooks commit -m x")
+    assert repo.api.changed() == {"api/package.json", "package-lock.json"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "clashes"),
+    [
+        ("0005_a/up.sql", "0005_b/up.sql", True),
+        ("V1.1__a.sql", "V1.1__b.sql", True),
+        ("V1.1__a.sql", "V1.2__b.sql", False),
+        ("0004_2fa.py", "0004_b.py", True),
+        ("0006.a.sql", "0006.b.sql", True),
+        ("0006.up.sql", "0006.down.sql", False),
+        ("404.test.js", "404.module.css", False),
+    ],
+)
+def test_ways_of_numbering(repo, first, second, clashes):
+    repo.api.commit(f"api/{first}")
+    repo.write(f"api/{second}", "x\n")
+    assert ("same number" in repo.api.says("scopehooks commit -m x", 0)) == clashes

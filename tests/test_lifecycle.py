@@ -30,7 +30,7 @@ def test_worktree_gets_the_included_files_and_none_of_the_dirt(guarded):
         ("git branch api", "branch api already exists"),
         ("mkdir -p '../the shop.worktrees/api'", "already exists"),
         ("scopehooks claim other api/users.py", "overlaps"),
-        ("git branch api/nested", "could not make"),
+        ("git branch api/nested", "api/nested already exists"),
         ("printf '#!/bin/sh\\nexit 1\\n' > .git/hooks/post-checkout", "could not make"),
     ],
 )
@@ -154,3 +154,70 @@ def test_anything_dirty_in_its_own_worktree_is_unsettled(apart):
     apart.api("echo x | tee -a README.md api/users.py")
     apart.task("api").obey(apart.task("api").says("scopehooks release api", 1, "README.md"))
     apart.api("git restore README.md; scopehooks release api")
+
+
+def kept(shell):
+    return {found["task"]: found["keptBecause"] for found in shell.json("prune")["worktrees"]}
+
+
+@pytest.mark.parametrize(
+    ("script", "why"),
+    [
+        ("git worktree add -q inner.log; echo x > inner.log/new", "holds the worktree inner.log"),
+        ("echo mine > local.log", "local.log"),
+        ("echo KEY=1 > .env", ".env"),
+        ("git update-index --skip-worktree api/users.py; echo x >> api/users.py", "uncommitted"),
+        ("git update-index --assume-unchanged api/users.py; echo x >> api/users.py", "uncommitted"),
+        ("GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi HEAD", "rebase is paused"),
+    ],
+)
+def test_prune_keeps_work_that_git_status_does_not_show(guarded, script, why):
+    guarded.person("echo .env >> .git/info/exclude; echo local.log > .worktreeinclude; echo x > local.log")
+    there = with_worktree(guarded, "api")
+    guarded.person("scopehooks release api; rm .worktreeinclude")
+    there(script)
+    assert why in kept(guarded.person)["api"] and there.directory.exists()
+
+
+def test_prune_is_not_held_up_by_later_changes_on_the_main_branch(guarded):
+    guarded.settle(".worktreeinclude", "*.log\n")
+    guarded.person("echo x > local.log; ln -s docs link.log")
+    with_worktree(guarded, "api").commit("api/users.py")
+    guarded.person("scopehooks release api; git merge -q --squash api; git commit -qm squash; echo y > local.log")
+    guarded.settle("api/users.py", "rewritten\n")
+    assert kept(guarded.person) == {"api": None}
+
+
+@pytest.mark.parametrize("loss", ["", "rm -r '../the shop.worktrees'; git worktree prune"])
+def test_a_released_task_goes_back_to_its_branch(guarded, loss):
+    tip = with_worktree(guarded, "api").commit("api/users.py")
+    guarded.person(f"scopehooks release api; {loss}")
+    guarded.person.says("scopehooks claim api api/ --worktree", 1, "--resume")
+    there = with_worktree(guarded, "api", "--resume")
+    there.commit("api/users.py")
+    assert there.rev("HEAD^") == tip and there.manifest()["task"] == "api"
+
+
+def test_a_deleted_worktree_is_made_again(guarded):
+    with_worktree(guarded, "api").commit("api/users.py")
+    said = guarded.person.says("rm -r '../the shop.worktrees'; scopehooks run api -- true", 1, "is gone")
+    guarded.person("git worktree prune")
+    guarded.person.obey(said)
+    guarded.person("scopehooks run api -- grep -q more api/users.py")
+
+
+def test_a_stash_holds_up_the_handover(repo):
+    repo.api("echo x >> api/users.py; git stash push -q -- api")
+    repo.api.obey(repo.api.says("scopehooks release api", 1, "stash@{0}"))
+    repo.api("scopehooks commit -m x; scopehooks release api")
+
+
+def test_a_file_that_cannot_be_committed_is_unexpected_at_the_handover(repo):
+    repo.api("echo KEY=1 > api/.env")
+    assert "scopehooks commit" not in repo.api.says("scopehooks release api", 1, "unexpected", "ignore a secret")
+
+
+def test_a_lost_resource_is_not_listed_as_held(guarded):
+    guarded.person("scopehooks claim api api/ --need db:exclusive --ttl 0.1s; sleep 0.2; scopehooks clear db")
+    guarded.person("scopehooks claim web web/ --need db:exclusive; scopehooks claim api --ttl 1h")
+    assert "db:exclusive" not in guarded.api.says("scopehooks claim api api/", 0, "do not use it")

@@ -60,8 +60,65 @@ def test_checked_after_merging_and_after_sync(apart):
         (["/my repo/.venv/bin/pytest", "/my repo/tests", "-k", "a/b"], ".venv/bin/pytest tests -k a/b"),
         (["env", "TOKEN=s3cret", "/home/me/my tools/check", "--out=/tmp/x/y"], "env check --out=y"),
         (["sh", "-c", "TOKEN='s3 cret' make -C /srv/app test"], "sh -c 'make -C app test'"),
-        ("cd /my repo && KEY=1 ./run --level=2 https://example.com/a", "cd . && ./run --level=2 https://example.com/a"),
+        ("cd /my repo && KEY=1 ./run --level=2 https://example.com/a", "cd . && ./run --level=2 https://..."),
+        (["cc", "-I/home/me/inc", "--db=pg://u:s3cret@host/db", "--api-key=k"], "cc -Iinc --db=pg://... --api-key=..."),
     ],
 )
 def test_nothing_of_the_machine_is_recorded(command, recorded):
     assert shareable(command, "/my repo") == recorded
+
+
+def test_a_pass_does_not_hide_another_checks_failure(repo):
+    repo.write("api/t", 'test "$1" = SUITE=unit')
+    repo.api(
+        "! scopehooks verify -- sh api/t SUITE=all; scopehooks verify -- sh api/t SUITE=unit; scopehooks commit -m x"
+    )
+    assert [passed for _, passed, _ in results(repo.api)] == [False, True]
+
+
+def test_linked_packages_lead_to_the_copy(repo):
+    repo.settle(".scopehooks/config.yaml", "verify: {link: [node_modules, .venv]}\n")
+    repo.web.commit("web/lib.py", "\"state = 'committed'\"")
+    repo.person("printf 'node_modules\\n.venv\\n' >> .git/info/exclude; python -m venv --without-pip .venv")
+    repo.person('cd .venv/lib/*/site-packages; echo "$OLDPWD/web" > shop.pth')
+    repo.person(
+        "mkdir -p node_modules/@shop node_modules/dep; ln -s ../../web node_modules/@shop/web; touch node_modules/dep/x"
+    )
+    repo.write("web/lib.py", "state = 'half made'\n")
+    check = "test -e node_modules/dep/x && grep committed node_modules/@shop/web/lib.py"
+    repo.api(f"scopehooks verify -- sh -c '{check}'")
+    repo.api.says("scopehooks verify -- .venv/bin/python -c 'import lib; print(lib.state)'", 0, "committed")
+    repo.person("scopehooks claim docs docs/ --worktree")
+    repo.person(f"scopehooks run docs -- scopehooks verify -- sh -c '{check}'")
+
+
+def test_the_copy_has_the_filters_and_refs_of_the_repository(repo):
+    repo.person("git config filter.up.smudge 'tr a-z A-Z'; git config filter.up.clean 'tr A-Z a-z'; git tag -am one v1")
+    repo.person("echo '/README.md filter=up' > .git/info/attributes")
+    for _ in range(2):
+        repo.api.says("scopehooks verify -- sh -c 'cat README.md; git describe main; git tag v2'", 0, "SHOP", "v1")
+    assert repo.person("git tag") == "v1\n"
+
+
+def test_a_task_is_checked_in_its_own_worktree(guarded):
+    session = guarded.session("s")
+    session("scopehooks claim api api/ --worktree; scopehooks run api -- touch api/new.py")
+    for shell in (guarded.api, session):
+        said = shell.refused("scopehooks verify -- test -e api/new.py", "verify refused")
+        shell.obey(said, the_same_arguments="-- test -e api/new.py")
+    session.obey(session.refused("scopehooks commit -m x", "own worktree"))
+    assert guarded.person.changed("api") == {"api/new.py"}
+
+
+def test_a_session_with_two_tasks_gets_the_resources_of_the_one_that_changed(guarded):
+    guarded.settle(".scopehooks/config.yaml", "resources: {db: {env: DATABASE_URL}}\n")
+    session = guarded.session("s")
+    session("scopehooks claim web web/; scopehooks claim api api/ --need db:forbidden; echo x >> api/users.py")
+    session("DATABASE_URL=prod scopehooks verify -- sh -c '! printenv DATABASE_URL'")
+    session.says("scopehooks verify --without-mine -- true", 1, "--task")
+
+
+def test_the_lease_lasts_as_long_as_the_check(guarded):
+    guarded.person("scopehooks claim api api/ --ttl 0.3s")
+    rival = f"sleep 0.5; cd '{guarded.root}' && ! SCOPEHOOKS_TASK= scopehooks claim rival api/"
+    guarded.api(f'scopehooks verify -- sh -c "{rival}"')

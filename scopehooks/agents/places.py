@@ -76,7 +76,7 @@ class Place:
         with acting.claims_settled(self.workspace) as claims:
             actor = acting.identify(other.workspace, claims)
             actor, board = sessions.seen_by(
-                actor, claims, self.checkout.id, self.workspace.now, acting.config_or_default(self.workspace)
+                actor, claims, self.checkout.id, self.workspace.now, self.workspace.plans.config_or_default()
             )
         self.scene = Scene(actor, claims, board)
 

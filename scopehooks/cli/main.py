@@ -4,6 +4,7 @@ import argparse
 import importlib
 import json
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -48,6 +49,7 @@ INTERNAL = ("framework-entry",)
 
 
 def run() -> NoReturn:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that a check that we started ends with us
     try:
         invocation = Invocation(Path(os.path.realpath(".")), without_git_shim(os.environ))
         result = answer(invocation, sys.argv[1:], sys.stdin.buffer.read if sys.stdin else bytes)

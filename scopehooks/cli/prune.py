@@ -2,7 +2,7 @@ import argparse
 
 from scopehooks.cli.common import Reply, open_store
 from scopehooks.guard.workspace import Workspace
-from scopehooks.lifecycle.worktrees import prune
+from scopehooks.lifecycle.pruning import prune
 from scopehooks.report import handover
 
 

@@ -5,10 +5,11 @@ import signal
 import subprocess
 import sys
 
-from scopehooks.cli.common import Reply, open_store, worktree_of
+from scopehooks.cli.common import Reply, open_store
 from scopehooks.githooks import installer
 from scopehooks.guard import acting, leases, resources
 from scopehooks.guard.workspace import Workspace
+from scopehooks.lifecycle.worktrees import bound_to
 from scopehooks.model.actor import TASK_VARIABLE
 from scopehooks.model.errors import SELF, BadInput
 from scopehooks.report import notices, text
@@ -33,12 +34,13 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
             raise BadInput(
                 f"there is no task {args.acting_task}", next_command=(SELF, "claim", args.acting_task, "<paths>")
             )
-        task.runs.append([os.getpid(), leases.started_at(os.getpid()) or 0])
+        place = bound_to(workspace, task)
+        leases.keep_alive(task)
     path = f"{installer.install_git_shim(workspace.checkout)}{os.pathsep}{workspace.env.get('PATH', os.defpath)}"
     env = {**resources.environment(workspace, task), TASK_VARIABLE: task.name, "PATH": path}
-    if task.worktree != workspace.checkout.id and (worktree := worktree_of(workspace, task)):
-        env["PWD"] = worktree
-        os.chdir(worktree)
+    if place.id != workspace.checkout.id:
+        env["PWD"] = str(place.root)
+        os.chdir(place.root)
     print(text.lines(map(notices.line, workspace.notices)), end="", file=sys.stderr, flush=True)
     workspace.notices.clear()
     workspace.store.close()

@@ -55,7 +55,8 @@ class Checkout:
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         done = self.attempt(*args, stdin=stdin, env=env)
         if done.returncode:
-            raise GitFailed(f"git {args[0]} failed", *os.fsdecode(done.stderr).splitlines())
+            name = next(arg for arg in args if arg != "-c" and "=" not in arg)
+            raise GitFailed(f"git {name} failed", *os.fsdecode(done.stderr).splitlines())
         return os.fsdecode(done.stdout)
 
     def as_user(

@@ -87,6 +87,11 @@ def last_change(checkout: Checkout, tip: str, path: str) -> str | None:
     return checkout.git("rev-list", "-1", tip, "--", path).strip() or None
 
 
+def changing(checkout: Checkout, tip: str, base: str | None, path: str) -> list[str]:
+    """The commits since `base` that change a path, oldest first."""
+    return checkout.git("rev-list", "--reverse", tip, *([f"^{base}"] if base else []), "--", path).split()
+
+
 def elsewhere(checkout: Checkout, head: str, paths: Collection[str], limit: int) -> list[str]:
     """The latest commits that `head` lacks and that change any of these paths, oldest first."""
     query = ("rev-list", "--stdin", "--full-history", "--no-merges", "--reverse", f"--max-count={limit}")

@@ -1,38 +1,68 @@
 """Making and removing linked worktrees."""
 
+import json
 import os
 import shutil
 from pathlib import Path
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout, GitFailed, locate
+from scopehooks.git.objects import file_id
+from scopehooks.model.secrets import is_secret
 
 INCLUDE_FILE = ".worktreeinclude"
+_AS_COPIED = "scopehooks-included"  # in the worktree's git directory
 
 
 def is_branch_name(checkout: Checkout, name: str) -> bool:
     return checkout.attempt("check-ref-format", "--branch", name).returncode == 0
 
 
-def add(checkout: Checkout, folder: Path, branch: str) -> Checkout:
+def branch_in_the_way(checkout: Checkout, name: str) -> str | None:
+    """A branch of that name, or one under it, as `name/x` is."""
+    return (
+        checkout.git("for-each-ref", "--count=1", "--format=%(refname:lstrip=2)", f"refs/heads/{name}").strip() or None
+    )
+
+
+def add(checkout: Checkout, folder: Path, branch: str, is_new: bool) -> Checkout:
     """The user's post-checkout hook runs, as it may be what sets a new worktree up."""
-    done = checkout.as_user("worktree", "add", "--quiet", "-b", branch, str(folder), "HEAD", capture=True)
+    arguments = ("-b", branch, str(folder), "HEAD") if is_new else (str(folder), branch)
+    done = checkout.as_user("worktree", "add", "--quiet", *arguments, capture=True)
     if done.returncode:
         raise GitFailed("could not make the worktree", *os.fsdecode(done.stderr).splitlines())
-    made = locate(folder, checkout.env)
-    for path in included(checkout):
+    made, paths = locate(folder, checkout.env), _included(checkout, checkout)
+    for path in paths:
         if not os.path.lexists(folder / path):
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(checkout.root / path, folder / path, follow_symlinks=False)
+    (made.git_dir / _AS_COPIED).write_text(json.dumps({path: _fingerprint(folder / path) for path in paths}))
     return made
 
 
-def included(checkout: Checkout) -> list[str]:
+def own_settings(checkout: Checkout, main: Checkout) -> list[str]:
+    """Included files and ignored secrets that are neither as they were copied nor as the main checkout has them."""
+    copied = json.loads(checkout.state_file(_AS_COPIED) or "{}")
+    ignored = checkout.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").split("\0")
+    secrets = (p for p in ignored if (checkout.root / p).is_file() and is_secret(p, (checkout.root / p).read_bytes))
+    paths = {*copied, *secrets, *_included(checkout, checkout), *_included(checkout, main)}
+    return sorted(
+        path
+        for path in paths
+        if _fingerprint(checkout.root / path) not in (None, copied.get(path), _fingerprint(main.root / path))
+    )
+
+
+def _included(checkout: Checkout, listed_in: Checkout) -> list[str]:
     """The ignored files that `.worktreeinclude` lists."""
-    if not (checkout.root / INCLUDE_FILE).is_file():
+    if not (file := listed_in.root / INCLUDE_FILE).is_file():
         return []
-    listed = checkout.git("ls-files", "-z", "--others", "--ignored", f"--exclude-from={INCLUDE_FILE}").split("\0")[:-1]
+    listed = checkout.git("ls-files", "-z", "--others", "--ignored", f"--exclude-from={file}").split("\0")[:-1]
     return sorted(path for path in worktree.ignored(checkout, listed) if not path.endswith("/")) if listed else []
+
+
+def _fingerprint(file: Path) -> str | None:
+    return os.readlink(file) if file.is_symlink() else file_id(file)
 
 
 def remove(checkout: Checkout, folder: Path, branch: str | None, force: bool = False) -> str | None:

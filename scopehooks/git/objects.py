@@ -84,10 +84,12 @@ class Objects:
         found = self._at(revision, path)
         return str(found.id) if isinstance(found, pygit2.Tree) else None
 
+    def names_in(self, revision: str | None, directory: str) -> Mapping[str, pygit2.Object]:
+        return _children(self._at(revision, directory) if directory else self.tree(revision))
+
     def files_in(self, revision: str | None, directory: str) -> dict[str, Entry]:
-        tree = self._at(revision, directory) if directory else self.tree(revision)
-        children = _children(tree) if isinstance(tree, pygit2.Tree) else {}
-        return {posixpath.join(directory, name): entry for name, child in children.items() if (entry := _file(child))}
+        children = self.names_in(revision, directory).items()
+        return {posixpath.join(directory, name): entry for name, child in children if (entry := _file(child))}
 
     def changes(self, old: str | None, new: str | None) -> list[Change]:
         """Skips equal subtrees, so the cost follows the change. libgit2's own diff visits every file."""

@@ -5,11 +5,14 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from scopehooks.git.checkout import Checkout
 from scopehooks.model.errors import CannotCheck
+
+_OFF = ("sparseCheckout", "splitIndex", "fsmonitor", "untrackedCache", "ignoreStat")
+_WHOLE_AND_PLAIN = [word for setting in _OFF for word in ("-c", f"core.{setting}=false")]
 
 
 def folder_for(checkout: Checkout, name: str = "") -> Path:
@@ -22,27 +25,30 @@ def folder_for(checkout: Checkout, name: str = "") -> Path:
     return top / hashlib.sha256(os.fsencode(checkout.common_dir)).hexdigest()[:12] / name
 
 
-def bring_up(source: Checkout, folder: Path, head: str | None, tree: str, links: Sequence[str]) -> None:
-    copy = Checkout(folder, folder / ".git", folder / ".git", False, source.env)
-    # A cleaner of temporary files may have taken any part of it.
-    if not (folder / ".git/HEAD").exists() or copy.attempt("rev-parse", "--git-dir").returncode:
-        discard(folder)
-        folder.mkdir(parents=True)
-        copy.git("init", "--quiet", "--template=", env={"GIT_DEFAULT_HASH": "sha1"})
-    # It is a repository of its own, so a check that runs git cannot reach the real one.
-    (copy.git_dir / "objects/info").mkdir(parents=True, exist_ok=True)
-    (copy.git_dir / "objects/info/alternates").write_bytes(os.fsencode(source.common_dir / "objects") + b"\n")
+def bring_up(source: Checkout, folder: Path, head: str | None, tree: str) -> None:
+    git_dir = folder / ".git"
+    _make_repository(source, git_dir, head)
+    # The real repository writes the files, so that they go through its filters as in any checkout.
+    writer = replace(source, root=folder, is_bare=False, index=git_dir / "index")
+    writer.git(*_WHOLE_AND_PLAIN, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
+    writer.git(*_WHOLE_AND_PLAIN, "clean", "-qffdx")  # a link is removed, and never followed
+
+
+def _make_repository(source: Checkout, git_dir: Path, head: str | None) -> None:
+    """One of its own, so that a check that runs git cannot reach the real one. Only its index outlives a check."""
+    for leftover in git_dir.iterdir() if git_dir.is_dir() else ():
+        if leftover.is_dir():
+            discard(leftover)
+        elif leftover.name != "index":
+            leftover.unlink()
+    for folder in ("objects/info", "refs"):
+        (git_dir / folder).mkdir(parents=True, exist_ok=True)
+    (git_dir / "HEAD").write_text(f"{head or 'ref: refs/heads/main'}\n")
+    (git_dir / "objects/info/alternates").write_bytes(os.fsencode(source.common_dir / "objects") + b"\n")
+    refs = source.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
+    (git_dir / "packed-refs").write_bytes(os.fsencode(refs))
     if (shallow := source.common_dir / "shallow").exists():
-        shutil.copy(shallow, copy.git_dir)
-    (copy.git_dir / "index.lock").unlink(missing_ok=True)
-    if head:
-        copy.git("update-ref", "--no-deref", "HEAD", head)
-    copy.git("read-tree", "--reset", "-u", tree)
-    copy.git("clean", "-qffdx")  # a link is removed, and never followed
-    for path in links:
-        if os.path.lexists(source.root / path) and not os.path.lexists(folder / path):
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).symlink_to(source.root / path, target_is_directory=(source.root / path).is_dir())
+        shutil.copy(shallow, git_dir)
 
 
 def discard(folder: Path) -> None:

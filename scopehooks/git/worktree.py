@@ -85,6 +85,13 @@ def dirty_paths(checkout: Checkout, within: Collection[str] | None = None, untra
     return {file.path for file in dirty_files(checkout, within, untracked)}
 
 
+def hidden_edits(checkout: Checkout) -> list[str]:
+    """Changed files that git has been told not to look at, with skip-worktree or assume-unchanged."""
+    records = (record.partition("\t") for record in checkout.git("ls-files", "-z", "-v", "-s").split("\0")[:-1])
+    staged = {path: facts.split()[2] for facts, _, path in records if facts[0] != "H"}
+    return [path for path, blob in disk_blobs(checkout, staged).items() if blob not in (None, staged[path])]
+
+
 def staged_changes(checkout: Checkout, head: str | None, within: Collection[str] | None = None) -> list[Change]:
     return _differences(checkout, head, ["--cached", "--ita-invisible-in-index"], within)
 

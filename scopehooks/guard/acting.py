@@ -9,8 +9,6 @@ from scopehooks.guard import copying, edits, leases, marks, scope
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.actor import OVERRIDE_VARIABLE, TASK_VARIABLE, Actor, Session, session_in
 from scopehooks.model.claims import Claims
-from scopehooks.model.config import Config
-from scopehooks.model.errors import BadInput
 from scopehooks.model.notice import Topic
 from scopehooks.rules import sessions
 from scopehooks.rules.ownership import Board
@@ -63,17 +61,9 @@ def identify(workspace: Workspace, claims: Claims, env: Mapping[str, str] | None
 
 def scene_of(workspace: Workspace, claims: Claims) -> Scene:
     actor, board = sessions.seen_by(
-        identify(workspace, claims), claims, workspace.checkout.id, workspace.now, config_or_default(workspace)
+        identify(workspace, claims), claims, workspace.checkout.id, workspace.now, workspace.plans.config_or_default()
     )
     return Scene(actor, claims, board)
-
-
-def config_or_default(workspace: Workspace) -> Config:
-    """A broken settings file stops only commits, which ask for it again."""
-    try:
-        return workspace.plans.config()
-    except BadInput:
-        return Config()
 
 
 def act(workspace: Workspace) -> Scene:

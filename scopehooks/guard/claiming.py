@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from scopehooks.git.checkout import MAIN
-from scopehooks.guard import acting, edits, leases, place, resources, scope, symbol_scopes
+from scopehooks.guard import acting, companions, edits, leases, place, resources, scope, symbol_scopes
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
@@ -66,7 +66,8 @@ def _require_holder(workspace: Workspace, actor: Actor, task: Task) -> None:
 def _widen(workspace: Workspace, claims: Claims, actor: Actor, task: Task, request: Request, is_first: bool) -> None:
     before = task.declaration
     wanted = before.plus(request.declaration)
-    outside = tuple(patterns.literal(path) for path in request.adopt if not patterns.covers(wanted.write, path))
+    held = (wanted.write, companions.outputs(workspace.plans.config_or_default(), wanted.write))
+    outside = tuple(patterns.literal(p) for p in request.adopt if not any(patterns.covers(texts, p) for texts in held))
     more = symbol_scopes.checked(workspace, request.declaration, before).minus(before).plus(Declaration(write=outside))
     after = before.plus(more)
     if not after.shared and (not after.write or after.write[0].startswith("!")):
@@ -90,6 +91,8 @@ def _widen(workspace: Workspace, claims: Claims, actor: Actor, task: Task, reque
     scope.redeclare(workspace, claims, task, task.plan, claimed, own, request.is_elsewhere)
     if needs:
         resources.acquire(workspace, claims, task, task.declaration.needs)
+    else:
+        resources.regain(workspace, claims, task)
     task.widened += widening
     _adopt(workspace, claims, actor, task, request.adopt, wanted)
 
@@ -162,8 +165,9 @@ def _require_free(workspace: Workspace, claims: Claims, task: Task, paths: tuple
             other.kept, here, set(other.kept.get(here, ())) - set(other.in_doubt.get(here, ())).intersection(paths)
         )
     board = Board(claims.tasks.values(), here)
+    outputs = companions.outputs(workspace.plans.config_or_default(), task.declaration.write)
     for path in paths:
-        if (owner := board.owner(path)) and owner is not task:
+        if (owner := board.owner(path)) and owner is not task and not patterns.covers(outputs, path):
             raise Declined(f"{path} is task {owner.name}'s work, and cannot be adopted", next_command=(SELF, "status"))
 
 

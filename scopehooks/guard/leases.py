@@ -11,7 +11,6 @@ from scopehooks.guard import resources
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.claims import Claims
-from scopehooks.model.errors import Problem
 from scopehooks.model.intersection import NamesDirectory
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task, set_marks
@@ -31,6 +30,11 @@ def lapse_expired(workspace: Workspace, claims: Claims) -> None:
                 set_marks(task.in_doubt, checkout.id, later)
             task.lapsed = True
             workspace.store.record("lapse", task.name, kept=task.kept)
+
+
+def keep_alive(task: Task) -> None:
+    """For as long as this process lives."""
+    task.runs.append([os.getpid(), started_at(os.getpid()) or 0])
 
 
 def started_at(pid: int) -> float | None:
@@ -59,10 +63,7 @@ def renew(workspace: Workspace, claims: Claims, task: Task) -> None:
         taker = claims.tasks[name]
         taker.yields_to = [other for other in taker.yields_to if other != task.name]
         workspace.tell(Topic.PATHS_TAKEN, name, overlap.theirs)
-    try:
-        resources.acquire(workspace, claims, task, task.declaration.needs)
-    except Problem as problem:
-        workspace.tell(Topic.RESOURCE_LOST, problem.cause)
+    resources.regain(workspace, claims, task)
     workspace.store.record("renew", task.name, taken_by=task.yields_to)
 
 

@@ -74,8 +74,9 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
 
 def evidence_for(workspace: Workspace, tree: str, known: Sequence[dict[str, Any]] = ()) -> tuple[dict[str, Any], ...]:
     """The latest result of each check on exactly this content."""
-    results = [*known, *(event.data for event in workspace.store.events_of("evidence", tree))]
-    return tuple({str(result.get("command")): result for result in results}.values())
+    here = {event.data["check"]: event.data["result"] for event in workspace.store.events_of("evidence", tree)}
+    commands = {result["command"] for result in here.values()}
+    return (*(result for result in known if result.get("command") not in commands), *here.values())
 
 
 def _findings_on(workspace: Workspace, commits: list[str], paths: set[str]) -> tuple[dict[str, Any], ...]:

@@ -8,7 +8,8 @@ import socket
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.claims import Claims
 from scopehooks.model.config import Resource
-from scopehooks.model.errors import SELF, Declined
+from scopehooks.model.errors import SELF, Declined, Problem
+from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task
 from scopehooks.rules import resources as rules
 
@@ -31,6 +32,14 @@ def acquire(workspace: Workspace, claims: Claims, task: Task, needs: tuple[str, 
             raise _busy(name, holders[0])
         held[name] = [mode, _partition(workspace, claims, task, name, held) if mode == "partitioned" else mode]
     task.resources = held
+
+
+def regain(workspace: Workspace, claims: Claims, task: Task) -> None:
+    """What was cleared while its lease was out, if that is still free."""
+    try:
+        acquire(workspace, claims, task, task.declaration.needs)
+    except Problem as problem:
+        workspace.tell(Topic.RESOURCE_LOST, problem.cause)
 
 
 def variables(workspace: Workspace, task: Task) -> dict[str, str | None]:
@@ -92,4 +101,4 @@ def _busy(name: str, holder: Task) -> Busy:
         cause = f"{name} is quarantined: the lease of task {holder.name} ran out while it held it"
         return Busy(cause, "A person, or the resource's own check, must clear it.", next_command=(SELF, "clear", name))
     cause = f"{name} is held by task {holder.name} ({holder.resources[name][0]})"
-    return Busy(cause, "Add --wait to wait until it is free.", next_command=(SELF, "status"))
+    return Busy(cause, "`claim --wait TIME` waits that long for it to come free.", next_command=(SELF, "status"))

@@ -18,6 +18,7 @@ from scopehooks.guard.refusing import enforce
 from scopehooks.guard.selection import Selection
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import trailer
+from scopehooks.model.actor import Actor
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.errors import SELF, BadInput, CannotCheck, Declined
 from scopehooks.model.finding import Finding, Rule, Why
@@ -62,14 +63,14 @@ def commit(workspace: Workspace, message: bytes | None, requested: Sequence[str]
     return landed
 
 
-def tree_of_own_changes(workspace: Workspace, scene: Scene) -> str:
-    """What `commit` would commit now."""
+def tree_of_own_changes(workspace: Workspace, scene: Scene) -> tuple[Actor, str]:
+    """What `commit` would commit now, and as whom."""
     checkout, operation = workspace.checkout, current(workspace.checkout)
     _require_resolved(checkout, operation)
     chosen = selection.select(workspace, scene, [])
     with index.private_index(checkout, f"scopehooks-verify.{os.getpid()}") as private:
         _fill(workspace, scene._replace(actor=chosen.actor), private, operation, chosen)
-        return private.git("write-tree").strip()
+        return chosen.actor, private.git("write-tree").strip()
 
 
 def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[str], extras: Extras) -> Landed | None:

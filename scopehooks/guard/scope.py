@@ -5,14 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from scopehooks.git import worktree
-from scopehooks.guard import read_set, resources, symbol_scopes
+from scopehooks.guard import companions, read_set, resources, symbol_scopes
 from scopehooks.guard.leases import directory_test
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.claims import Claims
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, Declined, Problem
-from scopehooks.model.generated import lockfiles_beside
 from scopehooks.model.task import Task, set_marks
 from scopehooks.rules import claims as rules
 from scopehooks.store.plans import PlanFile
@@ -53,14 +52,21 @@ def redeclare(
     if added.read:
         read_set.note_start(workspace, task, added.read)
     if is_own is not None:
-        roots = patterns.roots(added.write)
-        lockfiles = {
-            lockfile for root in roots for lockfile in lockfiles_beside(root)
-        }  # they come with their manifests
-        dirty = worktree.dirty_paths(workspace.checkout, roots | lockfiles).difference(is_own)
-        theirs = {path for path in dirty if patterns.covers(after.write, path) > patterns.covers(before.write, path)}
-        here = workspace.checkout.id
-        set_marks(task.pre_existing, here, theirs.union(dirty & lockfiles, task.pre_existing.get(here, ())))
+        here, dirty = workspace.checkout.id, _newly_covered_dirt(workspace, before.write, after.write)
+        set_marks(task.pre_existing, here, dirty.difference(is_own).union(task.pre_existing.get(here, ())))
+
+
+def _newly_covered_dirt(workspace: Workspace, before: Sequence[str], after: Sequence[str]) -> set[str]:
+    config, added = workspace.plans.config_or_default(), [text for text in after if text not in before]
+    lockfiles = companions.lockfiles(workspace, added) - companions.lockfiles(workspace, before)
+    outputs = [text for text in companions.outputs(config, added) if text not in companions.outputs(config, before)]
+    return {
+        path
+        for path in worktree.dirty_paths(workspace.checkout, patterns.roots(added + outputs) | lockfiles)
+        if path in lockfiles
+        or patterns.covers(outputs, path)
+        or patterns.covers(after, path) > patterns.covers(before, path)
+    }
 
 
 def _require_apart(workspace: Workspace, claims: Claims, task: Task, held: Sequence[str], is_elsewhere: bool) -> None:

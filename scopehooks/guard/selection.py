@@ -1,29 +1,29 @@
 """Chooses the dirty files that `scopehooks commit` takes."""
 
 import os
+import posixpath
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from scopehooks.git import worktree
+from scopehooks.git.checkout import Checkout
 from scopehooks.git.worktree import DirtyFile
+from scopehooks.guard import companions
 from scopehooks.guard.acting import Scene
-from scopehooks.guard.hazards import hazards_in
+from scopehooks.guard.hazards import sketch
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.refusing import enforce
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
-from scopehooks.model.change import GITLINK, Change, Entry
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.finding import Finding, Rule, Why
-from scopehooks.model.generated import LOCKFILES, manifests_beside
+from scopehooks.model.generated import is_member, lockfile_at, manifests_beside
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task
 from scopehooks.rules import commits
 from scopehooks.rules import paths as rules
-
-_SNIFFED_BYTES = 1 << 16
+from scopehooks.rules.ownership import Board
 
 
 class Selection(NamedTuple):
@@ -58,15 +58,21 @@ def select(workspace: Workspace, scene: Scene, requested: Sequence[str]) -> Sele
 
 
 def _companions(workspace: Workspace, scene: Scene, task: Task) -> Iterator[str]:
-    """What may go with the task's files from outside its writeSet: generated output, and lockfiles further up."""
-    for generated in scene.board.config.generated:
-        if task in scene.board.source_owners(generated):
-            yield from (text for text in generated.paths if not text.startswith("!"))
-    root = workspace.checkout.root
-    for folder in {parent for top in patterns.roots(task.declaration.write) for parent in PurePosixPath(top).parents}:
-        for name in LOCKFILES.keys() & (os.listdir(root / folder) if (root / folder).is_dir() else ()):
-            # With the manifests beside it, since a change to those makes it someone else's.
-            yield from map(patterns.literal, [path := (folder / name).as_posix(), *manifests_beside(path)])
+    yield from companions.outputs(scene.board.config, task.declaration.write)
+    for path in companions.lockfiles(workspace, task.declaration.write):
+        # With the manifests beside it, since a change to those makes it someone else's.
+        yield from map(patterns.literal, [path, *manifests_beside(path)])
+
+
+def _lockfiles_of_others(checkout: Checkout, board: Board, actor: Actor, changed: set[str]) -> dict[str, str]:
+    """Those that were changed along with another task's workspace member, and with no manifest of the actor's."""
+    found = {}
+    for lock in (path for path in changed if lockfile_at(path) and changed.isdisjoint(manifests_beside(path))):
+        if not any(is_member(path, lock) for path in changed):
+            for path in worktree.dirty_paths(checkout, [posixpath.dirname(lock)]):
+                if is_member(path, lock) and (owner := board.owner(path)) and not actor.holds(owner.name):
+                    found[lock] = f"goes with task {owner.name}'s {path}"
+    return found
 
 
 def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile], named: set[str]) -> list[DirtyFile]:
@@ -76,12 +82,12 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
     )
     shared = [text for declared in board.declared.values() for text in declared.shared if not text.startswith("!")]
     blobs = worktree.disk_blobs(checkout, [file.path for file in dirty if patterns.covers(shared, file.path)])
-    changes = [_sketch(workspace, file, blobs.get(file.path, "")) for file in dirty if file.path not in named]
-    hazards = hazards_in(checkout, workspace.objects, workspace.head, changes, lambda c: _start_of(workspace, c.path))
+    changes, hazards = sketch(checkout, workspace.objects, [file for file in dirty if file.path not in named], blobs)
     left: dict[str, str] = {
         finding.path or "": finding.rule for finding in rules.judge_paths(actor, changes, board, hazards)
     }
     left |= {c.path: Rule.PROTECTED for c in changes if c.path in hazards and not c.old}
+    left = _lockfiles_of_others(checkout, board, actor, {change.path for change in changes}) | left
     if any(file.code.startswith("A") for file in dirty):
         staged = worktree.staged_changes(checkout, workspace.head)
         moved = rules.judge_rename_targets(
@@ -100,21 +106,6 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
     ]:
         workspace.tell(Topic.LEFT_OUT, "", *surprises)
     return [file for file in dirty if file.path not in left]
-
-
-def _sketch(workspace: Workspace, file: DirtyFile, blob: str | None) -> Change:
-    """Enough of a change to judge by. Nothing is hashed, so a secret that is left out never enters the repository."""
-    is_repository = os.path.exists(workspace.checkout.root / file.path / ".git")
-    new = None if blob is None else Entry(GITLINK if is_repository else 0o100644, blob)
-    return Change(file.path, None if file.is_untracked else workspace.objects.entry(workspace.head, file.path), new)
-
-
-def _start_of(workspace: Workspace, path: str) -> bytes:
-    file = workspace.checkout.root / path
-    if not file.is_file():
-        return b""
-    with file.open("rb") as stream:
-        return stream.read(_SNIFFED_BYTES)
 
 
 def _as_pattern(workspace: Workspace, path: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from scopehooks.git import worktree
 from scopehooks.guard import acting
 from scopehooks.guard.workspace import Workspace
-from scopehooks.lifecycle.worktrees import leftovers
+from scopehooks.lifecycle.pruning import leftovers
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
 from scopehooks.model.overview import CheckoutView, FileView, Overview, SessionView
@@ -21,7 +21,7 @@ def overview(workspace: Workspace) -> Overview:
     in_use = {key for task in claims.tasks.values() for key in task.checkouts}.union(claims.edits) - {here.id}
     views = []
     for checkout in [here, *(other for other in (here.siblings() if in_use else ()) if other.id in in_use)]:
-        _, board = sessions.seen_by(Actor(), claims, checkout.id, workspace.now, acting.config_or_default(workspace))
+        _, board = sessions.seen_by(Actor(), claims, checkout.id, workspace.now, workspace.plans.config_or_default())
         edits = claims.edits.get(checkout.id, {})
         files = [
             _view(board, file.path, file.code, edits.get(file.path, [])) for file in worktree.dirty_files(checkout)

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 
-from scopehooks.git import history, private_copy, worktree
+from scopehooks.git import history, operation, private_copy, worktree
 from scopehooks.git.checkout import Checkout
-from scopehooks.guard import acting, read_set
+from scopehooks.guard import acting, read_set, stashing
 from scopehooks.guard.approving import existing
+from scopehooks.guard.hazards import sketch
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor, Session
 from scopehooks.model.claims import Claims
 from scopehooks.model.errors import SELF, Declined
-from scopehooks.model.handover import STATES, HandedFile, Handover
+from scopehooks.model.finding import Rule
+from scopehooks.model.handover import STATES, HandedFile, Handover, Parked
 from scopehooks.model.manifest import FileClass
 from scopehooks.model.task import Task
 from scopehooks.review.auditing import Auditor
 from scopehooks.rules import sessions
 from scopehooks.rules.claims import may_manage
+from scopehooks.rules.paths import judge_paths
 
 MAX_COMMITS = 5000
 
@@ -36,13 +39,15 @@ def release(workspace: Workspace, name: str, abandon: bool) -> Handover:
             if c.id in task.checkouts or (task.is_implicit and c.id in claims.edits)
         ]
         left = [file for checkout in places for file in _uncommitted(workspace, claims, task, checkout)]
-        if abandon or not left:
+        parked = list(_parked(workspace, task, places))
+        is_released = abandon or not (left or parked)
+        if is_released:
             _end(claims, task)
             workspace.store.record("release", name, by=actor.kind, abandoned=[file.path for file in left])
-    if abandon or not left:
+    if is_released:
         private_copy.discard(private_copy.folder_for(workspace.checkout, name))
     files = sorted({*_committed(workspace, task, places), *left}, key=lambda file: (STATES.index(file.state), file))
-    return Handover(task, files, read_set.changed_since_claim(workspace, task), abandon or not left)
+    return Handover(task, files, read_set.changed_since_claim(workspace, task), is_released, parked)
 
 
 def _end(claims: Claims, task: Task) -> None:
@@ -50,6 +55,16 @@ def _end(claims: Claims, task: Task) -> None:
     claims.forget_edits(lambda edit: edit.session == task.session if task.is_implicit else edit.task == task.name)
     for other in claims.tasks.values():
         other.yields_to = [taker for taker in other.yields_to if taker != task.name]
+
+
+def _parked(workspace: Workspace, task: Task, places: list[Checkout]) -> Iterator[Parked]:
+    for checkout in places:
+        if checkout.id == task.worktree and (paused := operation.current(checkout).name):
+            yield Parked(f"A {paused} is paused in its worktree.", ("git", "status"))
+    for position, stash in enumerate(stashing.entries(workspace)):
+        if any(event.data.get("task") == task.name for event in workspace.store.events_of("stash", stash)[-1:]):
+            name = f"stash@{{{position}}}"
+            yield Parked(f"It has work in {name}, to commit or to drop.", ("git", "stash", "pop", name))
 
 
 def _committed(workspace: Workspace, task: Task, places: list[Checkout]) -> Iterator[HandedFile]:
@@ -68,11 +83,14 @@ def _committed(workspace: Workspace, task: Task, places: list[Checkout]) -> Iter
 
 def _uncommitted(workspace: Workspace, claims: Claims, task: Task, checkout: Checkout) -> Iterator[HandedFile]:
     as_task = Actor((), Session(task.session)) if task.is_implicit else Actor((task,))
-    actor, board = sessions.seen_by(as_task, claims, checkout.id, workspace.now, acting.config_or_default(workspace))
+    actor, board = sessions.seen_by(as_task, claims, checkout.id, workspace.now, workspace.plans.config_or_default())
     dirty = worktree.dirty_files(checkout)
     shared = worktree.disk_blobs(
         checkout, [file.path for file in dirty if patterns.covers(task.declaration.shared, file.path)]
     )
+    changes, hazards = sketch(checkout, workspace.objects, dirty, shared)
+    findings = judge_paths(actor, changes, board, hazards)
+    barred = {finding.path for finding in findings if finding.rule in (Rule.PROTECTED, Rule.GENERATED)}
     for file in dirty:
         path, owner = file.path, board.owner(file.path)
         is_alone_there = (
@@ -81,7 +99,8 @@ def _uncommitted(workspace: Workspace, claims: Claims, task: Task, checkout: Che
         if path in shared and task.approvals.get(path, {}).get("blob", "") == shared[path]:
             file_class = FileClass.SHARED_APPROVED
         elif owner and actor.holds(owner.name):
-            file_class = FileClass.CONCURRENT if board.other_writers(path) else FileClass.EXPECTED
+            file_class = FileClass.UNEXPECTED if path in barred else FileClass.EXPECTED
+            file_class = FileClass.CONCURRENT if board.other_writers(path) else file_class
         elif (
             is_alone_there
             or board.was_written_by_actor(path)

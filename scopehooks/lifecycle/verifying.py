@@ -1,18 +1,25 @@
 """Runs checks on a private copy of HEAD plus the actor's changes, and keeps the result as evidence."""
 
+import os
 import subprocess
 from collections.abc import Sequence
 from typing import Any
 
 from scopehooks.git import private_copy
-from scopehooks.git.checkout import without_location
-from scopehooks.git.objects import EMPTY_TREE
+from scopehooks.git.checkout import MAIN, without_location
+from scopehooks.git.copy_links import Lender
+from scopehooks.git.objects import EMPTY_TREE, blob_id
 from scopehooks.git.operation import current
-from scopehooks.guard import acting, recording, resources, safe_commit
+from scopehooks.guard import acting, leases, recording, resources, safe_commit
+from scopehooks.guard.acting import Scene
+from scopehooks.guard.judging import Judgement
+from scopehooks.guard.refusing import enforce
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import evidence
-from scopehooks.model.errors import SELF, BadInput
+from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.task import Task
+from scopehooks.rules.commits import judge_identity
+from scopehooks.rules.place import judge_worktree
 from scopehooks.store.files import turn_taken
 
 
@@ -21,17 +28,33 @@ def verify(workspace: Workspace, typed: Sequence[str], without_mine: bool) -> di
     if not command:
         hint = "Or set `verify: {run: ...}` in .scopehooks/config.yaml."
         raise BadInput("there is no check to run", hint, next_command=(SELF, "verify", "--", "<command>"))
-    scene, objects, head = acting.act(workspace), workspace.objects, workspace.head
+    with acting.claims_settled(workspace) as claims:
+        scene = acting.begin(workspace, claims)
+        for task in scene.actor.tasks:
+            leases.keep_alive(task)
+    _require_place(workspace, scene, without_mine)
+    objects, head, actor = workspace.objects, workspace.head, scene.actor
     at_head = objects.commit(head) if head else None
-    tree = (
-        (at_head.tree if at_head else EMPTY_TREE) if without_mine else safe_commit.tree_of_own_changes(workspace, scene)
-    )
+    tree = at_head.tree if at_head else EMPTY_TREE
+    if not without_mine:
+        actor, tree = safe_commit.tree_of_own_changes(workspace, scene)
+    if not actor.task and any(task.resources for task in actor.tasks):
+        cause = "this session holds several tasks, and the check needs the resources of one"
+        raise Declined(cause, next_command=(SELF, "verify", "--task", "<your task>", "<the same arguments>"))
     is_head = at_head is not None and tree == at_head.tree
     merged = len(at_head.parents) > 1 if at_head and is_head else bool(current(workspace.checkout).merging)
-    passed = run_on(workspace, scene.actor.task, scene.actor.name or scene.actor.kind, head, tree, command)
+    passed = run_on(workspace, actor.task, actor.name or actor.kind, head, tree, command)
     if without_mine:
         return {"command": evidence.shareable(command, str(workspace.checkout.root)), "passed": passed, "tree": tree}
     return keep_evidence(workspace, command, passed, tree, merged, head if is_head else None)
+
+
+def _require_place(workspace: Workspace, scene: Scene, without_mine: bool) -> None:
+    actor, here = scene.actor, workspace.checkout.id
+    if actor.task and (astray := judge_worktree(actor.task, here)):
+        enforce(workspace, scene, "verify", Judgement(actor, astray))
+    if actor.unknown_task or not without_mine:
+        enforce(workspace, scene, "verify", Judgement(actor, judge_identity(actor)))
 
 
 def keep_evidence(
@@ -44,7 +67,8 @@ def keep_evidence(
         "tree": tree,
         "merged": merged,
     }
-    workspace.store.record("evidence", tree, **result)
+    # Two commands may read the same once scrubbed. The digest that tells them apart stays in this clone.
+    workspace.store.record("evidence", tree, result=result, check=blob_id(os.fsencode(repr(command))))
     if commit and (manifest := workspace.manifests.of(commit)):
         workspace.manifests.save(manifest._replace(evidence=recording.evidence_for(workspace, tree, manifest.evidence)))
         workspace.publish_manifests()
@@ -63,8 +87,12 @@ def run_on(
     checkout, folder = workspace.checkout, private_copy.folder_for(workspace.checkout, name)
     folder.parent.mkdir(exist_ok=True)
     with turn_taken(folder.with_name(f"{name}.turn"), safe_commit.TURN_PATIENCE):
-        private_copy.bring_up(checkout, folder, head, tree, workspace.plans.config().verify_links)
+        private_copy.bring_up(checkout, folder, head, tree)
+        others = [other.root for other in checkout.siblings()] if checkout.id != MAIN else []
+        lender = Lender([checkout.root, *others[:1]], folder, workspace.plans.config().verify_links)
+        lender.lend()
         env = without_location(resources.environment(workspace, task))
+        env |= lender.variables(env)
         # A typed command runs where it was typed. The configured one runs at the root.
         cwd = (
             folder

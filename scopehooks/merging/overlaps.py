@@ -44,7 +44,7 @@ def for_claim(workspace: Workspace, task: Task, added: Sequence[str]) -> list[Me
     others = [other for other in workspace.store.read().tasks.values() if other.name != task.name and not other.lapsed]
     if not others or not added:
         return []
-    invariants = acting.config_or_default(workspace).invariants
+    invariants = workspace.plans.config_or_default().invariants
     found = [
         m
         for other in others

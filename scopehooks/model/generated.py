@@ -1,14 +1,19 @@
 """Files that are made from others, and so go with their source."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
+
+from scopehooks.model.intersection import first_overlap
 
 
 class Generated(NamedTuple):
     paths: tuple[str, ...]
     sources: tuple[str, ...]
     by: str | None = None  # the command that makes them
+
+    def has_source_in(self, write: Sequence[str]) -> bool:
+        return bool(first_overlap(write, self.sources, lambda _: False))
 
     def to_json(self) -> dict[str, Any]:
         return {"paths": self.paths, "from": self.sources}
@@ -56,6 +61,7 @@ def manifests_beside(path: str) -> list[str]:
     return [posixpath.join(posixpath.dirname(path), name) for name in lockfile.manifests] if lockfile else []
 
 
-def lockfiles_beside(path: str) -> list[str]:
-    folder, name = posixpath.split(path)
-    return [posixpath.join(folder, lock) for lock, lockfile in LOCKFILES.items() if name in lockfile.manifests]
+def is_member(manifest: str, lock_path: str) -> bool:
+    """A workspace member's manifest is in a folder below the lockfile."""
+    lockfile, top, (folder, name) = lockfile_at(lock_path), posixpath.dirname(lock_path), posixpath.split(manifest)
+    return bool(lockfile and name in lockfile.manifests and folder != top and folder.startswith(top and top + "/"))

@@ -13,11 +13,19 @@ class HandedFile(NamedTuple):
     file_class: str
 
 
+class Parked(NamedTuple):
+    """Work that is in no file and on no branch."""
+
+    what: str
+    command: tuple[str, ...]  # the first step in settling it
+
+
 class Handover(NamedTuple):
     task: Task
     files: list[HandedFile]
     read_changed: list[str]
     is_released: bool
+    parked: list[Parked]
 
     @property
     def unsettled(self) -> list[HandedFile]:

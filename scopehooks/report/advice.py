@@ -24,6 +24,14 @@ def next_step(refusal: Refusal, reader: Reader) -> Advice:
     actor, action = refusal.actor, refusal.action
     if actor.unknown_task:
         return Advice("See which tasks there are, and use the right name or claim it:", _STATUS)
+    if away := _own_task_elsewhere(refusal):
+        again = _COMMIT if action == "commit" else (SELF, "verify", "<the same arguments>")
+        return Advice(
+            f"Task {away} works in its own worktree. Make your changes there, and run this there:",
+            (SELF, "run", away, "--", *again),
+        )
+    if action == "verify":
+        return Advice("Declare what is yours, then run the check again:", (SELF, "claim", "<name>", "<paths>"))
     if misplaced := next((f for f in refusal.findings if f.rule == Rule.WRONG_PLACE), None):
         return _find_place(refusal, misplaced)
     if ahead := _ahead_of_git(refusal, reader):
@@ -57,6 +65,17 @@ def next_step(refusal: Refusal, reader: Reader) -> Advice:
         lead = "Commit by naming each file that you changed yourself, and no other:"
         return Advice(lead, (*_COMMIT, "--", "<each file>"))
     return _commit_own(refusal, reader)
+
+
+def _own_task_elsewhere(refusal: Refusal) -> str | None:
+    """A session that claimed a worktree is that task only inside it."""
+    actor = refusal.actor
+    if refusal.action == "verify" and actor.task:
+        return actor.task.name if actor.task.worktree else None
+    if refusal.action not in ("commit", "verify") or actor.tasks or not actor.session or refusal.own:
+        return None
+    claimed = [task.name for task in refusal.tasks.values() if task.worktree and task.session in actor.session.ids]
+    return claimed[0] if len(claimed) == 1 else None
 
 
 def _find_place(refusal: Refusal, finding: Finding) -> Advice:

@@ -31,6 +31,7 @@ def text(handover: Handover, is_person: bool, worktree: str | None, reader: Read
         yield f"Declared, and not touched: {listed(untouched)}"
     if handover.read_changed:
         yield f"Changed while the task relied on them: {listed(handover.read_changed)}"
+    yield from (parked.what for parked in handover.parked)
     if handover.is_released:
         yield from [f"Freed: {listed(list(task.resources))}"] if task.resources else []
         yield from ["The uncommitted files are still on the disk, with no owner."] if handover.unsettled else []
@@ -44,10 +45,12 @@ def text(handover: Handover, is_person: bool, worktree: str | None, reader: Read
     if is_person:
         yield "To end the task and leave these files with no owner, add --abandon."
     elif any(file.file_class in (FileClass.UNEXPECTED, FileClass.CONCURRENT) for file in handover.unsettled):
-        yield "Adopt each unexpected or concurrent file that you want, or have it approved. Undo the rest."
+        yield "Adopt each unexpected or concurrent file that you want, or have it approved. Have git ignore a secret."
+        yield "Undo your changes to the rest, and to any file that is protected or generated."
     enter = f"{reader.shell(('cd', worktree))} && " if worktree else ""
-    commit = enter + reader.shell((SELF, "commit", "-m", "<message>", "--task", task.name))
-    yield f"next: {commit if can_commit and not is_person else reader.shell((SELF, 'status'))}"
+    steps: list[tuple[str, ...]] = [(SELF, "commit", "-m", "<message>", "--task", task.name)] * can_commit
+    steps += [(SELF, "run", task.name, "--", *parked.command) for parked in handover.parked]
+    yield f"next: {enter + reader.shell(steps[0]) if steps and not is_person else reader.shell((SELF, 'status'))}"
 
 
 def data(handover: Handover) -> dict[str, Any]:
@@ -55,6 +58,7 @@ def data(handover: Handover) -> dict[str, Any]:
         "ok": handover.is_released,
         "task": handover.task.name,
         "files": [{"path": file.path, "state": file.state, "class": file.file_class} for file in handover.files],
+        "parked": [parked.what for parked in handover.parked],
         "untouched": _untouched(handover),
         "readSetChanged": handover.read_changed,
         "freed": list(handover.task.resources) if handover.is_released else [],

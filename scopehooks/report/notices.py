@@ -14,7 +14,7 @@ _WORDS = {
     Topic.READ_SET_CHANGED: "files that task {subject} relies on have changed, so read them again: {items}",
     Topic.NUMBER_TAKEN: "{subject} has the same number as {items}. Renumber one before both are merged",
     Topic.RESOURCE_LOST: "a resource was cleared while the lease was out, so do not use it: {subject}",
-    Topic.LEFT_OUT: "left out of the commit: {items}",
+    Topic.LEFT_OUT: "left out: {items}",
     Topic.LEFT_BEHIND: "left out as older than the branch (`git checkout HEAD -- <file>` updates one): {items}",
     Topic.OVERRIDDEN: "allowed on the record: {subject}",
     Topic.MANIFEST_WAITING: "the manifest is saved, and the next command will put it in the notes: {subject}",

@@ -16,7 +16,8 @@ def claimed(
     task: Task, pre_existing: Sequence[str], is_recognised: bool, worktree: str | None, reader: Reader
 ) -> Iterator[str]:
     yield f"Task {task.name} is live. Each of its actions renews its lease of {duration(task.ttl)}."
-    yield from columns([(key, listed(values)) for key, values in task.declaration.to_json().items() if values])
+    held = task.declaration._replace(needs=tuple(f"{name}:{mode}" for name, (mode, _) in task.resources.items()))
+    yield from columns([(key, listed(values)) for key, values in held.to_json().items() if values])
     yield from columns([(name, value) for name, (mode, value) in task.resources.items() if mode == "partitioned"])
     if worktree:
         yield f"It works in its own worktree, and whoever works there is the task: {reader.shell(('cd', worktree))}"

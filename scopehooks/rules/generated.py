@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Collection
 
 from scopehooks.model.finding import Finding, Rule
-from scopehooks.model.generated import lockfile_at, manifests_beside
+from scopehooks.model.generated import is_member, lockfile_at, manifests_beside
 from scopehooks.model.task import Task
 from scopehooks.rules.ownership import Board
 
@@ -36,11 +36,6 @@ def may_commit(task: Task, path: str, changed: Collection[str], board: Board) ->
 
 
 def _is_member(manifest: str, lock_path: str, changed: Collection[str]) -> bool:
-    """A workspace member's manifest is below the lockfile, and has no lockfile of its own."""
-    lockfile, (top, lock_name), (folder, name) = (
-        lockfile_at(lock_path),
-        posixpath.split(lock_path),
-        posixpath.split(manifest),
-    )
-    is_below = folder != top and folder.startswith(top + "/" if top else "")
-    return bool(lockfile and name in lockfile.manifests and is_below and f"{folder}/{lock_name}" not in changed)
+    """One that changes a lockfile of its own is a project apart."""
+    own_lockfile = posixpath.join(posixpath.dirname(manifest), posixpath.basename(lock_path))
+    return is_member(manifest, lock_path) and own_lockfile not in changed

@@ -8,7 +8,6 @@ from functools import cached_property
 from scopehooks.model import patterns
 from scopehooks.model.config import Config
 from scopehooks.model.generated import Generated, manifests_beside
-from scopehooks.model.intersection import first_overlap
 from scopehooks.model.symbols import SEPARATOR, Touched, whole
 from scopehooks.model.task import Task
 
@@ -63,7 +62,7 @@ class Board:
         if path in self._kept:
             return self._kept[path]
         if self.config.generated and (generated := self.generated(path)) and (owners := self.source_owners(generated)):
-            return owners[0]
+            return None if self.is_pre_existing(owners[0], path) else owners[0]
         for manifest in manifests_beside(path):
             if (owner := self.owner(manifest)) and not owner.is_implicit and not self.is_pre_existing(owner, path):
                 return owner
@@ -88,8 +87,7 @@ class Board:
     def source_owners(self, generated: Generated) -> list[Task]:
         if generated not in self._source_owners:
             live = (task for task in self.tasks.values() if not task.lapsed)
-            found = [t for t in live if first_overlap(self.declared[t.name].write, generated.sources, lambda _: False)]
-            self._source_owners[generated] = found
+            self._source_owners[generated] = [t for t in live if generated.has_source_in(self.declared[t.name].write)]
         return self._source_owners[generated]
 
     def other_writers(self, path: str) -> list[Task]:

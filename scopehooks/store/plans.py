@@ -41,6 +41,13 @@ class Plans:
         file = next(filter(None, committed), None) or next(filter(None, map(self._on_disk, config.CONFIG_FILES)), None)
         return _config(file.path, file.content) if file else Config()
 
+    def config_or_default(self) -> Config:
+        """A broken settings file stops only commits, which ask for it again."""
+        try:
+            return self.config()
+        except BadInput:
+            return Config()
+
     @cached_property
     def task_files(self) -> dict[str, PlanFile]:
         entries = self._objects.files_in(self._commit, config.TASKS_DIRECTORY)
