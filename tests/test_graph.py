@@ -106,7 +106,7 @@ def test_an_edit_touches_only_its_symbol(language):
 def test_what_belongs_to_a_symbol():
     before = b"import os\n\n\nclass A:\n    x = 1\n\n    # Why.\n    @one\n    def f(self): ...\n"
     assert touched("m.py", before, before.replace(b"os", b"re") + b"\n    def g(self): ...\n") == ((), ("A.g",), None)
-    for old, name in ((b"@one", "A.f"), (b"Why", "A.f"), (b"x = 1", "A")):
+    for old, name in ((b"@one", "A.f"), (b"Why", "A.f"), (b"x = 1", "A.x")):
         assert touched("m.py", before, before.replace(old, old + b"2")).changed == (name,)
 
 
@@ -134,3 +134,56 @@ def test_no_mangled_source_crashes(plain):
         sum(len(graph.callers(s)) + len(graph.callees(s)) + 1 for path in graph.files for s in graph.symbols_in(path))
         > 100
     )
+
+
+# Callee's file and text, caller's file and text, and the edge from the caller to the callee.
+CALLS = [
+    ("a.ts", "export const api = { get() {} };", "b.ts", "import { api } from './a';\nfunction g() { api.get(); }", "g api.get"),
+    ("a.tsx", "function B() {}\nexport default React.memo(B);", "b.tsx", "import C from './a';\nconst g = () => <C/>;", "g B"),
+    ("a.js", "export default function () {}", "b.js", "import f from './a';\nexport default () => f();", "default default"),
+    ("a.js", "function f() {}\nmodule.exports = f;", "b.js", "const h = require('./a');\nfunction g() { h(); }", "g f"),
+    ("a.js", "module.exports = () => 1;", "b.js", "const h = require('./a');\nfunction g() { h(); }", "g default"),
+    ("a.js", "module.exports = { m() {} };", "b.js", "const a = require('./a');\nfunction g() { a.m(); }", "g m"),
+    ("a.js", "export function f() {}", "b.js", "import { f } from './a';\napp.get('/', () => f());", "(top-level) f"),
+    ("a.ts", "export function on(run: (s: S) => void) {}\nexport class S { m() {} }", "b.ts", "import { on } from './a';\nfunction g() { on((s) => s.m()); }", "g S.m"),
+    ("a.py", "class S:\n    def m(self): ...\ndef make():\n    return S()", "b.py", "from a import make\ndef g():\n    make().m()", "g S.m"),
+    ("src/a.rs", "pub fn f() {}", "src/lib.rs", 'mod a;\nfn g() { println!("{}", a::f()); }', "g f"),
+    ("src/a.rs", "pub fn f<T>() {}", "src/main.rs", "use shop::a::f;\nfn g() { f::<u8>(); }", "g f"),
+    ("my-lib/src/lib.rs", "pub fn f() {}", "cli/src/b.rs", "use my_lib::f;\nfn g() { f(); }", "g f"),
+    ("a.go", "package shop\nfunc F() {}", "cmd/b.go", 'package main\nimport "x.org/shop"\nfunc g() { shop.F() }', "g F"),
+    ("a/a.go", "package a\nfunc G[T any](x T) {}", "b.go", 'package main\nimport "x.org/shop/a"\nfunc g() { a.G[int](1) }', "g G"),
+    ("p/A.java", "package p; class A { static void s() {} }", "q/B.java", "import static p.A.*; class B { void g() { s(); } }", "B.g A.s"),
+    ("p/A.java", "package p; class A { static void s() {} }", "p/B.java", "class B { void g() { run(A::s); } }", "B.g A.s"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("path", "source", "user", "use", "edge"), CALLS)
+def test_ways_of_calling(plain, path, source, user, use, edge):
+    graph = graph_for(plain, {path: source + "\n", user: use + "\n"})
+    caller, callee = (f"{file}::{name}" for file, name in zip((user, path), edge.split(), strict=True))
+    assert graph.callers(callee).get(caller) and graph.callees(caller).get(callee)
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "old", "new", "changed", "added"),
+    [
+        ("m.js", "export default async function (r) { one; }", "one", "two", "default", ""),
+        ("m.js", "A.prototype.f = function () { one; };", "one", "two", "A.f", ""),
+        ("m.js", "module.exports = { f, m() { one; } };", "f, m() { one", "f, g, m() { two", "m", ""),
+        ("m.js", "serve({ m() { one; } });", "one", "two", "", ""),
+        ("m.ts", "class A {\n  f(x) {}\n}", "  f(", "  f(x: B);\n  h = () => 2;\n  n = 1;\n  f(", "A.f", "A.h A.n"),
+        ("m.py", "class A:\n    # one\n    def f(self): ...", "one", "two", "A.f", ""),
+        ("m.go", "package m\nvar A int\n//go:embed one\nvar V string", "one", "two", "V", ""),
+        ("m.rs", "struct S;\nunsafe impl Send for S {}", "unsafe impl Send for S {}", "", "S.Send", ""),
+        ("A.java", "class A {\n  int one;\n  void f() {}\n}", "int one;", "long one;\n  int two;", "A.one", "A.two"),
+        ("m.tsx", 'const B = () => <a href="?a=1&b=2">one & all</a>;', "one", "two", "B", ""),
+        ("m.ts", "const B = styled.div<{ a: () => B }>`one`;", "one", "two", "B", ""),
+        ("m.ts", "export type * from './x';\nconst f = one<typeof import('./x')>();", "one", "two", "f", ""),
+        ("m.ts", "interface I<in out T> { one: T }", "one", "two", "I", ""),
+        ("m.py", "def f[T = int, U=str](): one", "one", "two", "f", ""),
+        ("m.go", "package m\ntype T struct{ one int }", "one", "two", "T", ""),
+    ],
+)
+def test_code_as_people_write_it(path, source, old, new, changed, added):
+    found = touched(path, source.encode(), source.replace(old, new).encode())
+    assert found == (tuple(changed.split()), tuple(added.split()), None)

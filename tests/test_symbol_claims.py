@@ -1,8 +1,10 @@
-"""Claims on symbols, overlaps between tasks, and landing."""
+"""Claims on symbols."""
 
 import json
+import re
 
 import pytest
+from sandbox import NO_HOOKS
 
 SOURCES = {
     "m.py": "def first():\n    return 1\n\n\ndef second():\n    return 2\n",
@@ -28,9 +30,8 @@ def person(guarded):
     return shell
 
 
-def finish(person, task, path, edit):
-    folder = json.loads(person.run(f"scopehooks claim {task} {path} --worktree --format json").stdout)["worktree"]
-    person(f"cd '{folder}' && sed -i '{edit}' {path} && SCOPEHOOKS_TASK={task} git commit -qam {task}")
+def in_worktree(person, task, scope):
+    return person.at(person.json(f"claim {task} {scope} --worktree")["worktree"])
 
 
 @pytest.mark.parametrize("name", SOURCES)
@@ -48,53 +49,114 @@ def test_a_mistyped_symbol_gets_the_nearest_name(person):
     assert "first" in done.stdout + done.stderr
 
 
-def test_overlap_gives_the_call_chain(person):
-    person("scopehooks claim one m.py::first && scopehooks claim two user.py")
-    (found,) = json.loads(person.run("scopehooks overlap --format json").stdout)["overlaps"]
-    assert found["kind"] == "blast_radius" and sorted(found["tasks"]) == ["one", "two"]
-    assert "user.py::use" in person.run("scopehooks overlap --format mermaid").stdout
+def test_one_colon_is_no_path(person):
+    person.says("scopehooks claim one m.py:first", 2, "m.py::first")
 
 
-def test_landing_twice_at_once_leaves_dirty_files_alone(person):
-    finish(person, "one", "m.py", "s/return 1/return 11/")
-    finish(person, "two", "user.py", "s/+ 1/+ 2/")
-    person("echo unfinished >> m.go")
-    person("scopehooks land one two -- true & other=$!; scopehooks land one two -- true && wait $other")
-    person("grep -q 'return 11' m.py && grep -q '+ 2' user.py")
-    assert person.run("git status --short").stdout == " M m.go\n"
-    assert person.run("git rev-list --count --merges HEAD").stdout == "1\n"
-
-
-def test_a_failed_check_keeps_the_branch_and_shows_the_cause(person):
-    finish(person, "one", "m.py", "s/def first/def renamed/")
-    before = person.run("git rev-parse HEAD").stdout
-    done = person.run("scopehooks land one -- python3 -B -c 'import user'")
-    assert done.returncode == 1 and "ImportError" in done.stdout + done.stderr
-    assert person.run("git rev-parse HEAD").stdout == before
-
-
-def test_an_interrupted_landing_moves_nothing_and_can_be_run_again(person):
-    finish(person, "one", "m.py", "s/return 1/return 11/")
-    assert person.run("scopehooks land one -- sh -c 'kill -9 $PPID'").returncode
-    person("! grep -q 'return 11' m.py")
-    person("scopehooks land one -- true && grep -q 'return 11' m.py")
+def test_doctor_finds_a_mistyped_symbol(person):
+    person.repo.settle(".scopehooks/config.yaml", "invariants: {x: {covers: ['m.py::frist', user.py]}}\n")
+    person.repo.settle(".scopehooks/tasks/one.yaml", "writeSet: ['m.py::secnod']\n")
+    person.says("scopehooks doctor", 1, "no symbol frist", "no symbol secnod")
 
 
 def test_a_file_that_does_not_parse_is_judged_whole(person):
-    person("scopehooks claim one m.py::first")
-    refused = person.run("sed -i 's/return 1/return (1/' m.py && SCOPEHOOKS_TASK=one git commit -qam broken")
-    assert refused.returncode and "judged whole" in refused.stderr
+    one = in_worktree(person, "one", "m.py::first")
+    one("sed -i 's/return 1/return (1/' m.py")
+    assert "[sweep]" not in one.refused("git commit -qam broken", "judged whole", "near line", "claim one <file>")
+    one("scopehooks claim one m.py; git commit -qam broken")
 
 
-def test_an_edit_of_another_symbol_is_denied_before_it_runs(person):
-    person("scopehooks claim one m.py::first")
-    root = person.run("pwd").stdout.strip()
+def test_a_symbol_that_a_task_added_stays_its_own(person):
+    one = in_worktree(person, "one", "m.py::first")
+    one("echo 'def helper(): return 5' >> m.py; git commit -qam add; sed -i s/5/6/ m.py; git commit -qam edit")
+    one("sed -i s/6/7/ m.py; git commit -qa --amend --no-edit")
+    assert one.audit("-2") == [("clean", set())] * 2
 
-    def answer(old):
-        edit = {"file_path": f"{root}/m.py", "old_string": old, "new_string": "return 3"}
-        call = {"session_id": "s", "hook_event_name": "PreToolUse", "cwd": root, "tool_name": "Edit"}
-        payload = json.dumps(call | {"tool_input": edit})
-        return person.run(f"echo '{payload}' | SCOPEHOOKS_TASK=one scopehooks agent-hook claude").stdout
 
-    assert "deny" not in answer("return 1")
-    assert "m.py::second" in answer("return 2")
+@pytest.mark.parametrize(
+    "script",
+    [
+        "git merge one || git checkout --ours m.py; git add m.py; git commit --no-edit",
+        "git merge one || git checkout --ours m.py; git add m.py; scopehooks commit",
+        "git merge -s ours --no-edit one",
+        "git rebase one || git checkout --theirs m.py; git add m.py; git rebase --continue",
+    ],
+)
+def test_resolving_a_conflict_cannot_drop_another_tasks_symbol(person, script):
+    for task, symbol, n in (("one", "first", 1), ("two", "second", 2)):
+        there = in_worktree(person, task, f"m.py::{symbol}")
+        there(f"sed -i -e '1i import {task}' -e 's/return {n}/return {n}{n}/' m.py; git commit -qam {task}")
+    tip = there.rev()
+    assert "return 11" in there.obey(there.says(f"{{ {script}; }} || exit 1", 1, "m.py::first", "[undoes-work]"))
+    assert there.rev("two") == tip
+
+
+@pytest.mark.parametrize(("start", "end"), [("merge", "commit --no-edit"), ("rebase", "rebase --continue")])
+def test_a_conflict_in_the_imports_can_be_resolved(person, start, end):
+    for task, symbol, n in (("one", "first", 1), ("two", "second", 2)):
+        there = in_worktree(person, task, f"m.py::{symbol}")
+        there(f"sed -i -e '1i import {task}' -e 's/return {n}/return {n}{n}/' m.py; git commit -qam {task}")
+    there(f"git {start} one || sed -i '/^[<=>]/d' m.py; git add m.py; git {end}")
+    assert there("grep -c 'return 11\\|return 22' m.py") == "2\n" and there.audit()[0][0] == "clean"
+
+
+def test_only_its_holder_approves_a_shared_symbol(person):
+    person.repo.settle("m.py", SOURCES["m.py"] + "\n\ndef third():\n    return 3\n")
+    bystander, holder = in_worktree(person, "three", "m.py::third"), in_worktree(person, "two", "m.py::second")
+    asker = in_worktree(person, "one", "user.py --shared m.py::second")
+    asker("sed -i 's/return 2/return 22/' m.py")
+    asker.refused("git commit -qam x", "m.py::second", "approval from task two")
+    bystander.says("scopehooks approve one m.py", 1, "only task two")
+    holder("scopehooks approve one m.py")
+    asker("scopehooks commit -m x; scopehooks release one")
+    assert asker.classes() == {"m.py": "shared-approved"}
+
+
+def test_a_protected_symbol_is_named(person):
+    one = in_worktree(person, "one", "m.py --protect m.py::second")
+    one("sed -i 's/return 1/return 11/' m.py; scopehooks commit -m fine; sed -i 's/return /return -/' m.py")
+    for commit in ("git commit -qam x", "scopehooks commit -m x"):
+        one.refused(commit, "m.py::second", "[protected]", "Undo your edit")
+
+
+def test_a_symbol_in_the_read_set_is_told_only_when_it_changes(person):
+    person("scopehooks claim api api/ --read m.py::first")
+    commit = "echo x >> api/users.py; scopehooks commit -m x --task api"
+    person("sed -i 's/return 2/return 22/' m.py; git commit -qam other")
+    assert "m.py" not in person.says(commit, 0)
+    person("sed -i 's/return 1/return 11/' m.py; git commit -qam it")
+    person.says(commit, 0, "read them again: m.py")
+
+
+def test_audit_holds_a_commit_to_its_symbols(person):
+    one = in_worktree(person, "one", "m.py::first m.py::second m.ts::first")
+    one("sed -i 's/return 1/return 11/' m.py; git commit -qam mine")
+    assert re.search(r"m.py::first +1 file\n +m.py::second +untouched", one("scopehooks audit -1"))
+    one(f"sed -i 's/return 2/return 22/' m.ts; {NO_HOOKS} commit -qam stray -m 'Scope-Task: one'")
+    one.says("scopehooks audit -1", 1, "m.ts::second")
+
+
+def test_a_path_claim_loads_no_parser(person):
+    person(
+        "scopehooks claim one m.py; echo '# x' >> m.py; mkdir ../traps; echo 'raise SystemExit(9)' > ../traps/tree_sitter.py"
+    )
+    person("PYTHONPATH=../traps SCOPEHOOKS_WORKER=0 scopehooks commit -m x --task one")
+    person.says("PYTHONPATH=../traps SCOPEHOOKS_WORKER=0 scopehooks claim two m.go::first", 9)
+
+
+def test_edits_are_held_to_symbols_before_they_run(person):
+    one = in_worktree(person, "one", "m.py::first")
+
+    def denial(old, new, **more):
+        edit = {"file_path": f"{one.directory}/m.py", "old_string": old, "new_string": new, **more}
+        call = {"session_id": "s", "hook_event_name": "PreToolUse", "cwd": str(one.directory), "tool_name": "Edit"}
+        said = one.run("scopehooks agent-hook claude", json.dumps(call | {"tool_input": edit})).stdout
+        return said if '"deny"' in said else ""
+
+    assert not denial("return 1", "return 3")
+    assert "m.py::second" in denial("return 2", "return 3")
+    assert "m.py::second" in denial("return ", "return -", replace_all=True)
+    one("sed -i 's/$/\\r/' m.py")
+    assert "m.py::second" in denial("second():\n    return 2", "second():\n    return 3")
+    one("sed -i 's/return 2/return 22/' m.py; echo 'def helper(): return 5' >> m.py")
+    assert not (denial("return 22", "return 2") or denial("return 5", "return 6") or denial("return 1", "return 3"))

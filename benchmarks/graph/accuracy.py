@@ -10,12 +10,15 @@ from pathlib import Path
 
 from code_base import committed, graph_in, half_of, share
 
+from scopehooks.model.symbols import TOP_LEVEL
+
 CONSTRUCTORS = (".__init__", ".constructor")
 
 
 def report(graph, reference, show_errors):
     symbols = [symbol for path in graph.files for symbol in graph.symbols_in(path)]
     found = {(caller, symbol): sure for symbol in symbols for caller, sure in graph.callers(symbol).items()}
+    found = {edge: sure for edge, sure in found.items() if not edge[0].endswith(TOP_LEVEL)}  # references have none
     classes = {callee for _, callee, kind in reference if kind == "class"}
     builders = {caller for (caller, callee), sure in found.items() if sure and callee in classes}
     for half in ("tuning", "held-out"):

@@ -12,6 +12,8 @@ from pathlib import Path
 
 from code_base import committed, graph_in, half_of, share
 
+from scopehooks.model.symbols import TOP_LEVEL
+
 
 def report(graph, traced, show_errors):
     callers = cache(graph.callers)
@@ -23,7 +25,7 @@ def report(graph, traced, show_errors):
         print("    those that name the callee  ", share(found, {(a, b) for a, b, is_named in rows if is_named}))
         if show_errors and half == "tuning":
             print(*(f"missed {a} -> {b} {is_named}" for a, b, is_named in rows if (a, b) not in found), sep="\n")
-    symbols = [symbol for path in graph.files for symbol in graph.symbols_in(path)]
+    symbols = [symbol for path in graph.files for symbol in graph.symbols_in(path) if TOP_LEVEL not in symbol]
     radii = [len(graph.within_two_calls([symbol], callers)) - 1 for symbol in symbols]
     for label, sizes in (("all symbols", radii), ("those with a caller", [size for size in radii if size])):
         cuts = statistics.quantiles(sizes, n=100)

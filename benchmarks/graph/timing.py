@@ -15,8 +15,8 @@ from code_base import committed, graph_in
 from rig import medians
 from tree_sitter import Parser, QueryCursor
 
-from scopehooks.symbols.facts import compiled
 from scopehooks.symbols.languages import extension_of
+from scopehooks.symbols.parsing import compiled
 
 ROUNDS, SEED = 11, 1
 

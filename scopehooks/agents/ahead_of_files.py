@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
+from scopehooks.agents.event import Replacement
 from scopehooks.agents.places import Place, Places, real
 from scopehooks.agents.shell import bypass
 from scopehooks.git import worktree
@@ -12,11 +13,13 @@ from scopehooks.guard import place as wrong_place
 from scopehooks.guard.hazards import hazards_in
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.refusing import enforce
-from scopehooks.guard.symbol_scopes import with_symbols
+from scopehooks.guard.symbol_scopes import on_disk
 from scopehooks.model import patterns
 from scopehooks.model.change import Change, Entry
 from scopehooks.model.finding import Finding, Rule
+from scopehooks.model.symbols import Touched
 from scopehooks.rules import ahead
+from scopehooks.rules.ownership import Board
 from scopehooks.rules.place import judge_worktree
 
 
@@ -41,28 +44,18 @@ def forbid_bypass(places: Places, paths: Iterable[Path]) -> None:
 
 
 def judge_write(
-    place: Place, paths: Sequence[str], content: str, replacements: Sequence[tuple[Path, str, str]]
+    place: Place, paths: Sequence[str], content: str, replacements: Sequence[tuple[Path, Replacement]]
 ) -> None:
     """By an edit tool, which is denied wherever a commit would be."""
     refuse(place, "write", write_findings(place, paths, content, replacements))
 
 
 def write_findings(
-    place: Place, paths: Sequence[str], content: str = "", replacements: Sequence[tuple[Path, str, str]] = ()
+    place: Place, paths: Sequence[str], content: str = "", replacements: Sequence[tuple[Path, Replacement]] = ()
 ) -> list[Finding]:
     workspace, (actor, _, board) = place.workspace, place.scene
     changes = [Change(path, None, Entry(0o100644, "")) for path in without_carried(place, paths)]
-
-    def versions(change: Change) -> tuple[bytes, bytes] | None:
-        file = place.checkout.root / change.path
-        old = new = found[1] if (found := copying.read_file(file)) else b""
-        for before, after in ((before, after) for edited, before, after in replacements if edited == file):
-            new = new.replace(os.fsencode(before), os.fsencode(after), 1)
-        return old, os.fsencode(content) if content else new
-
-    board = with_symbols(board, workspace.objects, changes, versions)
-    # Half-way through a change a file need not parse. Its commit is judged all the same.
-    board = board.knowing({path: found for path, found in board.touched.items() if not found.whole_because})
+    board = _with_edited_symbols(place, board, changes, content, replacements)
     hazards = hazards_in(place.checkout, workspace.objects, None, changes, lambda _: os.fsencode(content))
     dirty = [path for path in paths if place.is_dirty(path)]
     findings = (
@@ -71,6 +64,39 @@ def write_findings(
     if actor.task and changes:
         findings += judge_worktree(actor.task, place.checkout.id)
     return findings
+
+
+def _with_edited_symbols(
+    place: Place,
+    board: Board,
+    changes: Sequence[Change],
+    content: str,
+    replacements: Sequence[tuple[Path, Replacement]],
+) -> Board:
+    """What this edit changes and leaves different from HEAD, so that undoing a stray edit is allowed."""
+    objects, present = place.workspace.objects, on_disk(place.checkout)
+    split = [
+        c._replace(old=objects.entry(place.workspace.head, c.path)) for c in changes if c.path in board.split_files
+    ]
+
+    def edited(change: Change) -> bytes:
+        text = os.fsdecode(present(change)).replace("\r\n", "\n")
+        for file, replacement in replacements:
+            text = replacement.applied_to(text) if file == place.checkout.root / change.path else text
+        return os.fsencode(content or text)
+
+    found = {}
+    for change in split:
+        from scopehooks.symbols.changes import touched
+
+        now, then = (
+            touched(change.path, old, edited(change)) for old in (present(change), objects.content(change.old))
+        )
+        # Half-way through a change a file need not parse. Its commit is judged all the same.
+        if not then.whole_because:
+            changed, added = (tuple(filter(now.hits, names)) for names in (then.changed, then.added))
+            found[change.path] = Touched(changed, added)
+    return board.knowing(found) if found else board
 
 
 def judge_touch(place: Place, action: str, paths: Collection[str], rule: Rule | None = None) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple, Protocol
 
+_EVERYWHERE = ("replace_all", "allow_multiple", "expected_replacements")
+
 
 class Moment(Enum):
     SESSION_START = auto()
@@ -15,6 +17,17 @@ class Moment(Enum):
     SESSION_END = auto()
 
 
+class Replacement(NamedTuple):
+    path: str
+    old: str
+    new: str
+    is_everywhere: bool = False
+
+    def applied_to(self, text: str) -> str:
+        """Unchanged where it is not plain which place is meant."""
+        return text.replace(self.old, self.new) if self.is_everywhere or text.count(self.old) == 1 else text
+
+
 class Tool(NamedTuple):
     """Paths are as the harness gave them, and may be relative."""
 
@@ -22,7 +35,7 @@ class Tool(NamedTuple):
     writes: tuple[str, ...] = ()
     removes: tuple[str, ...] = ()
     content: str = ""  # of a written file, where the call holds it
-    replacements: tuple[tuple[str, str, str], ...] = ()  # path, old text, new text
+    replacements: tuple[Replacement, ...] = ()
     command: str | None = None
     directory: str = ""  # where the command runs
 
@@ -57,7 +70,11 @@ def text(fields: Mapping[str, Any], *names: str) -> str:
 
 
 def edited(path: str, *edits: Mapping[str, Any], content: str) -> Tool:
-    changes = tuple((path, old, text(edit, "new_string")) for edit in edits if (old := text(edit, "old_string")))
+    changes = tuple(
+        Replacement(path, old, text(edit, "new_string"), any(map(edit.get, _EVERYWHERE)))
+        for edit in edits
+        if (old := text(edit, "old_string"))
+    )
     return Tool(writes=(path,) if path else (), content=content, replacements=changes)
 
 

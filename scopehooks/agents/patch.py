@@ -2,7 +2,7 @@
 
 import re
 
-from scopehooks.agents.event import Tool
+from scopehooks.agents.event import Replacement, Tool
 
 _HEADING = re.compile(r"^\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$", re.M)
 
@@ -18,8 +18,8 @@ def as_tool(patch: str) -> Tool:
         if kind == "Update File"
         for hunk in re.split(r"^@@.*", body, flags=re.M)
     ]
-    changes = ((path, _side(hunk, "-"), _side(hunk, "+")) for path, hunk in hunks)
-    return Tool(writes=written, removes=removed, replacements=tuple(change for change in changes if change[1]))
+    changes = (Replacement(path, _side(hunk, "-"), _side(hunk, "+")) for path, hunk in hunks)
+    return Tool(writes=written, removes=removed, replacements=tuple(change for change in changes if change.old))
 
 
 def _side(hunk: str, sign: str) -> str:

@@ -82,9 +82,7 @@ class Watcher:
         with acting.claims_settled(workspace) as claims:
             place.scene = acting.begin(workspace, claims)
             if tool:
-                edits_at = [
-                    (real(self._places.invocation.cwd / path), old, new) for path, old, new in tool.replacements
-                ]
+                edits_at = [(real(self._places.invocation.cwd / one.path), one) for one in tool.replacements]
                 files.judge_write(place, paths, tool.content, edits_at)
             copying.copy_files(
                 workspace, place.scene.board, edits.unseen(workspace, filter(place.is_dirty, paths)), "edit"

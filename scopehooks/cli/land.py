@@ -30,6 +30,6 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
         if args.dry_run
         else landing.land(workspace, names, ref, args.paths, starting)
     )
-    branch, has_stopped = ref.removeprefix("refs/heads/"), any(step.outcome in ("failed", "conflicts") for step in done)
+    branch, has_stopped = ref.removeprefix("refs/heads/"), any(step.has_stopped for step in done)
     data = {"ok": not has_stopped, "onto": branch, "order": list(map(overlaps.landing_data, done))}
     return Reply(overlaps.order(done, branch, reader(workspace)), data, int(has_stopped))

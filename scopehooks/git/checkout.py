@@ -148,10 +148,10 @@ def without_location(env: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in env.items() if name not in LOCATION_VARIABLES}
 
 
-def require_recent_git(checkout: Checkout) -> None:
+def require_recent_git(checkout: Checkout, least: tuple[int, int] = MINIMUM_GIT, user: str = "scopehooks") -> None:
     version = checkout.git("version").split()[2]
-    if tuple(int(part) for part in version.split(".")[:2]) < MINIMUM_GIT:
-        raise CannotCheck(f"scopehooks needs git {MINIMUM_GIT[0]}.{MINIMUM_GIT[1]} or later, and this is {version}")
+    if tuple(int(part) for part in version.split(".")[:2]) < least:
+        raise CannotCheck(f"{user} needs git {least[0]}.{least[1]} or later, and this is {version}")
 
 
 def nul_joined(records: Iterable[str]) -> bytes:

@@ -6,16 +6,20 @@ import tempfile
 
 from pygit2 import Oid, Signature
 
-from scopehooks.git.checkout import Checkout
+from scopehooks.git.checkout import Checkout, GitFailed, require_recent_git
 from scopehooks.git.objects import Objects
 
+MERGE_TREE_GIT = (2, 38)
 
-def merged_tree(objects: Objects, ours: str, theirs: str) -> tuple[str | None, tuple[str, ...]]:
-    """The tree, or else the paths that conflict."""
-    index = objects.repository.merge_commits(Oid(hex=ours), Oid(hex=theirs))
-    if index.conflicts:
-        return None, tuple(sorted({entry.path for sides in index.conflicts for entry in sides if entry}))
-    return str(index.write_tree(objects.repository)), ()
+
+def merged_tree(checkout: Checkout, ours: str, theirs: str) -> tuple[str | None, tuple[str, ...]]:
+    """The tree, or else the paths that conflict. Git merges, since libgit2 lacks its drivers and directory renames."""
+    done = checkout.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
+    tree, *conflicts = os.fsdecode(done.stdout).rstrip("\0").split("\0")
+    if not tree:
+        require_recent_git(checkout, MERGE_TREE_GIT, "`land`")
+        raise GitFailed("git merge-tree failed", *os.fsdecode(done.stderr).splitlines())
+    return (None, tuple(conflicts)) if done.returncode else (tree, ())
 
 
 def scratch_commit(objects: Objects, tree: str, parents: tuple[str, str]) -> str:

@@ -11,9 +11,12 @@ from scopehooks.git import hook_config
 from scopehooks.git.checkout import Checkout
 from scopehooks.githooks import chain, scripts
 from scopehooks.githooks.layout import Layout
+from scopehooks.guard import symbol_scopes
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, CannotCheck, Problem
 from scopehooks.model.notice import Topic
+from scopehooks.store.plans import PlanFile
 
 PROBE_REPLY = "scopehooks: this hook fires\n"
 _INSTALL = (SELF, "install")
@@ -32,9 +35,9 @@ def checks(workspace: Workspace) -> Iterator[Check]:
         yield _check(f"{HARNESSES[name].SETTINGS_FILE} has our hooks in every checkout", _agent, workspace, name)
     yield _check("the store opens", lambda: workspace.store.verify())
     yield _check("every manifest is in the notes", workspace.manifests.publish)
-    yield _check("the settings are valid", workspace.plans.config)
+    yield _check("the settings are valid", _settings, workspace)
     for file in workspace.plans.task_files.values():
-        yield _check(f"{file.path} is valid", file.declaration)
+        yield _check(f"{file.path} is valid", _task_file, workspace, file)
 
 
 def has_other_hooks(workspace: Workspace) -> bool:
@@ -80,6 +83,15 @@ def _probe(checkout: Checkout) -> None:
         said = os.fsdecode(done.stdout + done.stderr)
         if PROBE_REPLY not in said:
             raise CannotCheck(f"the {name} hook did not answer", *said.splitlines()[:3], next_command=_INSTALL)
+
+
+def _settings(workspace: Workspace) -> None:
+    config = workspace.plans.config()
+    symbol_scopes.require_all(workspace, [*config.protected, *(t for one in config.invariants for t in one.covers)])
+
+
+def _task_file(workspace: Workspace, file: PlanFile) -> None:
+    symbol_scopes.checked(workspace, file.declaration(), Declaration())
 
 
 def _agent(workspace: Workspace, name: str) -> None:

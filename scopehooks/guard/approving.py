@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 from scopehooks.git import worktree
 from scopehooks.guard import acting, leases
+from scopehooks.guard.symbol_scopes import on_disk, with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
+from scopehooks.model.change import Change
 from scopehooks.model.claims import Claims
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.task import Task
 from scopehooks.rules import claims as rules
 from scopehooks.rules.ownership import Board
+from scopehooks.rules.symbols import maintainer
 
 
 def approve(workspace: Workspace, name: str, paths: Sequence[str]) -> dict[str, str | None]:
@@ -22,12 +25,15 @@ def approve(workspace: Workspace, name: str, paths: Sequence[str]) -> dict[str, 
             if not patterns.covers(task.declaration.shared, path):
                 listed = " ".join(task.declaration.shared) or "nothing"
                 raise BadInput(f"{path} is not in the sharedSet of task {name}, which holds {listed}")
-            owner = board.owner(path)
-            if not rules.may_approve(actor, task, owner):
-                maintainer = f"task {owner.name} or a person" if owner and owner is not task else "a person"
-                raise Declined(f"only {maintainer} can approve {path} for task {name}", next_command=(SELF, "status"))
         places = [c for c in workspace.checkout.siblings() if c.id in task.checkouts]
         places.sort(key=lambda place: (place.id != task.worktree, place.id != workspace.checkout.id))
+        place = places[0] if places else workspace.checkout
+        changes = [Change(path, workspace.objects.entry(place.resolve("HEAD"), path), None) for path in paths]
+        board = with_symbols(board, workspace.objects, changes, on_disk(place))
+        for path in paths:
+            if not rules.may_approve(actor, task, keeper := maintainer(task, path, board)):
+                who = f"task {keeper.name} or a person" if keeper else "a person"
+                raise Declined(f"only {who} can approve {path} for task {name}", next_command=(SELF, "status"))
         blobs: dict[str, str | None] = {}
         for place in places:
             blobs = worktree.disk_blobs(place, worktree.dirty_paths(place, paths).intersection(paths)) | blobs

@@ -10,7 +10,7 @@ from scopehooks.git.operation import Operation
 from scopehooks.guard import place, staleness
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.hazards import hazards_in
-from scopehooks.guard.symbol_scopes import with_symbols
+from scopehooks.guard.symbol_scopes import judge_merge, with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import config
 from scopehooks.model.actor import Actor
@@ -82,6 +82,8 @@ def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
         if head and proposal.from_checkout:
             refused = {finding.path for finding in findings if finding.path}
             findings += staleness.undone_work(workspace, scene._replace(actor=actor), head, authored, refused)
+        if actor.task and head and len(sources) == 1 and len(sources[0].bases) == 1:
+            findings += judge_merge(objects, actor.task, board, head, sources[0], proposal.changes)
         for path, source in dropped.items():
             if not actor.task or paths.judge_for_task(actor.task, [Change(path, None, clean[path])], board, {}):
                 findings.append(Finding(Rule.UNDOES_WORK, path, commit=source, why=Why.DROPPED_FROM_MERGE))

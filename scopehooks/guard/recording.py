@@ -7,7 +7,7 @@ from scopehooks.git import history
 from scopehooks.guard import numbering, read_set
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Judgement, Proposal
-from scopehooks.guard.symbol_scopes import with_symbols
+from scopehooks.guard.symbol_scopes import note_made, with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.audit import Verdict
@@ -54,6 +54,8 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
     changes = workspace.objects.changes(commit.parent, commit.id) if proposal.amends else proposal.changes
     own = {change.path for change in judgement.authored if not actor.is_person}
     board = with_symbols(scene.board, workspace.objects, [change for change in changes if change.path in own])
+    if actor.task and board.touched:
+        note_made(workspace, actor.task, board)
     files = _files(scene._replace(board=board), changes, judgement, inherited)
     if taken := {file.path for file in files if file.file_class == FileClass.CARRIED}:
         is_plain_copy = len(originals) == 1 and not judgement.authored
@@ -100,7 +102,9 @@ def _header(workspace: Workspace, commit: Commit, judgement: Judgement) -> Manif
         return Manifest(commit.id, actor.kind)
     refused = {finding.path for finding in judgement.findings}
     own = Declaration(write=tuple(patterns.literal(c.path) for c in judgement.authored if c.path not in refused))
-    declaration = actor.task.declaration if actor.task and actor.has_declared else own
+    declaration = (
+        actor.task.declaration.plus(Declaration(tuple(actor.task.made))) if actor.task and actor.has_declared else own
+    )
     config = workspace.plans.config()
     generated = tuple(entry._replace(by=None) for entry in config.generated) if actor.has_declared else ()
     return Manifest(

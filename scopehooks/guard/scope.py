@@ -12,6 +12,7 @@ from scopehooks.model import patterns
 from scopehooks.model.claims import Claims
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, Declined, Problem
+from scopehooks.model.symbols import SEPARATOR
 from scopehooks.model.task import Task, set_marks
 from scopehooks.rules import claims as rules
 from scopehooks.store.plans import PlanFile
@@ -84,6 +85,8 @@ def _require_apart(workspace: Workspace, claims: Claims, task: Task, held: Seque
     hints = [f"{clash.mine} overlaps {clash.theirs} of task {name} [direct]" for name, clash in clashes.items()]
     if not rules.overlaps(task, rivals, is_directory, held, ()):
         hints.append("Those are different symbols, but in one checkout a file has one owner. Add --worktree.")
+    elif any(SEPARATOR in clash.mine + clash.theirs for clash in clashes.values()):
+        hints.append("Claim only other symbols of that file, or declare what you need of theirs as shared.")
     else:
         hints.append("Claim other paths, carve theirs out with a `!` pattern, or declare the file as shared.")
     hints += [f"Safe to take: {' '.join(free)}"] if free else []

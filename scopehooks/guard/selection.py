@@ -13,6 +13,7 @@ from scopehooks.guard.acting import Scene
 from scopehooks.guard.hazards import sketch
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.refusing import enforce
+from scopehooks.guard.symbol_scopes import on_disk, with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
@@ -83,9 +84,9 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
     shared = [text for declared in board.declared.values() for text in declared.shared if not text.startswith("!")]
     blobs = worktree.disk_blobs(checkout, [file.path for file in dirty if patterns.covers(shared, file.path)])
     changes, hazards = sketch(checkout, workspace.objects, [file for file in dirty if file.path not in named], blobs)
-    left: dict[str, str] = {
-        finding.path or "": finding.rule for finding in rules.judge_paths(actor, changes, board, hazards)
-    }
+    board = with_symbols(board, workspace.objects, changes, on_disk(checkout))
+    findings = [f for f in rules.judge_paths(actor, changes, board, hazards) if not _is_own_stray(actor, board, f)]
+    left: dict[str, str] = {finding.path or "": finding.rule for finding in findings}
     left |= {c.path: Rule.PROTECTED for c in changes if c.path in hazards and not c.old}
     left = _lockfiles_of_others(checkout, board, actor, {change.path for change in changes}) | left
     if any(file.code.startswith("A") for file in dirty):
@@ -101,11 +102,18 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
     for other in (task for task in board.tasks.values() if task is not actor.task):
         lent = [c for c in changes if rules.is_approved(other, c) or (c.path, c.blob) in other.offered.items()]
         left |= {change.path: f"task {other.name}'s edit; name the file if it is yours" for change in lent}
-    if surprises := [
-        f"{path} [{rule}]" for path, rule in left.items() if rule not in (Rule.FOREIGN, Rule.OUT_OF_SCOPE)
-    ]:
+    plain = {
+        (f.path, f.rule) for f in findings if f.rule in (Rule.FOREIGN, Rule.OUT_OF_SCOPE) and not f.is_about_a_part
+    }
+    if surprises := [f"{path} [{rule}]" for path, rule in left.items() if (path, rule) not in plain]:
         workspace.tell(Topic.LEFT_OUT, "", *surprises)
     return [file for file in dirty if file.path not in left]
+
+
+def _is_own_stray(actor: Actor, board: Board, finding: Finding) -> bool:
+    """It is refused, since leaving the file out would hold back the rest of the task's work in it."""
+    owner = board.owner(finding.path or "") if finding.is_about_a_part else None
+    return bool(owner and actor.holds(owner.name)) and finding.rule != Rule.SHARED_UNAPPROVED
 
 
 def _as_pattern(workspace: Workspace, path: str) -> str:

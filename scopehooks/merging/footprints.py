@@ -1,7 +1,7 @@
 """The symbols and files that a task has declared, or has really changed."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,11 +14,11 @@ from scopehooks.model import patterns
 from scopehooks.model.change import Change, Entry
 from scopehooks.model.claims import Claims
 from scopehooks.model.notice import Topic
-from scopehooks.model.symbols import SEPARATOR, is_within, split, whole
+from scopehooks.model.symbols import SEPARATOR, TOP_LEVEL, is_within, split, whole
 from scopehooks.model.task import Task
 from scopehooks.rules.ownership import Board
 from scopehooks.symbols.cache import Cache, key_of
-from scopehooks.symbols.changes import touched
+from scopehooks.symbols.changes import differs_outside_symbols, touched
 from scopehooks.symbols.graph import Graph, graph_of, source_files
 from scopehooks.symbols.languages import extension_of
 
@@ -31,6 +31,12 @@ class Footprint(NamedTuple):
     files: frozenset[str]
     whole_files: frozenset[str]  # changed, and not readable by symbol
     overlay: dict[str, str | None]  # its version of each source file that it changed
+    before: dict[str, str | None]  # those files as it found them
+
+    @property
+    def named(self) -> frozenset[str]:
+        """Without the code outside any symbol, which is open to all."""
+        return frozenset(symbol for symbol in self.symbols if not symbol.endswith(TOP_LEVEL))
 
 
 class Atlas:
@@ -50,9 +56,19 @@ class Atlas:
     def base(self) -> Graph:
         return self._graph(self._files)
 
-    def over(self, footprint: Footprint) -> Graph:
-        merged = {**self._files, **footprint.overlay}
-        return self._graph({path: blob for path, blob in merged.items() if blob}) if footprint.overlay else self.base
+    def over(self, overlay: Mapping[str, str | None]) -> Graph:
+        if all(self._files.get(path) == blob for path, blob in overlay.items()):
+            return self.base
+        return self._graph({path: blob for path, blob in {**self._files, **overlay}.items() if blob})
+
+    def with_removed(self, footprints: Iterable[Footprint]) -> dict[str, str | None]:
+        """The old versions of files whose changes are in this commit, where a symbol may be gone that others call."""
+        return {
+            path: blob
+            for footprint in footprints
+            for path, blob in footprint.before.items()
+            if blob and self._files.get(path) != blob
+        }
 
     def declared(self, name: str, write: Sequence[str]) -> Footprint:
         entire, starts = whole(write), tuple(patterns.roots(write))
@@ -61,24 +77,29 @@ class Atlas:
         for text in (text for text in write if SEPARATOR in text):
             path = patterns.compiled(text).prefix
             symbols.update(s for s in self.base.symbols_in(path) if is_within(s, path + SEPARATOR + split(text)[1]))
-        return Footprint(name, frozenset(symbols), frozenset(files), frozenset(), {})
+        return Footprint(name, frozenset(symbols), frozenset(files), frozenset(), {}, {})
 
     def changed(self, name: str, changes: Iterable[Change]) -> Footprint:
         """The changes come in order, so the last for a file gives the task's version of it."""
         symbols, files, unread, overlay = set[str](), set(), set(), dict[str, str | None]()
+        before: dict[str, str | None] = {}
         for change in changes:
             path, is_source = change.path, bool(extension_of(change.path))
-            found = touched(path, *(self._content(entry if is_source else None) for entry in (change.old, change.new)))
+            old, new = (self._content(entry if is_source else None) for entry in (change.old, change.new))
+            found = touched(path, old, new)
             files.add(path)
             if is_source:
                 overlay[path] = change.blob
+                before.setdefault(path, change.old.blob if change.old else None)
             if found.whole_because:
                 unread.add(path)
                 symbols.update(self.base.symbols_in(path) if is_source else ())
                 if is_source:
                     self._workspace.tell(Topic.WHOLE_FILE, f"{path} {found.whole_because}")
+            elif differs_outside_symbols(path, old, new):
+                symbols.add(path + SEPARATOR + TOP_LEVEL)
             symbols.update(path + SEPARATOR + symbol for symbol in found.changed + found.added)
-        return Footprint(name, frozenset(symbols), frozenset(files), frozenset(unread), overlay)
+        return Footprint(name, frozenset(symbols), frozenset(files), frozenset(unread), overlay, before)
 
     def actual(self, claims: Claims, task: Task) -> Footprint:
         """What it has committed since its claim, and its uncommitted work."""

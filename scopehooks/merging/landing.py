@@ -6,11 +6,11 @@ from pathlib import Path
 
 from scopehooks.git import committing, history, merge, worktree
 from scopehooks.git.operation import Operation, current
-from scopehooks.guard import acting, recording, safe_commit
+from scopehooks.guard import acting, leases, recording, safe_commit
 from scopehooks.guard.judging import Judgement, Proposal
 from scopehooks.guard.workspace import Workspace
 from scopehooks.lifecycle import verifying
-from scopehooks.merging.footprints import Atlas
+from scopehooks.merging.footprints import Atlas, Footprint
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.notice import Topic
 from scopehooks.model.overlap import Landing
@@ -32,31 +32,33 @@ def target_branch(workspace: Workspace, names: Sequence[str], onto: str | None) 
 
 
 def plan(workspace: Workspace, names: Sequence[str], ref: str) -> list[Landing]:
-    checkout, objects, target = workspace.checkout, workspace.objects, _tip(workspace, ref)
-    tips, atlas, found = {name: _tip_of_task(workspace, name, ref) for name in names}, Atlas(workspace, target), []
-    for name, tip in tips.items():
-        base = next(iter(history.merge_bases(checkout, target, tip)), None)
-        if base is None:
-            raise Declined(f"task {name} shares no history with {ref.removeprefix('refs/heads/')}")
-        footprint = atlas.changed(name, objects.changes(base, tip))
-        # Both graphs, since what called a symbol that the task removed is only in the old one.
-        reached = {
-            s
-            for graph in (atlas.base, atlas.over(footprint))
-            for s in graph.within_two_calls(footprint.symbols, graph.callers)
-        }
-        unread = tuple(sorted(footprint.whole_files))
-        outcome = "already landed" if base == tip else "planned"
-        found.append(
-            Landing(name, tip, len(footprint.symbols), len(reached), len(footprint.files), unread, outcome=outcome)
-        )
-    order = sorted(found, key=lambda landing: (landing.impact, landing.files, landing.task))
-    for position, landing in enumerate(order):
-        tree, conflicts = merge.merged_tree(objects, target, landing.tip)
-        order[position] = landing._replace(conflicts=conflicts)
+    checkout, target = workspace.checkout, _tip(workspace, ref)
+    tips, atlas = {name: _tip_of_task(workspace, name, ref) for name in names}, Atlas(workspace, target)
+    measured = [_measure(workspace, atlas, name, tip, target) for name, tip in tips.items()]
+    dirty = {path for holder in checkout.siblings(on_branch=ref) for path in worktree.dirty_paths(holder)}
+    order, earlier = [], set[str]()
+    for landing, footprint in sorted(measured, key=lambda pair: (pair[0].impact, pair[0].files, pair[0].task)):
+        tree, conflicts = merge.merged_tree(checkout, target, landing.tip)
+        in_the_way, repeats = tuple(sorted(footprint.files & dirty)), tuple(sorted(footprint.named & earlier))
+        order.append(landing._replace(conflicts=conflicts, in_the_way=in_the_way, repeats=repeats))
+        earlier |= footprint.named
         if tree:
-            target = merge.scratch_commit(objects, tree, (target, landing.tip))
+            target = merge.scratch_commit(workspace.objects, tree, (target, landing.tip))
     return order
+
+
+def _measure(workspace: Workspace, atlas: Atlas, name: str, tip: str, target: str) -> tuple[Landing, Footprint]:
+    base = next(iter(history.merge_bases(workspace.checkout, target, tip)), None)
+    if base is None:
+        raise Declined(f"task {name} shares no history with the branch to land on")
+    footprint = atlas.changed(name, workspace.objects.changes(base, tip))
+    # Both graphs, since what called a symbol that the task removed is only in the old one.
+    graphs = (atlas.base, atlas.over(footprint.overlay))
+    reached = {symbol for graph in graphs for symbol in graph.within_two_calls(footprint.named, graph.callers)}
+    sizes = (len(footprint.named), len(reached), len(footprint.files))
+    landing = Landing(name, tip, *sizes, tuple(sorted(footprint.whole_files)))
+    outcome = "already landed" if base == tip else "planned"
+    return landing._replace(outcome=outcome, is_live=name in workspace.store.read().tasks), footprint
 
 
 def land(
@@ -70,7 +72,7 @@ def land(
             workspace.tell(Topic.NO_CHECK)
         done: list[Landing] = []
         for landing in plan(workspace, names, ref):
-            if any(earlier.outcome in ("conflicts", "failed") for earlier in done):
+            if any(earlier.has_stopped for earlier in done):
                 landing = landing._replace(outcome="not tried")
             elif landing.outcome == "planned":
                 starting(landing)
@@ -87,7 +89,7 @@ def _land_one(workspace: Workspace, landing: Landing, ref: str, command: list[st
             return landing._replace(outcome="already landed")
         is_forward = history.is_ancestor(checkout, target, landing.tip)
         tree, conflicts = (
-            (objects.commit(landing.tip).tree, ()) if is_forward else merge.merged_tree(objects, target, landing.tip)
+            (objects.commit(landing.tip).tree, ()) if is_forward else merge.merged_tree(checkout, target, landing.tip)
         )
         if not tree:
             return landing._replace(outcome="conflicts", conflicts=conflicts)
@@ -106,8 +108,10 @@ def _land_one(workspace: Workspace, landing: Landing, ref: str, command: list[st
                 return landing._replace(outcome="failed", log=str(log), last_words=_last_words(log))
         if not is_forward:
             _record(workspace, result)
-        if _advance(workspace, ref, target, result):
-            return landing._replace(outcome="landed", commit=result, conflicts=())
+        if said := _advance(workspace, ref, target, result):
+            return landing._replace(outcome="blocked", last_words=said)
+        if history.is_ancestor(checkout, result, _tip(workspace, ref)):
+            return landing._replace(outcome="landed", commit=result, conflicts=(), in_the_way=())
     raise Declined(f"the branch kept moving while task {landing.task} was checked", "What had landed before is kept.")
 
 
@@ -117,22 +121,15 @@ def _last_words(log: Path) -> tuple[str, ...]:
         return tuple(deque((line.rstrip() for line in lines if not line.startswith("Traceback (")), LAST_LINES))
 
 
-def _advance(workspace: Workspace, ref: str, target: str, result: str) -> bool:
-    """False if the branch moved meanwhile, so that what was checked is no longer what would land."""
+def _advance(workspace: Workspace, ref: str, target: str, result: str) -> tuple[str, ...]:
+    """Why git would not. If the branch moved meanwhile nothing happens, as the check no longer holds."""
     holder = next(iter(workspace.checkout.siblings(on_branch=ref)), workspace.checkout)
     with safe_commit.turn_in(holder):
-        if _tip(workspace, ref) != target:
-            return False
-        refusal = merge.advance(workspace.checkout, ref, target, result)
-        if refusal and _tip(workspace, ref) == target and ".lock" not in refusal:
-            said = [line.strip() for line in refusal.splitlines() if "stash" not in line and "Abort" not in line]
-            raise Declined(
-                "the branch did not move, and nobody's files were touched",
-                *said[:20],
-                "Land again once those are committed.",
-                next_command=(SELF, "status"),
-            )
-    return _tip(workspace, ref) != target and history.is_ancestor(workspace.checkout, result, _tip(workspace, ref))
+        refusal = merge.advance(workspace.checkout, ref, target, result) if _tip(workspace, ref) == target else None
+        if not refusal or _tip(workspace, ref) != target or ".lock" in refusal:
+            return ()
+    # Git's own advice is to stash or remove the files, which may be anyone's.
+    return tuple(line.strip() for line in refusal.splitlines() if not line.startswith(("Please", "Abort")))[:LAST_LINES]
 
 
 def _record(workspace: Workspace, commit_id: str) -> None:
@@ -154,13 +151,14 @@ def _tip(workspace: Workspace, ref: str) -> str:
 
 def _tip_of_task(workspace: Workspace, name: str, target: str) -> str:
     """The commit that its worktree is on or, once it is released, the branch of its name."""
-    task = workspace.store.read().tasks.get(name)
+    claims = workspace.store.read()
+    task = claims.tasks.get(name)
+    if task and any(paths for _, paths in leases.uncommitted_work(workspace, claims, task)):
+        workspace.tell(Topic.NOT_LANDED, name)
     for checkout in workspace.checkout.siblings() if task and task.worktree else ():
         if task and checkout.id == task.worktree and (tip := checkout.resolve("HEAD")):
             if current(checkout).name == "rebase":
                 raise Declined(f"task {name} is in the middle of a rebase")
-            if worktree.dirty_paths(checkout):
-                workspace.tell(Topic.NOT_LANDED, name)
             return tip
     branches = [f"refs/heads/{branch}" for branch in (*(task.branches.values() if task else ()), name)]
     if tip := next(filter(None, (workspace.checkout.resolve(ref) for ref in branches if ref != target)), None):

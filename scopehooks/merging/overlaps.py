@@ -63,26 +63,33 @@ def for_claim(workspace: Workspace, task: Task, added: Sequence[str]) -> list[Me
 
 def _direct(one: Footprint, other: Footprint) -> Iterator[Meeting]:
     entire = (one.whole_files & other.files) | (other.whole_files & one.files)
-    both = [symbol for symbol in one.symbols & other.symbols if symbol.rpartition(SEPARATOR)[0] not in entire]
+    both = [symbol for symbol in one.named & other.named if symbol.rpartition(SEPARATOR)[0] not in entire]
     return (Meeting("direct", (one.task, other.task), (place,)) for place in sorted([*entire, *both])[:MAX_CHAINS])
 
 
 def _calls(atlas: Atlas, one: Footprint, prints: Sequence[Footprint], outward: bool) -> Iterator[Meeting]:
     """Where this task's symbols call another's, as its own version of the code has it, or are called by them."""
-    graph = atlas.over(one)
-    reached = graph.within_two_calls(sorted(one.symbols), graph.callees if outward else graph.callers)
-    for other in (other for other in prints if other.task != one.task):
+    others = [other for other in prints if other.task != one.task]
+    graphs = [atlas.over(one.overlay)]
+    if earlier := {path: blob for path, blob in atlas.with_removed(others).items() if path not in one.overlay}:
+        graphs.append(atlas.over(earlier | one.overlay))
+    reached = {
+        chain: graph
+        for graph in reversed(graphs)
+        for chain in graph.within_two_calls(sorted(one.symbols), graph.callees if outward else graph.callers).values()
+    }
+    for other in others:
         # A chain that has already met the other task says nothing more.
-        chains = [
-            c if outward else c[::-1]
-            for s, c in reached.items()
-            if s in other.symbols and other.symbols.isdisjoint(c[:-1]) and c[1:]
-        ]
-        certain = {chain: all(graph.callees(a).get(b) for a, b in itertools.pairwise(chain)) for chain in chains}
+        met = (
+            c
+            for c in reached
+            if c[1:] and c[-1] in other.symbols and other.symbols.isdisjoint(c[1:-1]) and c[0] not in other.named
+        )
+        chains = {c if outward else c[::-1]: reached[c] for c in met}
+        certain = {c: all(graph.callees(a).get(b) for a, b in itertools.pairwise(c)) for c, graph in chains.items()}
+        tasks = (one.task, other.task) if outward else (other.task, one.task)
         for chain in sorted(chains, key=lambda chain: (not certain[chain], len(chain), chain))[:MAX_CHAINS]:
-            yield Meeting(
-                "blast_radius", (one.task, other.task) if outward else (other.task, one.task), chain, certain[chain]
-            )
+            yield Meeting("blast_radius", tasks, chain, certain[chain])
 
 
 def _invariants(invariants: Sequence[Invariant], *scopes: tuple[str, Sequence[str]]) -> Iterator[Meeting]:
@@ -104,9 +111,9 @@ def _touches(scope: Sequence[str], covered: str) -> bool:
 def _as_patterns(footprint: Footprint) -> list[str]:
     symbols = [
         patterns.literal(path) + SEPARATOR + name
-        for path, _, name in (s.rpartition(SEPARATOR) for s in footprint.symbols)
+        for path, _, name in (s.rpartition(SEPARATOR) for s in footprint.named)
     ]
-    with_symbols = {symbol.rpartition(SEPARATOR)[0] for symbol in footprint.symbols}
+    with_symbols = {symbol.rpartition(SEPARATOR)[0] for symbol in footprint.named}
     # A file whose changes are outside every symbol still comes under an invariant that covers all of it.
     return symbols + [
         patterns.literal(path) + f"{SEPARATOR}-" * (path not in footprint.whole_files)

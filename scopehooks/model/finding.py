@@ -53,7 +53,6 @@ class Why(StrEnum):
     NOT_CHANGED = "not-changed"
     OTHER_CONTENT = "other-content"
     APPROVAL_UNKNOWN = "approval-unknown"
-    SYMBOL = "symbol"
     WHOLE_FILE = "whole-file"
     COPY = "copy"
     NEWER_FORMAT = "newer-format"
@@ -67,6 +66,12 @@ class Finding(NamedTuple):
     why: Why | None = None
     base: str | None = None  # where it starts from: a commit, a branch, or a generated file's source
     detail: str | None = None
+    symbol: str | None = None
+
+    @property
+    def is_about_a_part(self) -> bool:
+        """The file may be the task's to commit, and only some of its edit is not."""
+        return bool(self.symbol) or self.why == Why.WHOLE_FILE
 
     @classmethod
     def from_json(cls, data: Mapping[str, object]) -> "Finding":
@@ -74,8 +79,15 @@ class Finding(NamedTuple):
         text = {key: value for key, value in data.items() if isinstance(value, str)}
         rule = next((rule for rule in Rule if rule == text.get("rule")), Rule.FOREIGN)
         why = next((why for why in Why if why == text.get("why")), None)
-        return cls(rule, text.get("path"), text.get("owner"), text.get("commit"), why, None, text.get("detail"))
+        get = text.get
+        return cls(rule, get("path"), get("owner"), get("commit"), why, None, get("detail"), get("symbol"))
 
     def to_json(self) -> dict[str, str | None]:
-        extras = {"owner": self.owner, "commit": self.commit, "why": self.why, "detail": self.detail}
+        extras = {
+            "owner": self.owner,
+            "commit": self.commit,
+            "why": self.why,
+            "detail": self.detail,
+            "symbol": self.symbol,
+        }
         return {"rule": self.rule, "path": self.path} | {key: value for key, value in extras.items() if value}

@@ -29,7 +29,14 @@ class Landing(NamedTuple):
     files: int
     whole_files: tuple[str, ...]  # changed, and not readable by symbol
     conflicts: tuple[str, ...] = ()
-    outcome: str = "planned"  # or landed, already landed, conflicts, failed, not tried
+    in_the_way: tuple[str, ...] = ()  # files that it changes, and that are dirty where the branch is checked out
+    repeats: tuple[str, ...] = ()  # symbols that a task before it in the order changes too
+    outcome: str = "planned"  # or landed, already landed, conflicts, failed, blocked, not tried
     commit: str | None = None
     log: str | None = None  # the file that holds a failed check's output
-    last_words: tuple[str, ...] = ()  # how that output ends
+    last_words: tuple[str, ...] = ()  # how that output ends, or why git would not move the branch
+    is_live: bool = True  # its task has not been released
+
+    @property
+    def has_stopped(self) -> bool:
+        return self.outcome in ("conflicts", "failed", "blocked")

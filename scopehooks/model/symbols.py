@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 SEPARATOR = "::"
+TOP_LEVEL = "(top-level)"  # stands for a file's code outside any symbol, which calls and cannot be claimed
 
 
 class Unparsed(Exception):

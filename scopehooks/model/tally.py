@@ -8,6 +8,7 @@ from scopehooks.model import patterns
 from scopehooks.model.audit import Audited, Flag, Verdict
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.manifest import FileClass
+from scopehooks.model.symbols import SEPARATOR, Touched, split
 
 MAX_FLAGGED = 20  # of each verdict
 
@@ -65,6 +66,20 @@ def _add_to_task(task: TaskTally, declaration: Declaration | None, audited: Audi
             task.outside.add(change.path)
         elif file_class != FileClass.CARRIED:
             if under := patterns.deciding(granted, change.path):
-                task.declared[under].add(change.path)
+                for pattern in _by_symbol(granted, change.path, audited) if SEPARATOR in under else [under]:
+                    task.declared[pattern].add(change.path)
             elif not declaration and len(audited.scopes) == 1:
                 task.unjudged.add(change.path)
+
+
+def _by_symbol(granted: tuple[str, ...], path: str, audited: Audited) -> list[str]:
+    """The patterns that a change to part of a file came under. All of that file's, where no manifest says."""
+    listed = (
+        next((f.notes.get("symbols") for f in audited.manifest.files if f.path == path), None)
+        if audited.manifest
+        else None
+    )
+    in_file = [text for text in granted if patterns.covers([text], path)]
+    if not isinstance(listed, list):
+        return in_file
+    return [text for text in in_file if SEPARATOR not in text or Touched(tuple(map(str, listed))).hits(split(text)[1])]

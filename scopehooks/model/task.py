@@ -31,6 +31,7 @@ class Task:
     reviewed: bool = False  # that file is committed
     claimed: Declaration = field(default_factory=Declaration)
     widened: list[str] = field(default_factory=list)  # patterns that it added itself
+    made: list[str] = field(default_factory=list)  # `file::Symbol` for each that it added to a file held in part
     yields_to: list[str] = field(default_factory=list)  # tasks that took its paths while its lease was out
     approvals: dict[str, dict[str, str | None]] = field(default_factory=dict)  # path -> blob, by
     offered: dict[str, str | None] = field(default_factory=dict)  # shared path -> the blob that it tried to commit

@@ -55,9 +55,8 @@ def next_step(refusal: Refusal, reader: Reader) -> Advice:
         return Advice("Leave those files on the disk. To put your own work away safely, commit it:", _commit(refusal))
     if action in ("stash", "revert"):
         return Advice("Leave those files as they are. See whose each is:", _STATUS)
-    if strayed := [f.path for f in refusal.findings if f.path and f.why in (Why.SYMBOL, Why.WHOLE_FILE)]:
-        lead = "Keep to your own symbols, in a file that parses: undo the rest of your edit, and commit again. See it:"
-        return Advice(lead, ("git", "--no-pager", "diff", "HEAD", "--", *map(reader.relative, dict.fromkeys(strayed))))
+    if strayed := [f for f in refusal.findings if f.is_about_a_part and f.rule != Rule.SHARED_UNAPPROVED]:
+        return _keep_to_symbols(strayed, reader)
     if edited := [f for f in refusal.findings if f.why == Why.MOVED_BASE_EDITED]:
         return Advice("Bring those changes into your files, then commit again:", _reapply(edited, reader))
     has_no_record = not actor.tasks or any(finding.rule == Rule.NO_TASK for finding in refusal.findings)
@@ -76,6 +75,17 @@ def _own_task_elsewhere(refusal: Refusal) -> str | None:
         return None
     claimed = [task.name for task in refusal.tasks.values() if task.worktree and task.session in actor.session.ids]
     return claimed[0] if len(claimed) == 1 else None
+
+
+def _keep_to_symbols(strayed: Sequence[Finding], reader: Reader) -> Advice:
+    paths = dict.fromkeys(reader.relative(finding.path or "") for finding in strayed)
+    if right := next((finding.commit for finding in strayed if finding.commit), None):
+        lead = f"Make those symbols as {right[:10]} has them, stage the file, and commit again. See the difference:"
+    elif any(finding.why == Why.WHOLE_FILE for finding in strayed):
+        lead = "Make the file parse, with only your own symbols changed, and commit again. See your edit:"
+    else:
+        lead = "Undo your edit to those symbols, keep the rest, and commit again. See it:"
+    return Advice(lead, ("git", "--no-pager", "diff", right[:10] if right else "HEAD", "--", *paths))
 
 
 def _find_place(refusal: Refusal, finding: Finding) -> Advice:
@@ -148,12 +158,12 @@ def remarks(refusal: Refusal, reader: Reader) -> Iterator[str]:
     unowned = any(f.rule == Rule.FOREIGN_STASH and f.path and not f.owner for f in refusal.findings)
     owners = [task for f in refusal.findings if f.rule == Rule.FOREIGN and (task := refusal.tasks.get(f.owner or ""))]
     adopt = reader.shell(_claim(refusal, "--adopt", "<file>"))
-    strays = any(f.why == Why.SYMBOL and f.rule == Rule.OUT_OF_SCOPE for f in refusal.findings)
+    strays = [f for f in refusal.findings if f.is_about_a_part and f.rule == Rule.OUT_OF_SCOPE]
     if actor.task and actor.task.reviewed and Rule.OUT_OF_SCOPE in rules:
         yield "Your scope is a reviewed plan. If you need more, ask a person to widen it."
     elif strays:
-        widening = reader.shell(_claim(refusal, "<file::Symbol>"))
-        yield f"If your task needs that symbol, widen it on the record: `{widening}`."
+        what, blank = ("that symbol", "<file::Symbol>") if strays[0].symbol else ("the whole file", "<file>")
+        yield f"If your task needs {what}, widen it on the record: `{reader.shell(_claim(refusal, blank))}`."
     elif actor.task and actor.has_declared and refusal.action == "write" and Rule.OUT_OF_SCOPE in rules:
         yield f"If your task needs it, widen the task on the record: `{reader.shell(_claim(refusal, '<path>'))}`."
     elif actor.task and (

@@ -34,7 +34,7 @@ def table(refusal: Refusal, reader: Reader) -> list[str]:
 def place_of(finding: Finding) -> str | None:
     if finding.why == Why.WHOLE_FILE:
         return f"{finding.path} ({finding.detail}, so is judged whole)"
-    return f"{finding.path}::{finding.detail}" if finding.why == Why.SYMBOL else finding.path
+    return f"{finding.path}::{finding.symbol}" if finding.symbol else finding.path
 
 
 def _subject(finding: Finding) -> str:

@@ -10,7 +10,7 @@ _WORDS = {
     Topic.WHOLE_FILE: "{subject}, so it is judged whole",
     Topic.NO_GRAPH: "calls between this task and others were not looked at. `scopehooks overlap` does that",
     Topic.NO_CHECK: "warning: no check is run, as the config has no verify.run and no command was given",
-    Topic.NOT_LANDED: "task {subject} has uncommitted work, which stays in its worktree",
+    Topic.NOT_LANDED: "task {subject} has uncommitted work, which does not land",
     Topic.READ_SET_CHANGED: "files that task {subject} relies on have changed, so read them again: {items}",
     Topic.NUMBER_TAKEN: "{subject} has the same number as {items}. Renumber one before both are merged",
     Topic.RESOURCE_LOST: "a resource was cleared while the lease was out, so do not use it: {subject}",

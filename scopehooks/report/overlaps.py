@@ -8,7 +8,7 @@ from scopehooks.model import patterns
 from scopehooks.model.errors import SELF
 from scopehooks.model.overlap import Landing, Meeting
 from scopehooks.model.symbols import SEPARATOR, is_within, split
-from scopehooks.report.text import Reader, counted, listed, printable
+from scopehooks.report.text import Raw, Reader, counted, listed, printable
 
 
 def text(meetings: Sequence[Meeting]) -> Iterator[str]:
@@ -67,15 +67,31 @@ def order(landings: Sequence[Landing], branch: str, reader: Reader) -> Iterator[
             else f" [{landing.outcome}{' as ' + landing.commit[:10] if landing.commit else ''}]"
         )
         yield f"{position}. {landing.task}{state}: impact {landing.impact:,}. It {reach}."
-        yield from [f"     judged whole: {listed(landing.whole_files)}"] if landing.whole_files else []
-        yield from [f"     conflicts in: {listed(landing.conflicts)}"] if landing.conflicts else []
-    if stopped := next((landing for landing in landings if landing.outcome in ("failed", "conflicts")), None):
-        if stopped.last_words:
-            yield f"The check's output is in {stopped.log}. It ends:"
-            yield from (f"  | {line}" for line in stopped.last_words)
-        why = "fails its check once merged" if stopped.outcome == "failed" else "conflicts"
-        yield f"Task {stopped.task} {why}. What landed before it is kept. In its worktree, merge, mend and commit:"
-        yield f"next: {reader.shell((SELF, 'run', stopped.task, '--', 'git', 'merge', '--no-edit', branch))}"
+        facts = {
+            "judged whole": landing.whole_files,
+            "conflicts in": landing.conflicts,
+            "also changed by a task above": landing.repeats,
+            f"uncommitted where {branch} is checked out": landing.in_the_way,
+        }
+        yield from (f"     {label}: {listed(items)}" for label, items in facts.items() if items)
+    if stopped := next((landing for landing in landings if landing.has_stopped), None):
+        yield from _way_on(stopped, branch, reader)
+
+
+def _way_on(stopped: Landing, branch: str, reader: Reader) -> Iterator[str]:
+    if stopped.log:
+        yield f"The check's output is in {stopped.log}. It ends:"
+    yield from (f"  | {line}" for line in stopped.last_words)
+    if stopped.outcome == "blocked":
+        yield f"Task {stopped.task} did not land, and nobody's files were touched. Land again once those are committed:"
+        yield f"next: {reader.shell((SELF, 'status'))}"
+        return
+    why = "fails its check once merged" if stopped.outcome == "failed" else "conflicts"
+    yield f"Task {stopped.task} {why}. What landed before it is kept. In its worktree, merge, mend and commit:"
+    reopen = (
+        () if stopped.is_live else (SELF, "claim", stopped.task, "<its paths>", "--worktree", "--resume", Raw("&&"))
+    )
+    yield f"next: {reader.shell((*reopen, SELF, 'run', stopped.task, '--', 'git', 'merge', '--no-edit', branch))}"
 
 
 def landing_data(landing: Landing) -> dict[str, Any]:
@@ -83,6 +99,8 @@ def landing_data(landing: Landing) -> dict[str, Any]:
     return facts | {
         "wholeFiles": landing.whole_files,
         "conflicts": landing.conflicts,
+        "alsoChanged": landing.repeats,
+        "inTheWay": landing.in_the_way,
         "outcome": landing.outcome,
         "commit": landing.commit,
         "log": landing.log,

@@ -18,7 +18,6 @@ _NOT_YOURS = (
     Rule.PRE_EXISTING,
     Rule.CONCURRENT,
 )
-_OWN_EDIT = (Why.SYMBOL, Why.WHOLE_FILE)  # the file is the task's own, so nothing was swept in
 
 
 def judge_identity(actor: Actor) -> list[Finding]:
@@ -51,7 +50,7 @@ def judge_sweep(
         added = [change.path for change in changes if not change.old and change.path in hazards]
         forced = ignored(added) if added else ()  # an ignored file takes `git add -f`, which is no accident
         swept_in = [Finding(Rule.PROTECTED, path, why=hazards[path]) for path in added if path not in forced]
-    wrong = swept_in or any(f.rule in _NOT_YOURS and f.why not in _OWN_EDIT for f in findings)
+    wrong = swept_in or any(f.rule in _NOT_YOURS and not f.is_about_a_part for f in findings)
     if (wrong or (several and config.sweep == "always")) and takes_everything():
         return [Finding(Rule.SWEEP, why=None if wrong else Why.CONFIG), *swept_in]
     return []

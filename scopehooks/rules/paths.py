@@ -11,7 +11,7 @@ from scopehooks.model.generated import lockfile_at
 from scopehooks.model.task import Task
 from scopehooks.rules.generated import may_commit
 from scopehooks.rules.ownership import Board
-from scopehooks.rules.symbols import applies, held_in, judge_symbols
+from scopehooks.rules.symbols import applies, held_in, judge_symbols, maintainer, symbol_hit
 
 _SETTINGS = DIRECTORY + "/"
 
@@ -44,11 +44,9 @@ def judge_for_task(task: Task, changes: Sequence[Change], board: Board, hazards:
         # In a file that tasks share by symbol, the symbols decide. But one checkout's file has one owner.
         is_split = path in board.split_files and bool(held_in(declared.write + declared.shared, path))
         if declared.shared and applies(declared.shared, path, board.touched.get(path)):
-            return (
-                None
-                if is_approved(task, change)
-                else Finding(Rule.SHARED_UNAPPROVED, path, other.name if other else None)
-            )
+            keeper, symbol = maintainer(task, path, board), symbol_hit(declared.shared, path, board.touched.get(path))
+            unapproved = Finding(Rule.SHARED_UNAPPROVED, path, keeper.name if keeper else None, symbol=symbol)
+            return None if is_approved(task, change) else unapproved
         if other and not (is_split and not other.is_at_work(board.checkout) and held_in(other.declaration.write, path)):
             return _foreign(path, other)
         if not is_split and not (owner if task.is_implicit else patterns.covers(declared.write, path)):
@@ -58,9 +56,8 @@ def judge_for_task(task: Task, changes: Sequence[Change], board: Board, hazards:
     findings = [finding for finding in map(judge, changes) if finding]
     if board.touched:
         passed = board.touched.keys() - {finding.path for finding in findings if finding.rule != Rule.SHARED_UNAPPROVED}
-        findings += [
-            found for change in changes if change.path in passed for found in judge_symbols(task, change.path, board)
-        ]
+        for path in (change.path for change in changes if change.path in passed):
+            findings += judge_symbols(task, path, board.touched[path], board)
     for path, others in ((change.path, board.other_writers(change.path)) for change in changes):
         if others and (board.owner(path) is task or (not task.is_implicit and patterns.covers(declared.write, path))):
             findings.append(Finding(Rule.CONCURRENT, path, others[0].name))
@@ -92,17 +89,12 @@ def best_fit(actor: Actor, changes: Sequence[Change], board: Board, hazards: Haz
 
 
 def _protected(path: str, protected_set: Sequence[str], board: Board, hazards: Hazards) -> Finding | None:
-    if path in hazards:
-        why = hazards[path]
-    elif path.startswith(_SETTINGS):
-        why = Why.SETTINGS
-    elif board.config.protected and applies(board.config.protected, path, board.touched.get(path)):
-        why = Why.CONFIG
-    elif protected_set and applies(protected_set, path, board.touched.get(path)):
-        why = Why.PROTECTED_SET
-    else:
-        return None
-    return Finding(Rule.PROTECTED, path, why=why)
+    if path in hazards or path.startswith(_SETTINGS):
+        return Finding(Rule.PROTECTED, path, why=hazards.get(path, Why.SETTINGS))
+    for why, declared in ((Why.CONFIG, board.config.protected), (Why.PROTECTED_SET, protected_set)):
+        if declared and applies(declared, path, touched := board.touched.get(path)):
+            return Finding(Rule.PROTECTED, path, why=why, symbol=symbol_hit(declared, path, touched))
+    return None
 
 
 def _foreign(path: str, owner: Task | None) -> Finding | None:

@@ -10,7 +10,7 @@ from scopehooks.store import database
 from scopehooks.store.files import cannot_write
 from scopehooks.symbols.facts import Facts
 
-VERSION = 3  # raise it when a query or the facts change
+VERSION = 4  # raise it when a query or the facts change
 MAX_UNUSED = 20_000
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
@@ -22,11 +22,15 @@ CREATE TABLE names (name TEXT, file INTEGER, PRIMARY KEY (name, file)) WITHOUT R
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-DEFINES, MENTIONS, RENAMES, EXTENDS = "+", "-", "=", "^"
+DEFINES, MENTIONS, RENAMES, EXTENDS, IMPORTS = "+", "-", "=", "^", "<"
 
 
 def key_of(path: str, blob: str) -> str:
     return f"{blob}.{path.rpartition('.')[2]}"
+
+
+def module_stem(module: str) -> str:
+    return module.rpartition("/")[2].partition(".")[0]
 
 
 class Cache:
@@ -87,5 +91,6 @@ def _names(facts: Facts) -> set[str]:
         *(DEFINES + name.rpartition(".")[2] for name in facts.definitions),
         *(MENTIONS + text.rpartition(" ")[2] for found in definitions for text in found.calls),
         *(EXTENDS + text.rpartition(" ")[2] for found in definitions for text in found.bases),
+        *(IMPORTS + module_stem(found.module) for found in facts.imports if found.name is None and "/" in found.module),
         *(role + name for name in renamed for role in (MENTIONS, RENAMES, EXTENDS)),
     }

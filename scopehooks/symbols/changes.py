@@ -1,14 +1,17 @@
 """Which symbols differ between two versions of a file."""
 
+import hashlib
+from collections.abc import Mapping
 from functools import lru_cache
 
-from scopehooks.model.symbols import Touched, Unparsed
-from scopehooks.symbols.facts import facts_of
+from scopehooks.model.symbols import TOP_LEVEL, Touched, Unparsed
+from scopehooks.symbols.outline import ALL, Span, spans_in
+from scopehooks.symbols.parsing import matches_in
 
 
-@lru_cache(maxsize=16)  # one commit is judged twice
 def digests(path: str, content: bytes) -> dict[str, str]:
-    return {name: found.digest for name, found in facts_of(path, content).definitions.items()}
+    """Of each symbol's own text, without its members'. Overloads are one symbol."""
+    return {name: digest for name, digest in _with_top_level(path, content).items() if name != TOP_LEVEL}
 
 
 def touched(path: str, old: bytes, new: bytes) -> Touched:
@@ -16,4 +19,25 @@ def touched(path: str, old: bytes, new: bytes) -> Touched:
         before, after = digests(path, old), digests(path, new)
     except Unparsed as why:
         return Touched(whole_because=str(why))
-    return Touched(tuple(n for n in before if after.get(n) != before[n]), tuple(n for n in after if n not in before))
+    changed = tuple(name for name in before if after.get(name) != before[name])
+    return Touched(changed, tuple(name for name in after if name not in before))
+
+
+def differs_outside_symbols(path: str, old: bytes, new: bytes) -> bool:
+    return _with_top_level(path, old).get(TOP_LEVEL) != _with_top_level(path, new).get(TOP_LEVEL)
+
+
+@lru_cache(maxsize=16)  # one commit is judged twice
+def _with_top_level(path: str, content: bytes) -> Mapping[str, str]:
+    spans = [Span(0, len(content), TOP_LEVEL, ""), *spans_in(matches_in(path, content), ALL)]
+    texts: dict[str, list[bytes]] = {}
+    for position, (at, end, name, _) in enumerate(spans):
+        own = texts.setdefault(name, [])
+        for inner in range(position + 1, len(spans)):
+            if spans[inner].start >= end:
+                break
+            if spans[inner].start >= at:
+                own.append(content[at : spans[inner].start].strip(b" \t\r\n;,"))  # separators come with a new member
+                at = spans[inner].end
+        own.append(content[at:end].strip(b" \t\r\n;,"))
+    return {name: hashlib.sha1(b"".join(own).replace(b"\r\n", b"\n")).hexdigest()[:16] for name, own in texts.items()}

@@ -1,16 +1,18 @@
 """Who calls whom. Only files' facts are stored. Edges are worked out on demand, so they are never out of date."""
 
+import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import Objects
 from scopehooks.model.change import Entry
 from scopehooks.model.symbols import SEPARATOR, Unparsed
-from scopehooks.symbols.cache import MENTIONS, RENAMES, Cache, key_of
+from scopehooks.symbols.cache import IMPORTS, MENTIONS, RENAMES, Cache, key_of, module_stem
 from scopehooks.symbols.facts import Facts, facts_of
 from scopehooks.symbols.languages import extension_of, language_of
+from scopehooks.symbols.outline import DEFAULT
 from scopehooks.symbols.resolve import Resolver, Thing
 from scopehooks.symbols.targets import Targets
 
@@ -42,7 +44,7 @@ def graph_of(
         path, blob = wanted[key], key[:40]
         try:
             content = contents[blob] if contents and blob in contents else objects.content(Entry(0, blob))
-            return key, facts_of(path, content, lenient=True)
+            return key, facts_of(path, content)
         except Unparsed:
             return key, Facts({}, [], {})
 
@@ -116,6 +118,11 @@ class Graph:
                     index[name].append((Thing(path, holder), text))
         return index
 
+    def _names_of_module(self, path: str) -> Iterator[str]:
+        for stem in {module_stem(path), module_stem(posixpath.dirname(path))}:
+            for importer in self._with_name(IMPORTS, stem):
+                yield from (found.local for found in self._facts(importer).imports if module_stem(found.module) == stem)
+
     def _names_for(self, callee: Thing) -> set[str]:
         """Every name that a call to it can end in."""
         owner, _, name = callee.name.rpartition(".")
@@ -123,6 +130,9 @@ class Graph:
         if owner and name in language_of(callee.path).CONSTRUCTORS:
             heirs = self._targets.heirs(Thing(callee.path, owner), name)
             names.update(heir.name.rpartition(".")[2] for heir in heirs)
+        exported = [found.local for found in self._facts(callee.path).imports if found.name == name and not owner]
+        if DEFAULT in (name, *exported):  # each importer chooses its own name
+            names.update(self._names_of_module(callee.path))
         for path in () if owner else {callee.path, *self._with_name(RENAMES, name)}:
             names.update(found.local for found in self._facts(path).imports if found.name == name)
         return names

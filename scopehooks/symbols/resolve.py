@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from scopehooks.symbols.facts import CALL, PASSED, UNKNOWN, WITHIN, Definition, Facts
-from scopehooks.symbols.languages import language_of
+from scopehooks.symbols.languages import PACKAGE, language_of
 
 MAX_DEPTH = 12
 
@@ -152,7 +152,7 @@ class Resolver:
                 (i for i in facts.imports if i.local in (name, "*")), key=lambda i: i.local == "*"
             ):
                 thing = self.module(module, path) if module else Thing(path)
-                for part in [name] if local == "*" else original.split(".") if original else ():
+                for part in [*(original.split(".") if original else ()), *[name] * (local == "*")]:
                     is_circular = thing == Thing(path) and part == name
                     thing = thing and (self._submodule(path, part) if is_circular else self.member(thing, part))
                 if thing:
@@ -185,7 +185,13 @@ class Resolver:
             found = [path for path in found if f"{path.removesuffix(ending)}/__init__.py" not in self._files]
             if found:
                 return Thing(max(found, key=lambda path: len(posixpath.commonprefix([path, importer]))))
-        return None
+        return Thing("/") if "/" in module and module.rpartition("/")[2] in self._packages_at_root else None
+
+    @cached_property
+    def _packages_at_root(self) -> set[str | None]:
+        """No directory's name says which package the top one is."""
+        files = (file for file in self._in_directory[""] if language_of(file).SHARES_DIRECTORY)
+        return {found.name for file in files for found in self._facts(file).imports if found.local == PACKAGE}
 
     @cached_property
     def _in_directory(self) -> dict[str, list[str]]:

@@ -6,6 +6,7 @@ from functools import cache
 from scopehooks.symbols.cache import DEFINES, EXTENDS, MENTIONS
 from scopehooks.symbols.facts import CALL, Facts
 from scopehooks.symbols.languages import language_of
+from scopehooks.symbols.outline import DEFAULT
 from scopehooks.symbols.resolve import Resolver, Thing
 
 # A call on something unknown is likely to reach every method of its name, if few have the name or few files call it.
@@ -41,6 +42,8 @@ class Targets:
             return []
         owner = resolver.chain(caller.path, caller.name, receiver) if receiver else None
         target = resolver.chain(caller.path, caller.name, text)
+        if target and not target.name:  # a module that is called, as what `require` returns may be
+            target = resolver.member(target, DEFAULT)
         if not target or not (definition := resolver.definition(target)):
             is_foreign = not owner.name if owner else not receiver or self._is_imported(caller.path, receiver)
             return [] if is_foreign else [(found, False) for found in self._namesakes(caller, name)]

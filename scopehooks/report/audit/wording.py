@@ -23,9 +23,9 @@ _FIXED = {
 
 
 def sentence(finding: Finding) -> str:
-    if finding.why in (Why.SYMBOL, Why.WHOLE_FILE):
+    if finding.why == Why.WHOLE_FILE:
         return f"{place_of(finding)} {_predicate(finding._replace(why=None))}"
-    return f"{finding.path} {_predicate(finding)}" if finding.path else _predicate(finding)
+    return f"{place_of(finding)} {_predicate(finding)}" if finding.path else _predicate(finding)
 
 
 def _predicate(finding: Finding) -> str:

@@ -2,10 +2,13 @@
 
 A query's captures:
   @function, @class, @variable  a definition, with its @name, and for a method declared apart from its type, its @owner
-  @scope with @name             holds members of a type without defining it, as Rust's `impl` does
+  @unnamed                      beside @name, for what a module exports with no name of its own
+  @listed                       beside @function, for an object's member, which counts only where the object is named
+  @part with @name              a field: it can be claimed and changed, and is no part of the graph
+  @scope with @name, any @trait holds members of a type without defining it, as Rust's `impl` does
   @base, @returns               a supertype of the class, or the result type of the function, around it
   @returned in @body            what a function with no result type ends by returning
-  @callee with any @receiver    a call
+  @callee with any @receiver    a call; @in_macro where it is only a run of tokens
   @local or @field, any @type   a variable or an instance's field, and its type or the call that makes it
   @local with @whole            a variable that takes the member of its own name out of something
   @given                        a callback's parameter with no type, which the function it is passed to declares
@@ -28,6 +31,7 @@ _BY_EXTENSION = {
     "rs": "rust",
     "java": "java",
 }
+PACKAGE = "(package)"  # as an import's `local`, where the "import" only names the file's own package
 
 
 class Import(NamedTuple):
@@ -41,6 +45,7 @@ class Language(Protocol):
     CONSTRUCTORS: tuple[str, ...]
     SHARES_DIRECTORY: bool  # files in one directory see each other's names
     HAS_IMPLICIT_SELF: bool
+    GAPS: dict[bytes, bytes]  # a pattern for valid code that the grammar lacks -> the byte to write over its `gap`
 
     def grammar(self, extension: str) -> tuple[object, str]:
         """The grammar, and the query for it."""

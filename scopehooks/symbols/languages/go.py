@@ -1,13 +1,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from scopehooks.symbols.languages import Import, text
+from scopehooks.symbols.languages import PACKAGE, Import, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 SELF = CONSTRUCTORS = ()
 SHARES_DIRECTORY, HAS_IMPLICIT_SELF = True, False
+GAPS: dict[bytes, bytes] = {}
 
 _QUERY = """
 (function_declaration name: (_) @name) @function
@@ -19,10 +20,12 @@ _QUERY = """
 (field_declaration !name type: (_) @base)
 (function_declaration result: [(type_identifier) (pointer_type) (qualified_type)] @returns)
 (call_expression function: [(identifier) @callee (selector_expression operand: (_) @receiver field: (_) @callee)])
+(call_expression function: (index_expression operand: [(identifier) @callee (selector_expression operand: (_) @receiver field: (_) @callee)]))
+(type_conversion_expression type: (generic_type type: [(type_identifier) @callee (qualified_type package: (_) @receiver name: (_) @callee)]))
 (parameter_declaration name: (identifier) @local type: (_) @type)
 (short_var_declaration left: (_ . (identifier) @local) right: (_ . (_) @type))
 (field_declaration name: (_) @field type: (_) @type)
-(import_spec) @import
+[(import_spec) (package_clause)] @import
 """
 
 
@@ -33,6 +36,9 @@ def grammar(extension: str) -> tuple[object, str]:
 
 
 def imports(node: "Node") -> Iterator[Import]:
+    if node.type == "package_clause":
+        yield Import(PACKAGE, "", text(node.named_children[-1]))
+        return
     path, name = text(node.child_by_field_name("path")).strip('"`'), text(node.child_by_field_name("name"))
     yield Import("*" if name == "." else name or path.rpartition("/")[2], path, None)
 

@@ -9,11 +9,14 @@ if TYPE_CHECKING:
 SELF = ("this",)
 CONSTRUCTORS = ()  # one is named after its class
 SHARES_DIRECTORY = HAS_IMPLICIT_SELF = True
+GAPS: dict[bytes, bytes] = {}
 
 _QUERY = """
 [(method_declaration name: (_) @name) (constructor_declaration name: (_) @name)] @function
 [(class_declaration name: (_) @name) (interface_declaration name: (_) @name) (enum_declaration name: (_) @name)
  (record_declaration name: (_) @name) (annotation_type_declaration name: (_) @name)] @class
+(field_declaration declarator: (_ name: (_) @name)) @part
+(method_reference . (_) @receiver (identifier) @callee .)
 [(superclass (_) @base) (type_list (_) @base)]
 (method_declaration type: (_) @returns)
 (method_invocation object: (_) @receiver name: (_) @callee)
@@ -37,9 +40,9 @@ def imports(node: "Node") -> Iterator[Import]:
     parent, _, name = words[-1].rpartition(".")
     if "static" not in words:
         yield Import(name, parent, None if name == "*" else name)
-    elif name != "*":
+    else:
         package, _, owner = parent.rpartition(".")
-        yield Import(name, package, f"{owner}.{name}")
+        yield Import(name, package, owner if name == "*" else f"{owner}.{name}")
 
 
 def candidates(module: str, importer: str) -> Iterator[str]:

@@ -10,11 +10,13 @@ if TYPE_CHECKING:
 SELF = ("self", "cls")
 CONSTRUCTORS = ("__init__",)
 SHARES_DIRECTORY = HAS_IMPLICIT_SELF = False
+GAPS = {rb"\b(?:def|class|type) \w+\[(?P<gap>[^()=\n]{1,200}=[^()\n]{1,200}?)] *[(:=]": b"x"}  # def f[T = int]
 
 _QUERY = """
 (function_definition name: (identifier) @name) @function
 (class_definition name: (identifier) @name) @class
 (module (expression_statement (assignment left: (identifier) @name)) @variable)
+(class_definition body: (block (expression_statement (assignment left: (identifier) @name)) @part))
 (class_definition superclasses: (argument_list [(identifier) (attribute) (subscript)] @base))
 (function_definition return_type: (type) @returns)
 (function_definition body: (block (return_statement [(call) (attribute) (identifier)] @returned)) @body)

@@ -1,4 +1,5 @@
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -10,15 +11,19 @@ if TYPE_CHECKING:
 SELF = ("self", "Self")
 CONSTRUCTORS = ()
 SHARES_DIRECTORY = HAS_IMPLICIT_SELF = False
+GAPS: dict[bytes, bytes] = {}
 
 _QUERY = """
 [(function_item name: (_) @name) (function_signature_item name: (_) @name) (macro_definition name: (_) @name)] @function
 [(struct_item name: (_) @name) (enum_item name: (_) @name) (trait_item name: (_) @name) (mod_item name: (_) @name body: (_))] @class
 [(const_item name: (_) @name) (static_item name: (_) @name) (type_item name: (_) @name)] @variable
-(impl_item type: (_) @name) @scope
+(impl_item trait: (_)? @trait type: (_) @name) @scope
 (function_item return_type: (_) @returns)
 (call_expression function: [(identifier) @callee (field_expression value: (_) @receiver field: (_) @callee)
                             (scoped_identifier path: (_) @receiver name: (_) @callee)])
+(generic_function function: [(identifier) @callee (field_expression value: (_) @receiver field: (_) @callee)
+                             (scoped_identifier path: (_) @receiver name: (_) @callee)])
+(token_tree (identifier) @callee . (token_tree . "(")) @in_macro
 (macro_invocation macro: (identifier) @callee)
 (parameter pattern: (identifier) @local type: (_) @type)
 (let_declaration pattern: (identifier) @local type: (_)? @type value: [(call_expression) (struct_expression)]? @type)
@@ -60,5 +65,11 @@ def candidates(module: str, importer: str) -> Iterator[str]:
     root = f"/{importer}".rpartition("/src/")[0].lstrip("/") + "/src" if "/src/" in f"/{importer}" else folder
     first, *rest = module.replace("super", "..").split("::")
     start = {"crate": [root], "self": [own], "..": [own, ".."]}.get(first, [own, first])
-    stem = posixpath.normpath(posixpath.join(*start, *rest)).lstrip("/")
-    yield from (posixpath.normpath(stem + ending) for ending in (".rs", "/mod.rs", "/lib.rs", "/main.rs"))
+    stems = [posixpath.normpath(posixpath.join(*start, *rest)).lstrip("/")]
+    if first not in ("crate", "self", "..", "std", "core", "alloc"):
+        # A crate by its name: one of the workspace, or the library beside a binary, test or example.
+        names = dict.fromkeys((first, first.replace("_", "-")))
+        stems += [posixpath.join(top, name, "src", *rest) for top in ("", "**") for name in names]
+        if user := re.match(r"(|.*/)(src/main\.rs|src/bin/|tests/|examples/|benches/)", importer):
+            stems.append(posixpath.join(user[1], "src", *rest))
+    yield from (posixpath.normpath(stem + end) for stem in stems for end in (".rs", "/mod.rs", "/lib.rs", "/main.rs"))

@@ -13,10 +13,28 @@ if TYPE_CHECKING:
 SELF = ("this",)
 CONSTRUCTORS = ("constructor",)
 SHARES_DIRECTORY = HAS_IMPLICIT_SELF = False
+GAPS = {
+    rb"(?P<gap>&)": b"|",  # bare, in JSX
+    rb"\bexport (?P<gap>type) \*": b" ",
+    rb"[<,] ?(?P<gap>in out|in|out) (?=[A-Z]\w* ?(?:[,>=]|extends))": b" ",
+    rb"<typeof (?P<gap>import\([^()\n]{1,200}\))": b"x",
+    rb"[\w)](?P<gap><(?:[^`<>]|=>|<[^`<>]{0,200}>){1,500}>)`": b" ",  # styled.div<Props>`...`
+}
 
 _SHARED = """
 [(function_declaration name: (_) @name) (generator_function_declaration name: (_) @name)] @function
 (class_body (method_definition name: (_) @name) @function)
+(object [(method_definition name: (property_identifier) @name) (pair key: (property_identifier) @name value: [(arrow_function) (function_expression)])] @function @listed)
+(program (export_statement "default" @name @unnamed value: [(arrow_function) (function_expression) (generator_function)]) @function)
+(program (export_statement "default" @name @unnamed value: [(class) (object)]) @class)
+(program (export_statement "default" @name @unnamed value: (call_expression arguments: (_ [(object) (arrow_function) (function_expression)]))) @variable)
+(program (expression_statement (assignment_expression left: (member_expression) @name @unnamed (#eq? @name "module.exports")
+  right: [(arrow_function) (function_expression)])) @function)
+(program (expression_statement (assignment_expression left: (member_expression) @name @unnamed (#eq? @name "module.exports") right: (class))) @class)
+(program (expression_statement (assignment_expression left: (member_expression) @_m (#eq? @_m "module.exports") right: (identifier)) @import))
+(program (expression_statement (assignment_expression left: (member_expression
+  object: (member_expression object: (identifier) @owner property: (_) @_p (#eq? @_p "prototype")) property: (_) @name))) @function)
+(program [(_ (variable_declarator name: (identifier) @name value: (object)) @class) (export_statement (_ (variable_declarator name: (identifier) @name value: (object)) @class))])
 (class_declaration name: (_) @name) @class
 (program (_ (variable_declarator name: (identifier) @name value: (call_expression function: (_) @_f)?) @variable (#not-eq? @_f "require")))
 (program (export_statement (_ (variable_declarator name: (identifier) @name) @variable)))
@@ -38,6 +56,7 @@ _TYPED = """
 (class_body [(method_signature name: (_) @name) (abstract_method_signature name: (_) @name)] @function)
 (interface_body (method_signature name: (_) @name) @function)
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @function
+(public_field_definition name: (_) @name) @part
 (extends_clause value: (_) @base)
 [(implements_clause (_) @base) (extends_type_clause (_) @base)]
 [(function_declaration return_type: (_ (_) @returns)) (method_definition return_type: (_ (_) @returns))
@@ -54,6 +73,7 @@ _TYPED = """
 """
 _UNTYPED = """
 (field_definition property: (_) @name value: [(arrow_function) (function_expression)]) @function
+(field_definition property: (_) @name) @part
 (class_heritage (_) @base)
 (formal_parameters (identifier) @local)
 """
@@ -72,10 +92,12 @@ def grammar(extension: str) -> tuple[object, str]:
 
 
 def imports(node: "Node") -> Iterator[Import]:
-    if declared := node.child_by_field_name("declaration") or (
-        node.type == "export_statement" and node.child_by_field_name("value")
-    ):
-        if any(child.type == "default" for child in node.children):
+    fields = ("declaration", "value") if node.type == "export_statement" else ("right",)
+    if declared := next(filter(None, map(node.child_by_field_name, fields)), None):
+        if node.type != "export_statement" or any(child.type == "default" for child in node.children):
+            # `memo(Button)` stands for what it wraps.
+            while (arguments := declared.child_by_field_name("arguments")) and arguments.named_child_count:
+                declared = arguments.named_children[0]
             yield Import("default", "", text(declared.child_by_field_name("name") or declared)[:100])
         return
     clause, module = re.split(r"\bfrom\s*(?=['\"])|=\s*require\(|$", text(node), maxsplit=1)
