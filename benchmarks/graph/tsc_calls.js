@@ -11,13 +11,20 @@ const checker = program.getTypeChecker();
 
 const isFunction = (node) => node && (ts.isArrowFunction(node) || ts.isFunctionExpression(node));
 
+const isTopLevel = (node) =>
+  ts.isVariableDeclaration(node) && ts.isIdentifier(node.name) && ts.isSourceFile(node.parent.parent.parent);
+const isNamedObject = (node) =>
+  node && isTopLevel(node) && node.initializer && ts.isObjectLiteralExpression(node.initializer);
+
 function kindOf(node) {
   if (ts.isFunctionDeclaration(node)) return "function";
   if (ts.isClassDeclaration(node) || ts.isInterfaceDeclaration(node) || ts.isModuleDeclaration(node)) return "class";
-  if (ts.isVariableDeclaration(node) && ts.isIdentifier(node.name) && ts.isSourceFile(node.parent.parent.parent))
-    return "variable";
-  if (!node.parent || !(ts.isClassDeclaration(node.parent) || ts.isInterfaceDeclaration(node.parent))) return null;
-  return ts.isFunctionLike(node) || (ts.isPropertyDeclaration(node) && isFunction(node.initializer)) ? "method" : null;
+  if (isTopLevel(node)) return isNamedObject(node) ? "class" : "variable";
+  const { parent } = node;
+  if (!parent || !(ts.isClassDeclaration(parent) || ts.isInterfaceDeclaration(parent) || isNamedObject(parent.parent)))
+    return null;
+  const isField = ts.isPropertyDeclaration(node) || ts.isPropertyAssignment(node);
+  return ts.isFunctionLike(node) || (isField && isFunction(node.initializer)) ? "method" : null;
 }
 
 // What is nested in a function is part of it.
@@ -29,11 +36,19 @@ function symbolAround(node) {
   return { node, kind: kindOf(node), name: outer ? `${outer.name}.${name}` : `${file}::${name}` };
 }
 
-function declarationsOf(call) {
-  if (call.expression.kind === ts.SyntaxKind.SuperKeyword) return [checker.getResolvedSignature(call)?.declaration];
-  let symbol = checker.getSymbolAtLocation(call.expression);
+function declarationsAt(expression) {
+  let symbol = checker.getSymbolAtLocation(expression);
   if (symbol && symbol.flags & ts.SymbolFlags.Alias) symbol = checker.getAliasedSymbol(symbol);
   return symbol?.declarations ?? [];
+}
+
+function declarationsOf(call) {
+  const called = call.expression;
+  if (called.kind === ts.SyntaxKind.SuperKeyword) return [checker.getResolvedSignature(call)?.declaration];
+  // For `const clock: Clock = { now() {} }` the checker names Clock's member, so the object's own is added.
+  const objects = ts.isPropertyAccessExpression(called) ? declarationsAt(called.expression).filter(isNamedObject) : [];
+  const members = objects.flatMap((object) => [...object.initializer.properties]);
+  return [...declarationsAt(called), ...members.filter((member) => member.name?.getText() === called.name.getText())];
 }
 
 const edges = new Set();
