@@ -23,6 +23,26 @@ def test_sees_only_my_changes_and_leaves_the_checkout_alone(repo):
     assert repo.snapshot() == before
 
 
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        "touch junk; git add junk",
+        "git rm -q README.md",
+        "git rm -q --cached README.md",
+        "rm -r api; ln -s web api",
+        "rm README.md; mkdir README.md; touch README.md/junk",
+        "chmod +x README.md",
+    ],
+)
+def test_a_check_leaves_nothing_for_the_next(repo, spoil):
+    look = "scopehooks verify -- sh -c 'git status --short --ignored; cat README.md api/users.py; ls -R'"
+    repo.api(f"scopehooks verify -- sh -c '{spoil}'; echo a >> api/users.py")
+    after_spoiling = repo.api.run(look).stderr
+    repo.api("rm -rf $TMPDIR/scopehooks-*")
+    assert after_spoiling == repo.api.run(look).stderr
+    assert after_spoiling.startswith("M  api/users.py\n")
+
+
 def test_configured_check_and_links(repo):
     repo.settle(".scopehooks/config.yaml", "verify: {run: cat tools.log/run, link: [tools.log/]}\n")
     repo.write("tools.log/run", "linked\n")

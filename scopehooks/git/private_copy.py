@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,22 +26,36 @@ def folder_for(checkout: Checkout, name: str = "") -> Path:
     return top / hashlib.sha256(os.fsencode(checkout.common_dir)).hexdigest()[:12] / name
 
 
-def bring_up(source: Checkout, folder: Path, head: str | None, tree: str) -> None:
-    git_dir = folder / ".git"
-    _make_repository(source, git_dir, head)
-    # The real repository writes the files, so that they go through its filters as in any checkout.
-    writer = replace(source, root=folder, is_bare=False, index=git_dir / "index")
-    writer.git(*_WHOLE_AND_PLAIN, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
-    writer.git(*_WHOLE_AND_PLAIN, "clean", "-qffdx")  # a link is removed, and never followed
+class PrivateCopy:
+    """What the last check left behind is cleared by `background`, while the caller works out which tree it wants."""
+
+    def __init__(self, source: Checkout, folder: Path, background: Executor) -> None:
+        self.folder, self._source = folder, source
+        # The real repository writes the files, so that they go through its filters as in any checkout.
+        self._writer = replace(source, root=folder, is_bare=False, index=folder / ".git/index")
+        self._was_untouched = background.submit(self._clear)
+
+    def bring_up(self, head: str | None, tree: str) -> None:
+        was_untouched = self._was_untouched.result()
+        _make_repository(self._source, self.folder / ".git", head)
+        reading = (*_WHOLE_AND_PLAIN, "read-tree", "-u", "--no-recurse-submodules")
+        # Only --reset looks at every file again.
+        if not was_untouched or self._writer.attempt(*reading, "-m", tree).returncode:
+            self._writer.git(*reading, "--reset", tree)
+
+    def _clear(self) -> bool:
+        (git_dir := self.folder / ".git").mkdir(parents=True, exist_ok=True)
+        for leftover in git_dir.iterdir():
+            if leftover.is_dir():
+                discard(leftover)
+            elif leftover.name != "index":
+                leftover.unlink()
+        self._writer.git(*_WHOLE_AND_PLAIN, "clean", "-qffdx")  # a link is removed, and never followed
+        return not self._writer.attempt(*_WHOLE_AND_PLAIN, "diff-files", "--quiet").returncode
 
 
 def _make_repository(source: Checkout, git_dir: Path, head: str | None) -> None:
     """One of its own, so that a check that runs git cannot reach the real one. Only its index outlives a check."""
-    for leftover in git_dir.iterdir() if git_dir.is_dir() else ():
-        if leftover.is_dir():
-            discard(leftover)
-        elif leftover.name != "index":
-            leftover.unlink()
     for folder in ("objects/info", "refs"):
         (git_dir / folder).mkdir(parents=True, exist_ok=True)
     (git_dir / "HEAD").write_text(f"{head or 'ref: refs/heads/main'}\n")

@@ -1,15 +1,18 @@
 """Runs checks on a private copy of HEAD plus the actor's changes, and keeps the result as evidence."""
 
+import contextlib
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
-from scopehooks.git import private_copy
 from scopehooks.git.checkout import MAIN, without_location
 from scopehooks.git.copy_links import Lender
 from scopehooks.git.objects import EMPTY_TREE, blob_id
 from scopehooks.git.operation import current
+from scopehooks.git.private_copy import PrivateCopy, folder_for
 from scopehooks.guard import acting, leases, recording, resources, safe_commit
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Judgement
@@ -33,17 +36,20 @@ def verify(workspace: Workspace, typed: Sequence[str], without_mine: bool) -> di
         for task in scene.actor.tasks:
             leases.keep_alive(task)
     _require_place(workspace, scene, without_mine)
-    objects, head, actor = workspace.objects, workspace.head, scene.actor
-    at_head = objects.commit(head) if head else None
-    tree = at_head.tree if at_head else EMPTY_TREE
-    if not without_mine:
-        actor, tree = safe_commit.tree_of_own_changes(workspace, scene)
-    if not actor.task and any(task.resources for task in actor.tasks):
-        cause = "this session holds several tasks, and the check needs the resources of one"
-        raise Declined(cause, next_command=(SELF, "verify", "--task", "<your task>", "<the same arguments>"))
-    is_head = at_head is not None and tree == at_head.tree
-    merged = len(at_head.parents) > 1 if at_head and is_head else bool(current(workspace.checkout).merging)
-    passed = run_on(workspace, actor.task, actor.name or actor.kind, head, tree, command)
+    with copy_for(workspace, scene.actor.name or scene.actor.kind) as copy:
+        workspace.look_again()
+        head, actor = workspace.head, scene.actor
+        at_head = workspace.objects.commit(head) if head else None
+        tree = at_head.tree if at_head else EMPTY_TREE
+        if not without_mine:
+            actor, tree = safe_commit.tree_of_own_changes(workspace, scene)
+        if not actor.task and any(task.resources for task in actor.tasks):
+            cause = "this session holds several tasks, and the check needs the resources of one"
+            raise Declined(cause, next_command=(SELF, "verify", "--task", "<your task>", "<the same arguments>"))
+        is_head = at_head is not None and tree == at_head.tree
+        merged = len(at_head.parents) > 1 if at_head and is_head else bool(current(workspace.checkout).merging)
+        copy.bring_up(head, tree)
+        passed = run_in(workspace, copy.folder, actor.task, command)
     if without_mine:
         return {"command": evidence.shareable(command, str(workspace.checkout.root)), "passed": passed, "tree": tree}
     return keep_evidence(workspace, command, passed, tree, merged, head if is_head else None)
@@ -75,41 +81,24 @@ def keep_evidence(
     return result
 
 
-def run_on(
-    workspace: Workspace,
-    task: Task | None,
-    name: str,
-    head: str | None,
-    tree: str,
-    command: list[str] | str,
-    output: int = 2,
-) -> bool:
-    checkout, folder = workspace.checkout, private_copy.folder_for(workspace.checkout, name)
+@contextlib.contextmanager
+def copy_for(workspace: Workspace, name: str) -> Iterator[PrivateCopy]:
+    folder = folder_for(workspace.checkout, name)
     folder.parent.mkdir(exist_ok=True)
-    with turn_taken(folder.with_name(f"{name}.turn"), safe_commit.TURN_PATIENCE):
-        private_copy.bring_up(checkout, folder, head, tree)
-        others = [other.root for other in checkout.siblings()] if checkout.id != MAIN else []
-        lender = Lender([checkout.root, *others[:1]], folder, workspace.plans.config().verify_links)
-        lender.lend()
-        env = without_location(resources.environment(workspace, task))
-        env |= lender.variables(env)
-        # A typed command runs where it was typed. The configured one runs at the root.
-        cwd = (
-            folder
-            if isinstance(command, str) or not (folder / workspace.directory).is_dir()
-            else folder / workspace.directory
-        )
-        try:
-            return (
-                subprocess.call(
-                    command,
-                    shell=isinstance(command, str),
-                    cwd=cwd,
-                    env=env | {"PWD": str(cwd)},
-                    stdout=output,
-                    stderr=output,
-                )
-                == 0
-            )
-        except OSError as error:
-            raise BadInput(f"cannot run {command[0]}: {error.strerror}") from None
+    with turn_taken(folder.with_name(f"{name}.turn"), safe_commit.TURN_PATIENCE), ThreadPoolExecutor(1) as background:
+        yield PrivateCopy(workspace.checkout, folder, background)
+
+
+def run_in(workspace: Workspace, folder: Path, task: Task | None, command: list[str] | str, output: int = 2) -> bool:
+    checkout, is_typed = workspace.checkout, not isinstance(command, str)
+    others = [other.root for other in checkout.siblings()] if checkout.id != MAIN else []
+    lender = Lender([checkout.root, *others[:1]], folder, workspace.plans.config().verify_links)
+    lender.lend()
+    # A typed command runs where it was typed. The configured one runs at the root.
+    cwd = folder / workspace.directory if is_typed and (folder / workspace.directory).is_dir() else folder
+    env = without_location(resources.environment(workspace, task))
+    env |= lender.variables(env) | {"PWD": str(cwd)}
+    try:
+        return subprocess.call(command, shell=not is_typed, cwd=cwd, env=env, stdout=output, stderr=output) == 0
+    except OSError as error:
+        raise BadInput(f"cannot run {command[0]}: {error.strerror}") from None

@@ -101,8 +101,9 @@ def _land_one(workspace: Workspace, landing: Landing, ref: str, command: list[st
         )
         if command:
             log = database.directory(checkout.common_dir) / "land.log"
-            with log.open("wb") as output:
-                passed = verifying.run_on(workspace, None, "land", result, tree, command, output.fileno())
+            with verifying.copy_for(workspace, "land") as copy, log.open("wb") as output:
+                copy.bring_up(result, tree)
+                passed = verifying.run_in(workspace, copy.folder, None, command, output.fileno())
             verifying.keep_evidence(workspace, command, passed, tree, merged=True, commit=result)
             if not passed:
                 return landing._replace(outcome="failed", log=str(log), last_words=_last_words(log))
