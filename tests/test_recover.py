@@ -109,3 +109,26 @@ def test_a_file_that_a_script_spoiled(two, culprit):
     getattr(two, culprit).run("python3 -c \"open('web/cart.js', 'w')\"")
     two.b.run("scopehooks recover web/cart.js; scopehooks recover web/cart.js")
     assert two.read("web/cart.js") == "by b\n"
+
+
+def test_an_agent_does_not_recover_over_anothers_live_work(two):
+    two.a.run("git restore api/users.py")
+    two.b.write("api/users.py", "by b\n")
+    two.a.shell.says("scopehooks recover api/users.py", 1, "[foreign]")
+    assert two.read("api/users.py") == "by b\n"
+
+
+def test_a_lost_copy_goes_ahead_of_my_committed_one(two):
+    two.a.run("scopehooks commit -m x")
+    two.b.write("api/users.py", "by b\n")
+    two.person(WIPE)
+    two.a.run("scopehooks recover api/users.py")
+    assert two.read("api/users.py") == "by b\n"
+
+
+def test_a_directory_leaves_a_draft_that_a_commit_has_overtaken(two):
+    two.a.run("git restore api/users.py")
+    two.b.write("api/users.py", "good\n")
+    two.b.run("scopehooks commit -m x")
+    two.person("rm api/new.py; scopehooks recover api")
+    assert (two.read("api/users.py"), two.read("api/new.py")) == ("good\n", "by a\n")

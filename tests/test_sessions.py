@@ -120,7 +120,7 @@ def test_the_same_file_in_another_worktree_is_a_warning(two):
     assert not there.write("web/cart.js") and "another worktree" in there.told
 
 
-SCRIPT = "sh -s <../script"
+SCRIPT = "sh ../script"
 
 
 def test_what_changes_during_a_command_is_that_sessions(two):

@@ -86,6 +86,30 @@ cd "${PROJECT:-.}" && git reset --hard
 cd absent 2>/dev/null || true; rm -rf web
 cd web || cd api; rm cart.js
 rsync -a --delete docs/ web/
+cd web && ls 2>&1 | head -3 && git checkout -- cart.js
+cd web && ls 2>&1 | sort 2>&1 | head -3; rm cart.js
+d=web && ls 2>/dev/null | head && rm -r $d
+cd api && true | false || git reset --hard
+cd api && (false) || git reset --hard
+mkdir -p build && cd build && git reset --hard
+npm test; cd frontend 2>/dev/null; git reset --hard
+t=$(mktemp); sed s/b/a/ web/cart.js > "$t" && mv "$t" web/cart.js
+git diff | git apply -R
+git diff -- web | patch -R -p1
+git diff --name-only | while read f; do git checkout -- "$f"; done
+git diff --name-only -- web | xargs git restore
+git diff --name-only --diff-filter=M | grep '\.js$' | xargs git restore
+git restore $(git diff --name-only 2>/dev/null | sort)
+find web -name '*.js' -exec perl -pi -e s/b/a/ {} +
+find web -name cart.js -exec git checkout -- {} \;
+find web -maxdepth 1 -name '*.js' -delete
+files=(api/new.py "web/new file.js"); rm "${files[@]}"
+printf '%s\n' api/new.py web/cart.js | xargs rm
+trap 'git checkout .' EXIT; pytest
+cd "$(git rev-parse --show-toplevel 2>/dev/null || pwd)" && git reset --hard
+if false; then cd api; else git checkout .; fi
+git apply ../their.patch
+patch -p1 < ../their.patch
 """
 DENIED_WITH_HEREDOCS = [
     "cat > web/cart.js <<'END'\nx\nEND",
@@ -93,6 +117,7 @@ DENIED_WITH_HEREDOCS = [
     "bash <<'END'\ngit reset --hard\nEND",
     "cat <<'END' | sh\ngit reset --hard\nEND",
     "cat <<END && git reset --hard\nx\nEND",
+    "git apply <<'END'\n--- a/web/cart.js\n+++ b/web/cart.js\n@@ -1 +1 @@\n-a\n+b\nEND",
     "apply_patch <<'END'\n*** Begin Patch\n*** Delete File: web/cart.js\n*** End Patch\nEND",
 ]
 BYPASSES = r"""
@@ -155,6 +180,18 @@ git clone . scratch && cd scratch && git reset --hard
 git worktree add .trees/x && git -C .trees/x add -A
 scopehooks claim --adopt docs/intro.md && sed -i s/a/b/ docs/intro.md
 scopehooks uninstall --help
+cd api && pytest 2>&1 | tail -5 && git add . && git commit -m x
+cd absent && ls 2>&1 | tee web/cart.js
+mkdir fresh && cd fresh && git init && git add -A && git reset --hard
+cp -r . copy && cd copy && git reset --hard
+GIT_INDEX_FILE=/tmp/index git add -A
+git diff api | git apply -R
+git diff | git apply -R --check
+git diff --name-only --diff-filter=U | xargs git add
+git diff --name-only | grep '^api/' | xargs git restore
+git diff --name-only HEAD~ HEAD | xargs git restore
+find . -maxdepth 1 -name '*.js' -delete
+find web -name '*.js' -exec git restore --staged {} +
 """
 ALLOWED_WITH_HEREDOCS = [
     "git commit api -m \"$(cat <<'END'\nNever git reset --hard, or git add .\nEND\n)\"",
@@ -165,7 +202,7 @@ ALLOWED_WITH_HEREDOCS = [
 
 
 def test_denied(two):
-    two.person("git config alias.wipe 'reset --hard'")
+    two.person("git config alias.wipe 'reset --hard'; git diff web > ../their.patch")
     before = two.snapshot()
     denials = {command: two.a.ask(command) or "" for command in DENIED.strip().split("\n") + DENIED_WITH_HEREDOCS}
     assert [command for command, said in denials.items() if "\nnext: " not in said] == []
@@ -228,6 +265,7 @@ def test_their_stash(two):
     two.b.run("git stash push -qu -- web")
     for command in (
         "git stash pop",
+        "git stash apply",
         "git stash drop stash@{0}",
         "git stash clear",
         "git stash push -- schema; git stash pop",
@@ -342,8 +380,39 @@ def test_a_line_of_stash_commands(two):
     assert not two.a.ask("git stash pop 1") and two.a.ask("git stash pop 1 && git stash drop")
 
 
-def test_told_when_their_work_vanishes_all_the_same(two):
+@pytest.mark.parametrize("then", ["true", "scopehooks commit -m x", "git commit -qm x schema --allow-empty"])
+def test_told_when_their_work_vanishes_all_the_same(two, then):
     two.a.run("git restore api")
     assert two.a.told == ""
-    two.a.run("python3 -c \"import os; os.system('git checkout -q web')\"")
+    two.a.run(f"python3 -c \"import os; os.system('git checkout -q web')\"; {then}")
     assert "vanished during your command: web/cart.js" in two.a.told
+
+
+@pytest.mark.parametrize("harness", ["claude", "codex"])
+def test_a_parent_and_its_subagent_discard_each_others_files_only_by_name(guarded, harness):
+    parent, child = Agent(guarded, "a", harness), Agent(guarded, "a", harness, "one")
+    parent.write("README.md")
+    child.write("api/users.py")
+    assert "api/users.py" in parent.ask("git reset --hard") and not parent.ask("git restore api/users.py")
+    child.obey(child.ask("git checkout ."))
+    assert guarded.person("git status --short") == " M README.md\n"
+
+
+def test_advice_for_a_subagents_stash(guarded):
+    one, other = Agent(guarded, "a", subagent="one"), Agent(guarded, "a", subagent="other")
+    one.write("api/users.py")
+    other.write("web/cart.js")
+    one.obey(one.ask("git stash").replace("<message>", "x"))
+    assert guarded.person.changed() == {"api/users.py"}
+
+
+def test_cleaning_ignored_files_leaves_the_guard_in_place(guarded):
+    guarded.person("scopehooks install --agent claude")
+    Agent(guarded, "a").run("git clean -qfdx")
+    assert "agent-hook" in guarded.read(".claude/settings.local.json")
+
+
+def test_settings_that_turn_every_hook_off(guarded):
+    guarded.write(".claude/settings.local.json", '{"disableAllHooks": true, "odd": "\\ud83d"}')
+    guarded.person.says("scopehooks install --agent claude", 3, "disableAllHooks")
+    assert "disableAllHooks" in guarded.person.run("scopehooks doctor").stdout

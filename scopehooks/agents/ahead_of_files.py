@@ -10,6 +10,7 @@ from scopehooks.agents.shell import bypass
 from scopehooks.git import worktree
 from scopehooks.guard import copying
 from scopehooks.guard import place as wrong_place
+from scopehooks.guard.acting import Scene
 from scopehooks.guard.hazards import hazards_in
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.refusing import enforce
@@ -99,12 +100,15 @@ def _with_edited_symbols(
     return board.knowing(found) if found else board
 
 
-def judge_touch(place: Place, action: str, paths: Collection[str], rule: Rule | None = None) -> None:
+def judge_touch(
+    place: Place, action: str, paths: Collection[str], rule: Rule | None = None, scene: Scene | None = None
+) -> None:
     """By a command, which is denied only if someone else's work would suffer."""
     touched = without_carried(place, sorted(set(paths) - place.will_write))
     if not touched:
         return
-    findings = ahead.judge_touch(place.scene.actor, touched, place.dirty, place.scene.board)
+    scene = scene or place.scene
+    findings = ahead.judge_touch(scene.actor, touched, place.dirty, scene.board)
     # Staging loses nothing, so any claim just before it gets the benefit of the doubt.
     findings = (
         place.still_standing(findings)
@@ -118,7 +122,13 @@ def judge_touch(place: Place, action: str, paths: Collection[str], rule: Rule | 
         action,
         [finding._replace(rule=rule or finding.rule) for finding in findings],
         [file.path for file in own],
+        scene,
     )
+
+
+def judge_overwrite(places: Places, files: Iterable[Path]) -> None:
+    for place, paths in grouped(places, files).items():
+        judge_removed(place, not_ignored(place, paths))
 
 
 def judge_removal(places: Places, paths: Iterable[Path], only: Callable[[Path], bool] | None = None) -> None:
@@ -153,9 +163,12 @@ def without_carried(place: Place, paths: Sequence[str]) -> list[str]:
     return [path for path in paths if path not in state.conflicts and not _is_merged_in(place, path)]
 
 
-def refuse(place: Place, action: str, findings: list[Finding], own: Sequence[str] | None = ()) -> None:
+def refuse(
+    place: Place, action: str, findings: list[Finding], own: Sequence[str] | None = (), scene: Scene | None = None
+) -> None:
     if findings:
-        enforce(place.workspace, place.scene, action, Judgement(place.scene.actor, findings), own=own)
+        scene = scene or place.scene
+        enforce(place.workspace, scene, action, Judgement(scene.actor, findings), own=own)
 
 
 def _is_merged_in(place: Place, path: str) -> bool:

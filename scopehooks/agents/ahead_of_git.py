@@ -5,10 +5,11 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from scopehooks.agents import ahead_of_commits
-from scopehooks.agents.ahead_of_files import judge_removed, judge_touch, refuse
+from scopehooks.agents import ahead_of_commits, patch
+from scopehooks.agents.ahead_of_files import judge_overwrite, judge_removed, judge_touch, refuse
 from scopehooks.agents.places import Place, Places, real
 from scopehooks.agents.shell import options
+from scopehooks.agents.shell.files import diff_given
 from scopehooks.agents.shell.git import GitCall
 from scopehooks.agents.shell.options import Options
 from scopehooks.agents.shell.reader import joined
@@ -18,6 +19,7 @@ from scopehooks.git.checkout import Checkout
 from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard import place as wrong_place
 from scopehooks.guard import stashing
+from scopehooks.guard.acting import Scene
 from scopehooks.model import patterns
 from scopehooks.model.finding import Rule
 from scopehooks.rules.history import judge_stash
@@ -43,6 +45,7 @@ _VALUED = {
     "stash": ("-m", "--message"),
     "update-ref": ("-m",),
     "clean": ("-e", "--exclude"),
+    "apply": ("-p", "-C"),
 }
 _CHOOSES_LATER = ("-p", "--patch", "-i", "--interactive", "--pathspec-from-file", "--help", "-h")
 
@@ -63,6 +66,7 @@ class Ahead:
             **dict.fromkeys(("checkout", "switch"), self._checkout),
             **dict.fromkeys(("read-tree", "checkout-index"), self._plumbing),
             **dict.fromkeys(("branch", "update-ref"), self._set_ref),
+            "apply": self._apply,
             "commit": self._commit,
             "reset": self._reset,
             "restore": self._restore,
@@ -94,8 +98,13 @@ class Ahead:
     def _discard(self, files: Sequence[DirtyFile], also: Sequence[str] = (), action: str = "discard") -> None:
         """`discard` goes back to HEAD, `restore` to the index, and `overwrite` to some other commit."""
         paths = {*(file.path for file in files), *also}
-        judge_touch(self.place, "overwrite" if also else action, paths)
+        judge_touch(self.place, "overwrite" if also else action, paths, scene=self._scene_for_discarding())
         self.place.will_unstage |= set() if action == "restore" else paths
+
+    def _scene_for_discarding(self) -> Scene:
+        """A parent and its subagents may discard each other's files, but only by name."""
+        last = joined(self.git.cwd, self.given.all_operands[-1]) if self.given.all_operands else None
+        return self.place.scene if last and os.path.isfile(last) else self.place.scene_apart_from_kin()
 
     def _in_the_way(self, target: str | None) -> list[str]:
         """Untracked files that a forced move would replace."""
@@ -111,7 +120,8 @@ class Ahead:
 
     def _add(self) -> None:
         given = self.given
-        if given.has("-n", "--dry-run") or not (given.all_operands or given.has("-A", "--all", "-u", "--update")):
+        takes_any = given.all_operands or given.has("-A", "--all", "-u", "--update")
+        if given.has("-n", "--dry-run") or not takes_any or self._has_own_index():
             return
         found = self._dirty(given.all_operands, untracked=not given.has("-u", "--update"))
         paths = {file.path for file in found if file.differs_from_index}
@@ -188,12 +198,24 @@ class Ahead:
 
     def _plumbing(self) -> None:
         given = self.given
-        if given.has("--prefix") or self.git.changed.get("GIT_INDEX_FILE"):
+        if given.has("--prefix") or self._has_own_index():
             return
         if self.git.name == "read-tree" and given.has("-u") and given.has("--reset"):
             self._discard(self._dirty())
         elif self.git.name == "checkout-index" and given.has("-f", "--force"):
             self._discard([file for file in self._dirty(given.all_operands or ["."]) if file.differs_from_index])
+
+    def _has_own_index(self) -> bool:
+        return bool(self.git.changed.get("GIT_INDEX_FILE"))
+
+    def _apply(self) -> None:
+        given = self.given
+        only_looks = given.has("--check", "--stat", "--numstat", "--summary") and not given.has("--apply")
+        if not only_looks and not given.has("--cached", "--directory", "--include", "--exclude"):
+            diff = diff_given(self.git.cwd, self.git.stdin, given.all_operands)
+            named = (self.checkout.root / path for path in patch.files_in_diff(diff, given.value("-p") or "1"))
+            # Git passes over what is outside the current directory.
+            judge_overwrite(self.places, [f for f in named if f.is_relative_to(self.checkout.root / self.prefix)])
 
     def _clean(self) -> None:
         if not self.given.has("-n", "--dry-run") and UNKNOWN not in "".join(self.git.arguments):
@@ -210,7 +232,7 @@ class Ahead:
                 for file in self._dirty(untracked=True)
                 if file.is_untracked and patterns.covers(doomed, file.path)
             ]
-            judge_touch(self.place, "clean", files)
+            judge_touch(self.place, "clean", files, scene=self._scene_for_discarding())
 
     def _stash(self) -> None:
         given, place = self.given, self.place
@@ -222,12 +244,13 @@ class Ahead:
             paths = sorted(file.path for file in files if file.is_staged or not given.has("-S", "--staged"))
             refuse(place, "stash", judge_stash(place.scene.actor, paths, place.scene.board), own=None)
             place.stashes[:0] = [None] * bool(paths or place.will_write)
-        elif verb in ("pop", "drop", "branch", "clear") and UNKNOWN not in "".join(operands):
+        elif verb in ("pop", "apply", "drop", "branch", "clear") and UNKNOWN not in "".join(operands):
             named = re.fullmatch(r"(?:stash@\{)?(\d+)}?", operands[-1]) if operands else None
             hit = slice(None) if verb == "clear" else slice(first := int(named[1]) if named else 0, first + 1)
             entries = filter(None, place.stashes[hit])
             refuse(place, f"stash {verb}", stashing.judge_entries(place.workspace, place.scene, entries))
-            del place.stashes[hit]
+            if verb != "apply":
+                del place.stashes[hit]
 
     def _integrate(self) -> None:
         given, place = self.given, self.place

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scopehooks.agents import ahead_of_files as files
 from scopehooks.agents.ahead_of_git import Ahead
+from scopehooks.agents.listings import names_printed
 from scopehooks.agents.places import Place, Places, real
 from scopehooks.agents.shell import bypass, options, reader
 from scopehooks.agents.shell.files import effect_of
@@ -32,7 +33,7 @@ class Outline:
 
 
 def outline(command: str, cwd: Path, places: Places) -> Outline:
-    found = Outline(reader.calls(command, cwd, places.invocation.env, partial(_names_printed, places)))
+    found = Outline(reader.calls(command, cwd, places.invocation.env, partial(names_printed, places)))
     for call in found.calls:
         if call.program == "git":
             git = git_call(call)
@@ -46,36 +47,11 @@ def outline(command: str, cwd: Path, places: Places) -> Outline:
     return found
 
 
-def _names_printed(places: Places, call: Call) -> list[str] | None:
-    """For the common commands whose output is fed to another. Only dirty files are listed, as only they can be lost."""
-    git = git_call(call) if call.program == "git" else None
-    cwd = git.cwd if git else call.cwd
-    if not cwd or not (place := places.around(real(cwd)) if git or call.program == "find" else None):
-        return None
-    root = place.checkout.root
-    if not git:
-        effect = effect_of(call._replace(words=[*(w for w in call.words if w not in ("-print", "-print0")), "-delete"]))
-        inside = [
-            root / path
-            for path in place.dirty
-            if any((root / path).is_relative_to(real(top)) for top in effect.removes)
-        ]
-        return [os.path.relpath(file, real(cwd)) for file in inside if effect.only(file)] if effect.only else None
-    words = set(git.arguments) - {"-z", "HEAD", "--"}
-    if (git.name, words) in (("diff", {"--name-only"}), ("ls-files", {"-m"}), ("ls-files", {"--modified"})):
-        found = [root / file.path for file in place.dirty.values() if not file.is_untracked]
-    elif git.name == "ls-files" and words - {"--exclude-standard"} in ({"-o"}, {"--others"}):
-        found = [root / file.path for file in place.dirty.values() if file.is_untracked]
-    else:
-        return None
-    base = root if git.name == "diff" else real(cwd)
-    return [file.relative_to(base).as_posix() for file in found if file.is_relative_to(base)]
-
-
 def judge(places: Places, calls: list[Call], aliases: tuple[str, ...] = ()) -> None:
-    for call in calls:
+    for position, call in enumerate(calls):
         if call.program == "git":
-            _judge_git(places, git_call(call), aliases)
+            if not _is_in_new_repository(git := git_call(call), calls[:position]):
+                _judge_git(places, git, aliases)
         elif call.program == "scopehooks":
             _judge_own_command(places, call)
         else:
@@ -86,16 +62,22 @@ def judge(places: Places, calls: list[Call], aliases: tuple[str, ...] = ()) -> N
             named = [path for word in modes if (path := joined(call.cwd, word))]
             files.forbid_bypass(places, [*effect.writes, *([] if effect.only else effect.removes), *named])
             files.judge_removal(places, effect.removes, effect.only)
-            for place, paths in files.grouped(places, effect.writes).items():
-                written = files.not_ignored(place, paths)
-                files.judge_touch(place, "command", written)
-                place.will_write.update(written)
+            files.judge_overwrite(places, effect.writes)
+
+
+def _is_in_new_repository(git: GitCall, earlier: list[Call]) -> bool:
+    """A directory that is not there yet is part of the checkout around it, unless the line may make it otherwise."""
+    absent = {folder.name for folder in (git.cwd, *git.cwd.parents) if not os.path.isdir(folder)} if git.cwd else ()
+    return bool(absent) and any(
+        {"init", "clone", "worktree", "--worktree"}.intersection(call.words)
+        or (call.program != "mkdir" and any(name in word for name in absent for word in call.words[1:]))
+        for call in earlier
+        if call.program != "git" or git_call(call).cwd != git.cwd or "init" in call.words
+    )
 
 
 def _judge_git(places: Places, git: GitCall, aliases: tuple[str, ...]) -> None:
-    # A directory that is not there yet is one that this command line makes, most likely as a repository of its own.
-    is_ours = git.cwd and os.path.isdir(git.cwd) and git.name not in READ_ONLY
-    place = places.around(git.cwd and real(git.cwd)) if is_ours else None
+    place = places.around(git.cwd and real(git.cwd)) if git.name not in READ_ONLY else None
     if not place:
         return
     if how := bypass.by_git(git, places.invocation.env):

@@ -1,10 +1,11 @@
-"""The files that a patch in Codex's format touches."""
+"""The files that a patch touches, in Codex's format or as a unified diff."""
 
 import re
 
 from scopehooks.agents.event import Replacement, Tool
 
 _HEADING = re.compile(r"^\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$", re.M)
+_FILE_PAIR = re.compile(r"^--- ([^\t\r\n]+).*\n\+\+\+ ([^\t\r\n]+)", re.M)
 
 
 def as_tool(patch: str) -> Tool:
@@ -20,6 +21,13 @@ def as_tool(patch: str) -> Tool:
     ]
     changes = (Replacement(path, _side(hunk, "-"), _side(hunk, "+")) for path, hunk in hunks)
     return Tool(writes=written, removes=removed, replacements=tuple(change for change in changes if change.old))
+
+
+def files_in_diff(diff: str, strip: str | None) -> list[str]:
+    """`strip` is the value of -p. Without one, only a file's own name is kept."""
+    names = (name for pair in _FILE_PAIR.findall(diff) for name in pair if name != "/dev/null")
+    start = int(strip) if strip and strip.isdecimal() else -1
+    return list(filter(None, dict.fromkeys("/".join(name.split("/")[start:]) for name in names)))
 
 
 def _side(hunk: str, sign: str) -> str:

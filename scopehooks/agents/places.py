@@ -14,7 +14,7 @@ from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard import acting, stashing
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.workspace import Invocation, Workspace
-from scopehooks.model.actor import TASK_VARIABLE
+from scopehooks.model.actor import CODEX_ROOT_VARIABLE, SUBAGENT_VARIABLE, TASK_VARIABLE
 from scopehooks.model.errors import Problem
 from scopehooks.model.finding import Finding, Rule
 from scopehooks.rules import sessions
@@ -79,6 +79,15 @@ class Place:
                 actor, claims, self.checkout.id, self.workspace.now, self.workspace.plans.config_or_default()
             )
         self.scene = Scene(actor, claims, board)
+
+    def scene_apart_from_kin(self) -> Scene:
+        """With a parent and its subagents kept apart, where the harness has said which of them is acting."""
+        workspace, (actor, claims, _) = self.workspace, self.scene
+        has_kin = any(e.subagent for edits in claims.edits.get(self.checkout.id, {}).values() for e in edits)
+        is_known = SUBAGENT_VARIABLE in workspace.env or CODEX_ROOT_VARIABLE in workspace.env
+        if not (is_known and actor.session and (has_kin or actor.session.subagent)):
+            return self.scene
+        return acting.scene_of(workspace, claims, kin_apart=True)
 
     def relative(self, path: Path) -> str | None:
         """The root is the empty string. None for what is outside the checkout, or in git's own directory."""

@@ -29,6 +29,14 @@ def is_installed(checkout: Checkout, name: str) -> bool:
     return file.is_file() and _SIGN.encode() in file.read_bytes()
 
 
+def switched_off_by(checkout: Checkout, name: str) -> str | None:
+    """The setting in the same file that stops all of its hooks."""
+    settings = load(checkout.root / HARNESSES[name].SETTINGS_FILE)
+    if isinstance(config := settings.get("hooksConfig"), dict) and config.get("enabled") is False:
+        return "hooksConfig.enabled"
+    return "disableAllHooks" if settings.get("disableAllHooks") is True else None
+
+
 def install(checkout: Checkout, name: str, originals: Path) -> None:
     harness = HARNESSES[name]
     file = (checkout.root / harness.SETTINGS_FILE).resolve()
@@ -100,7 +108,9 @@ def _theirs(group: Any) -> Any:
 
 
 def _save(file: Path, settings: dict[str, Any]) -> None:
-    write_whole(file, (json.dumps(settings, indent=2, ensure_ascii=False) + "\n").encode(), like=file)
+    write_whole(
+        file, (json.dumps(settings, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace"), like=file
+    )
 
 
 def _original(originals: Path, checkout: Checkout, name: str) -> Path:

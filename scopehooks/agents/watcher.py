@@ -11,6 +11,7 @@ from scopehooks.agents.harnesses import HARNESSES
 from scopehooks.agents.places import Place, Places, real
 from scopehooks.git import history
 from scopehooks.git.objects import blob_id
+from scopehooks.githooks import installer
 from scopehooks.guard import acting, copying, edits, marks
 from scopehooks.model.actor import Session
 from scopehooks.model.claims import Claims
@@ -164,7 +165,7 @@ class Watcher:
         if not (command := claims.sessions[self._root].running.get(key)):
             return
         self._catch_up(place, claims, command, outline.git_commands)
-        was_dirty = set(workspace.store.scratch(f"seen:{place.checkout.id}") or ())
+        was_dirty = {*command.cleaned, *(workspace.store.scratch(f"seen:{place.checkout.id}") or ())}
         with workspace.store.editing() as claims:
             changed = edits.checkpoint(workspace, claims)
             edits.confirm(claims, self._root, self._call)
@@ -180,6 +181,7 @@ class Watcher:
         )
         workspace.notices += workspace.observed
         hindsight.tell_of_losses(place, scene, command, was_dirty)
+        installer.restore_agent_settings(place.checkout)
 
     def _catch_up(self, place: Place, claims: Claims, command: Running, git_commands: set[str]) -> None:
         if not HARNESSES[self._harness].RUNS_GIT_HOOKS and command.checkout == place.checkout.id:

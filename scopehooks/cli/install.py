@@ -27,6 +27,8 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     installer.follow_config(workspace)
     if problem := health.why_off(checkout):
         raise problem
+    for name in args.agent:
+        health.require_agent_hooks_on(checkout, name)
     beside_others = layout.kept.exists() or directory == layout.home
     agents = {HARNESSES[name].SETTINGS_FILE: HARNESSES[name].AFTER_INSTALL for name in args.agent}
     text = setup.installed(str(directory), beside_others, agents, reader(workspace))

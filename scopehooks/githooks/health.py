@@ -75,6 +75,12 @@ def why_off(checkout: Checkout, directory: Path | None = None) -> Problem | None
     return CannotCheck(cause, next_command=_INSTALL)
 
 
+def require_agent_hooks_on(checkout: Checkout, name: str) -> None:
+    if key := agent_settings.switched_off_by(checkout, name):
+        file = checkout.root / HARNESSES[name].SETTINGS_FILE
+        raise CannotCheck(f"our hooks are in {file}, but its `{key}` turns them off", "Remove that setting.")
+
+
 def _probe(checkout: Checkout) -> None:
     if problem := why_off(checkout):
         raise problem
@@ -99,6 +105,7 @@ def _agent(workspace: Workspace, name: str) -> None:
     for checkout in workspace.checkout.siblings():
         if not agent_settings.is_installed(checkout, name):
             raise CannotCheck(f"they are missing in {checkout.root}", next_command=(*_INSTALL, "--agent", name))
+        require_agent_hooks_on(checkout, name)
 
 
 def _check(subject: str, test: Callable[..., object], *arguments: object) -> Check:

@@ -38,6 +38,13 @@ def heal(checkout: Checkout) -> None:
             _install(checkout, layout, settings)
 
 
+def restore_agent_settings(checkout: Checkout) -> None:
+    """They are ignored files, so `git clean -x` deletes them."""
+    settings = Layout(checkout.common_dir).settings()
+    if settings and not all((checkout.root / HARNESSES[name].SETTINGS_FILE).exists() for name in settings.agents):
+        heal(checkout)
+
+
 def follow_config(workspace: Workspace) -> None:
     """The pre-push hook is installed only once the config asks for it."""
     settings = Layout(workspace.checkout.common_dir).settings()

@@ -59,10 +59,9 @@ def identify(workspace: Workspace, claims: Claims, env: Mapping[str, str] | None
     return Actor(override=env.get(OVERRIDE_VARIABLE, "").strip() or None)
 
 
-def scene_of(workspace: Workspace, claims: Claims) -> Scene:
-    actor, board = sessions.seen_by(
-        identify(workspace, claims), claims, workspace.checkout.id, workspace.now, workspace.plans.config_or_default()
-    )
+def scene_of(workspace: Workspace, claims: Claims, kin_apart: bool = False) -> Scene:
+    here, config = workspace.checkout.id, workspace.plans.config_or_default()
+    actor, board = sessions.seen_by(identify(workspace, claims), claims, here, workspace.now, config, kin_apart)
     return Scene(actor, claims, board)
 
 

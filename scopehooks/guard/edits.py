@@ -12,6 +12,8 @@ from scopehooks.model.notice import Notice, Topic
 from scopehooks.model.session import LONGEST_COMMAND, Edit, Running
 from scopehooks.rules.ownership import Board
 
+MAX_CLEANED = 500
+
 Stamps = dict[str, list[int]]
 
 
@@ -62,6 +64,10 @@ def checkpoint(
     if now != before:
         workspace.store.keep_scratch(name, now)
     running = [found for found in running_here(workspace, claims) if found[2] not in in_doubt]
+    if len(running) == 1 and (cleaned := sorted(before.keys() - now.keys())[:MAX_CLEANED]):
+        session, _, command = running[0]
+        noted = command._replace(cleaned=[*command.cleaned, *cleaned])
+        claims.sessions[session].running[f"{command.call} {checkout.id}"] = noted
     here = claims.edits.get(checkout.id, {})
     board = Board(claims.tasks.values(), checkout.id)
     unowned, intruded = [], []

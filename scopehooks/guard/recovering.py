@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from scopehooks.git import worktree
 from scopehooks.git.objects import blob_id
@@ -56,32 +56,51 @@ def choose(workspace: Workspace, scene: Scene, paths: Sequence[str], copy_id: in
         )
     own = {task.name for task in scene.actor.tasks}
 
-    def preference(copy: Copy) -> tuple[bool, ...]:
-        is_there = (now := copying.read_file(workspace.checkout.root / copy.path)) is not None and blob_id(
-            now[1]
-        ) == copy.blob
-        return copy.reason == "recover", copy.owner not in own, is_there, copy.checkout != workspace.checkout.id
+    states = dict(listing(workspace, paths, everything=True))
 
-    lost = {copy for copy, state in listing(workspace, paths, everything=False) if state == "lost"}
+    def preference(copy: Copy) -> tuple[bool, ...]:
+        is_spent = copy.reason == "recover" or states.get(copy) == "committed"
+        return is_spent, copy.owner not in own, _is_on_disk(workspace, copy), copy.checkout != workspace.checkout.id
 
     def is_wanted(copy: Copy) -> bool:
-        """A directory stands only for what is lost, and that nobody else is working on now."""
-        holder = scene.board.owner(copy.path)
-        is_taken = (
-            holder is not None and holder.name not in {*own, copy.owner} and bool(scene.board.other_writers(copy.path))
+        """A directory stands only for what is lost, and that nobody has worked on since."""
+        return copy.path in paths or (
+            states.get(copy) == "lost" and not _taken_by(scene, copy) and not _is_overtaken(workspace, copy, states)
         )
-        return copy.path in paths or (copy in lost and not is_taken)
 
     best: dict[str, Copy] = {}
     for copy in sorted(filter(is_wanted, _latest(found)), key=preference):
         best.setdefault(copy.path, copy)
     for path, copy in best.items():
         # A script that spoiled a file has had its result copied too.
-        if copy.reason == "command" and preference(copy)[2]:
+        if copy.reason == "command" and _is_on_disk(workspace, copy):
             best[path] = next((older for older in found if older.path == path and older.blob != copy.blob), copy)
     if not best:
         raise Declined("nothing there is lost", next_command=(SELF, "recover", "--all"))
     return sorted(best.values(), key=lambda copy: copy.path)
+
+
+def _is_on_disk(workspace: Workspace, copy: Copy) -> bool:
+    now = copying.read_file(workspace.checkout.root / copy.path)
+    return now is not None and blob_id(now[1]) == copy.blob
+
+
+def _taken_by(scene: Scene, copy: Copy) -> str | None:
+    """Whoever has work of their own in the file now, if that is neither the actor nor the copy's owner."""
+    holder = scene.board.owner(copy.path)
+    if not holder or scene.actor.holds(holder.name) or holder.name == copy.owner:
+        return None
+    return holder.name if scene.board.other_writers(copy.path) else None
+
+
+def _is_overtaken(workspace: Workspace, copy: Copy, states: Mapping[Copy, str]) -> bool:
+    """Whether a later version of the file has been committed."""
+    objects, head = workspace.objects, workspace.head
+    if any(c.path == copy.path and c.id > copy.id and state == "committed" for c, state in states.items()):
+        return True
+    recent = map(objects.commit, objects.first_parents(head, RECENT_COMMITS)) if head else ()
+    then = next((commit.id for commit in recent if commit.author_time <= copy.time), None)
+    return then is not None and objects.entry(then, copy.path) != objects.entry(head, copy.path)
 
 
 def contents(workspace: Workspace, chosen: Sequence[Copy]) -> list[tuple[Copy, bytes, bytes]]:
@@ -99,7 +118,13 @@ def restore(workspace: Workspace, scene: Scene, chosen: Sequence[Copy]) -> list[
         for copy, now, content in contents(workspace, chosen)
         if now != content or not os.path.lexists(root / copy.path)
     }
-    for path in wanted:
+    for path, (copy, _) in wanted.items():
+        if not scene.actor.is_person and (holder := _taken_by(scene, copy)):
+            raise Declined(
+                f"{path} now holds uncommitted work of {holder} [foreign]",
+                "Nothing was changed. Wait until that is committed, or ask the user. See what the copy holds:",
+                next_command=(SELF, "recover", "--diff", "--id", str(copy.id)),
+            )
         if not (root / path).parent.resolve().is_relative_to(root.resolve()):
             raise Declined(f"{path} now leads outside the checkout, through a link")
     present = [path for path in wanted if os.path.lexists(root / path)]

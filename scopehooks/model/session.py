@@ -1,5 +1,6 @@
 """What a harness's hooks have shown of one running agent."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -29,6 +30,7 @@ class Running(NamedTuple):
     call: str
     head: str | None
     tips: list[str]  # of the branches and the stash, where the harness turns git's hooks off
+    cleaned: Sequence[str] = ()  # dirty files that were seen clean while it ran alone
 
 
 @dataclass

@@ -52,7 +52,10 @@ def next_step(refusal: Refusal, reader: Reader) -> Advice:
             lead, ("git", "--no-pager", "log", "-10", "--format=%h %s %(trailers:key=Scope-Task,separator=%x20)")
         )
     if action == "stash" and refusal.own and actor.tasks:
-        return Advice("Leave those files on the disk. To put your own work away safely, commit it:", _commit(refusal))
+        return Advice(
+            "Leave those files on the disk. To put your own work away safely, commit it:",
+            _commit_by_name_if_needed(refusal, reader),
+        )
     if action in ("stash", "revert"):
         return Advice("Leave those files as they are. See whose each is:", _STATUS)
     if strayed := [f for f in refusal.findings if f.is_about_a_part and f.rule != Rule.SHARED_UNAPPROVED]:

@@ -10,11 +10,11 @@ from scopehooks.model.task import DEFAULT_TTL, Task
 from scopehooks.rules.ownership import Board
 
 
-def is_own(actor: Actor, edit: Edit) -> bool:
-    """A subagent's edits are its own against its siblings, and no one else in its session."""
+def is_own(actor: Actor, edit: Edit, kin_apart: bool = False) -> bool:
+    """A subagent's edits are its own against its siblings. With `kin_apart`, it and its parent are strangers too."""
     session = actor.session
     if session and edit.session == session.root:
-        return not (edit.subagent and session.subagent) or edit.subagent == session.subagent
+        return edit.subagent == session.subagent or not (kin_apart or (edit.subagent and session.subagent))
     return actor.holds(edit.task)
 
 
@@ -22,7 +22,9 @@ def is_present(record: SessionRecord, now: float) -> bool:
     return not record.ended and now < record.active_at + DEFAULT_TTL
 
 
-def seen_by(actor: Actor, claims: Claims, checkout: str, now: float, config: Config) -> tuple[Actor, Board]:
+def seen_by(
+    actor: Actor, claims: Claims, checkout: str, now: float, config: Config, kin_apart: bool = False
+) -> tuple[Actor, Board]:
     """The board with every session on it, and the actor with its implicit task if it has declared none."""
     own_record = claims.sessions.get(actor.session.root or "") if actor.session else None
     implicit = {r.name: _implicit(r.name, key, r, checkout, now) for key, r in claims.sessions.items()}
@@ -32,10 +34,11 @@ def seen_by(actor: Actor, claims: Claims, checkout: str, now: float, config: Con
     for path, edits in claims.edits.get(checkout, {}).items():
         for edit in edits:
             record = claims.sessions[edit.session]
-            is_sibling = record is own_record and not is_own(actor, edit)
-            name = f"{record.name}/{(edit.subagent or '')[:8]}" if is_sibling else record.name
+            is_mine = is_own(actor, edit, kin_apart)
+            is_kin = record is own_record and not is_mine
+            name = f"{record.name}/{(edit.subagent or 'parent')[:8]}" if is_kin else record.name
             task = implicit.setdefault(name, _implicit(name, edit.session, record, checkout, now))
-            writers.setdefault(path, []).append(None if is_own(actor, edit) else task)
+            writers.setdefault(path, []).append(None if is_mine else task)
             files.setdefault(name, []).append(path)
             if not record.ended and not task.checkouts:
                 task.checkouts.append(checkout)

@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 from scopehooks.agents import patch
 from scopehooks.agents.shell import options
+from scopehooks.agents.shell.printed import content_of
 from scopehooks.agents.shell.reader import Call, joined
+from scopehooks.agents.shell.words import UNKNOWN
 
+_IN_PLACE = re.compile(r"-[anpsrlEwuz0-9]*i|--in-place")
 _READERS = ("cat", "head", "tail", "nl", "less", "more", "bat", "<")
 _CHANGE_NOTHING = (
     *("ls", "pwd", "echo", "printf", "grep", "egrep", "rg", "wc", "diff", "cmp", "file", "stat", "tree", "du", "df"),
@@ -69,6 +72,14 @@ def effect_of(call: Call) -> Effect:
             return Effect(writes=paths([options.parse(words, ("-o", "-k", "-t")).value("-o", "--output") or ""]))
         case "find":
             return _find(words, paths)
+        case "patch":
+            given = options.parse(words, ("-p", "-i", "-d", "-o", "-F", "--strip", "--input"))
+            if given.has("--dry-run", "-C", "-d", "-o"):
+                return Effect(is_known=False)
+            inputs = [*filter(None, [given.value("-i", "--input")]), *given.all_operands[1:]]
+            diff = diff_given(call.cwd, call.stdin, inputs)
+            named = given.all_operands[:1] or patch.files_in_diff(diff, given.value("-p", "--strip"))
+            return Effect(writes=paths(named), is_known=False)
         case "apply_patch" | "applypatch":
             tool = patch.as_tool(call.stdin or " ".join(words))
             return Effect(writes=paths(tool.writes + tool.removes))
@@ -76,12 +87,16 @@ def effect_of(call: Call) -> Effect:
             return Effect(is_known=False)
 
 
+def diff_given(cwd: Path | None, stdin: str, files: list[str]) -> str:
+    return "\n".join(stdin if file == "-" else content_of(joined(cwd, file)) for file in files or ["-"])
+
+
 Resolve = Callable[[list[str]], tuple[Path, ...]]
 
 
 def _stream_editor(program: str, words: list[str], paths: Resolve) -> Effect:
     # What follows -i in its word is a backup suffix. BSD sed takes that as a word of its own, often an empty one.
-    in_place = [word for word in words if re.match(r"-[anpsrlEwuz0-9]*i|--in-place", word)]
+    in_place = list(filter(_IN_PLACE.match, words))
     script_flags = ("-e", "-f", "--expression", "--file") if program == "sed" else ("-e", "-E")
     given = options.parse([word for word in words if word and word not in in_place], script_flags)
     files = paths(given.all_operands if given.has(*script_flags) else given.all_operands[1:])
@@ -98,6 +113,8 @@ def _transfer(program: str, words: list[str], paths: Resolve) -> Effect:
     typed_sources, targets = (operands, paths([folder])) if folder else (operands[:-1], paths(operands[-1:]))
     writes: list[Path] = []
     for typed in typed_sources if targets else ():
+        if UNKNOWN in typed and not os.path.isdir(targets[0]):
+            writes.append(targets[0])
         for source in paths([typed.rstrip("/")]):
             is_into = (
                 os.path.isdir(targets[0]) and not given.has("-T", "--no-target-directory") and not typed.endswith("/.")
@@ -114,7 +131,7 @@ def _transfer(program: str, words: list[str], paths: Resolve) -> Effect:
 
 
 def _find(words: list[str], paths: Resolve) -> Effect:
-    """Only tests by name, path and type are understood. With any other, what it would change is not known."""
+    """Only tests by name, path, type and depth are understood. With any other, what it would change is not known."""
     start = next((n for n, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
     action = next((n for n, word in enumerate(words) if word in ("-delete", "-exec", "-execdir", "-ok")), None)
     if action is None:
@@ -123,8 +140,14 @@ def _find(words: list[str], paths: Resolve) -> Effect:
     for word in rest:
         is_negated = word in ("!", "-not")
         tests.append((next(rest, "") if is_negated else word, next(rest, ""), is_negated))
+    depths = {test: int(value) for test, value, _ in tests if test in ("-mindepth", "-maxdepth") and value.isdecimal()}
+    tests = [one for one in tests if one[0] not in depths]
     destroys = (
-        words[action] == "-delete" or run[:1] == ["rm"] or (run[:1] == ["sed"] and any(w.startswith("-i") for w in run))
+        words[action] == "-delete"
+        or run[:1] == ["rm"]
+        or (run[:1] in (["sed"], ["perl"]) and any(map(_IN_PLACE.match, run)))
+        or run[:2] in (["git", "checkout"], ["git", "rm"])
+        or (run[:2] == ["git", "restore"] and "--staged" not in run)
     )
     if not destroys or any(test not in ("-name", "-iname", "-path", "-type") for test, _, _ in tests):
         return Effect(is_known=False)
@@ -132,9 +155,11 @@ def _find(words: list[str], paths: Resolve) -> Effect:
     roots = tuple(tops)
 
     def passes(entry: Path, is_file: bool) -> bool:
-        shown = next(
-            (os.path.join(typed, entry.relative_to(r)) for r, typed in tops.items() if entry.is_relative_to(r)), ""
-        )
+        if not (root := next(filter(entry.is_relative_to, roots), None)):
+            return False
+        shown, depth = os.path.join(tops[root], entry.relative_to(root)), len(entry.relative_to(root).parts)
+        if not depths.get("-mindepth", depth) <= depth <= depths.get("-maxdepth", depth):
+            return False
         facts = {"-name": entry.name, "-iname": entry.name.lower(), "-path": shown, "-type": "f" if is_file else "d"}
         wanted = (
             (facts[test], value.lower() if test == "-iname" else value, is_negated) for test, value, is_negated in tests

@@ -19,6 +19,7 @@ class GitCall(NamedTuple):
     cwd: Path | None
     settings: dict[str, str]  # from -c, by lower-case key
     changed: dict[str, str]
+    stdin: str
 
 
 def git_call(call: Call) -> GitCall:
@@ -39,4 +40,4 @@ def git_call(call: Call) -> GitCall:
     elif directory := changed.get("GIT_DIR"):
         # With no work tree named, git takes the current directory for one. Only the ordinary case is followed.
         cwd = cwd if cwd and joined(cwd, directory) == cwd / ".git" else None
-    return GitCall(words[0] if words else "help", words[1:], cwd, settings, changed)
+    return GitCall(words[0] if words else "help", words[1:], cwd, settings, changed, call.stdin)

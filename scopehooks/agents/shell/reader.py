@@ -12,11 +12,12 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from scopehooks.agents.shell import options
-from scopehooks.agents.shell.words import ESCAPED_SPACE, UNKNOWN, one_value, source, values
+from scopehooks.agents.shell import options, printed
+from scopehooks.agents.shell.words import BETWEEN_ITEMS, ESCAPED_SPACE, UNKNOWN, one_value, source, values
 from scopehooks.model.environment import FORWARDED_VARIABLES
 
 MAX_STEPS = 20_000  # nodes visited. Loops multiply them.
+MAX_LINES = 200  # that a `while read` loop is followed for
 MAX_DEPTH = 8  # of shells within shells, and functions
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
@@ -105,9 +106,10 @@ class _Reader:
                 yield from self._redirect(node, shell, [])
             case "subshell" | "process_substitution":
                 yield from self._children(node, shell.child())
+                shell.cd_worked = None
             case "command_substitution":
                 found = list(self._children(node, shell.child()))
-                if len(found) == 1 and (names := self._lister(found[0])) is not None:
+                if (names := self._output(found)) is not None:
                     shell.variables[source(node).strip()] = "\n".join(names)  # where `words` looks for it
                 yield from found
             case "list":
@@ -118,6 +120,10 @@ class _Reader:
                 shell.functions[source(node.named_children[0])] = node.child_by_field_name("body") or node
             case "for_statement":
                 yield from self._loop(node, shell)
+            case "while_statement":
+                yield from self._while(node, shell, stdin)
+            case "if_statement" | "case_statement":
+                yield from self._branches(node, shell)
             case "variable_assignment" | "declaration_command" | "unset_command":
                 yield from self._substitutions(node, shell)
                 self._assign(node, shell, is_export=source(node).startswith("export"))
@@ -145,13 +151,35 @@ class _Reader:
     def _pipeline(self, node: Node, shell: _Shell) -> Iterator[Call]:
         piped = ""
         for part in node.named_children:
-            found = list(self._walk(part, shell.child(), piped))
-            piped = (
-                _printed(found[-1]) or "\n".join(self._lister(found[-1]) or ())
-                if found and part != node.named_children[-1]
-                else ""
-            )
+            # In `cd x && make 2>&1 | tail`, the grammar takes the whole list for the first part.
+            body = part.child_by_field_name("body") if part.type == "redirected_statement" else None
+            holds_list = body is not None and body.type in ("list", "pipeline")
+            found = list(self._walk(part, shell if holds_list else shell.child(), piped))
             yield from found
+            if holds_list and shell.cd_worked is False:
+                return
+            piped = "\n".join(self._output(found[-1:]) or ()) if part != node.named_children[-1] else ""
+        shell.cd_worked = None
+
+    def _output(self, found: list[Call]) -> list[str] | None:
+        """The lines that a program, or a pipeline of them, prints."""
+        if not found or not all(call.stdin for call in found[1:]):
+            return None
+        lines = printed.lines_of(found[-1].words, found[-1].stdin)
+        return self._lister(found[-1]) if lines is None else lines
+
+    def _branches(self, node: Node, shell: _Shell) -> Iterator[Call]:
+        before = shell.cwd
+        for part in node.named_children:
+            if part.type in ("elif_clause", "else_clause", "case_item"):
+                shell.cwd = before
+            yield from self._walk(part, shell)
+
+    def _while(self, node: Node, shell: _Shell, stdin: str) -> Iterator[Call]:
+        reading = re.match(r"while\s+(?:IFS=\S*\s+)?read\s+(?:-r\s+|-r?d\s*''\s+)*(\w+)\s*[;\n]", source(node))
+        for line in (stdin.splitlines()[:MAX_LINES] if reading else ()) or [UNKNOWN]:
+            shell.variables |= {reading[1]: line} if reading else {}
+            yield from self._children(node, shell)
 
     def _loop(self, node: Node, shell: _Shell) -> Iterator[Call]:
         name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
@@ -167,8 +195,12 @@ class _Reader:
     def _assign(self, node: Node, shell: _Shell, is_export: bool) -> None:
         for part in [node] if node.type == "variable_assignment" else node.named_children:
             name = source(part.child_by_field_name("name") or part)
+            value = part.child_by_field_name("value")
+            if value and value.type == "array":
+                items = (word for item in value.named_children for word in values(item, shell.variables, shell.cwd))
+                shell.variables[f"{name}[@]"] = BETWEEN_ITEMS.join(items)
             if part.type == "variable_assignment" or node.type == "unset_command":
-                shell.variables[name] = one_value(part.child_by_field_name("value"), shell.variables, shell.cwd)
+                shell.variables[name] = one_value(value, shell.variables, shell.cwd)
             if is_export or name in self._env or name in shell.exported or node.type == "unset_command":
                 shell.exported[name] = shell.variables.get(name, "")
 
@@ -187,13 +219,16 @@ class _Reader:
                     stdin = source(part)
                     yield from self._substitutions(part, shell)
                 elif part.type == "file_redirect":
-                    yield from self._redirect(part, shell, stray)
+                    for call in self._redirect(part, shell, stray):
+                        stdin = printed.content_of(joined(call.cwd, call.words[1])) if call.words[0] == "<" else stdin
+                        yield call
                 elif part.type in ("word", "string", "raw_string", "concatenation"):
                     stray += values(part, shell.variables, shell.cwd)
                 elif not part.type.startswith("heredoc_"):
                     later.append(part)  # what follows `<<END` on its line
         if body:
-            yield from self._command(body, shell, stdin, stray) if body.type == "command" else self._walk(body, shell)
+            is_simple = body.type == "command"
+            yield from self._command(body, shell, stdin, stray) if is_simple else self._walk(body, shell, stdin)
         for part in later:
             piped = part.named_children[0] if part.type == "pipeline" else part
             yield from self._walk(piped, shell, stdin if part.type == "pipeline" else "")
@@ -206,7 +241,7 @@ class _Reader:
             w for part in node.children_by_field_name("destination") for w in values(part, shell.variables, shell.cwd)
         ]
         stray += words[1:]
-        if words and not (operator.endswith("&") and re.fullmatch(r"\d+|-", words[0])):
+        if words and words[0] != "/dev/null" and not (operator.endswith("&") and re.fullmatch(r"\d+|-", words[0])):
             yield Call([">" if ">" in operator else "<", words[0]], shell.cwd, {})
 
     def _command(self, node: Node, shell: _Shell, stdin: str, stray: list[str]) -> Iterator[Call]:
@@ -239,8 +274,9 @@ class _Reader:
             yield from self._walk(shell.functions[program], inner)
         elif program in ("cd", "pushd", "popd"):
             _change_directory(shell, program, options.parse(arguments).all_operands, self._may_have_made_directories)
-        elif program == "eval":
-            yield from self.script(" ".join(arguments), replace(shell.child(), depth=shell.depth + 1))
+        elif program in ("eval", "trap"):
+            text = " ".join(arguments if program == "eval" else arguments[:1])
+            yield from self.script(text, replace(shell.child(), depth=shell.depth + 1))
         elif program in _SHELLS and (script := _inline_script(call)):
             variables = shell.variables | call.changed | _positional(script[2:])
             yield from self.script(script[0], _Shell(call.cwd, variables, call.changed, depth=shell.depth + 1))
@@ -307,10 +343,7 @@ def joined(cwd: Path | None, typed: str) -> Path | None:
 
 
 def _positional(arguments: list[str]) -> dict[str, str]:
-    return {str(n): word for n, word in enumerate(arguments, 1)} | dict.fromkeys("@*", " ".join(arguments))
-
-
-def _printed(call: Call) -> str:
-    if call.program == "echo":
-        return " ".join(call.words[1:])
-    return call.stdin if call.words == ["cat"] else ""
+    return {str(n): word for n, word in enumerate(arguments, 1)} | {
+        "@": BETWEEN_ITEMS.join(arguments),
+        "*": " ".join(arguments),
+    }

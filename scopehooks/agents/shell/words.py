@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 UNKNOWN = "\0"
 # The grammar loses an escaped space that follows a quote, so it is parsed as this character instead.
 ESCAPED_SPACE = "\uf8e0"
+BETWEEN_ITEMS = "\x1f"  # of an array. It splits a word even inside quotes.
 MAX_VALUES = 2000
 
 Piece = tuple[str, bool]  # text, and whether it was quoted
@@ -94,7 +95,8 @@ def _double_quoted(node: "Node", variables: Mapping[str, str], cwd: Path | None)
     return "".join(parts)
 
 
-def _substituted(command: str, cwd: Path | None) -> str:
+def _substituted(typed: str, cwd: Path | None) -> str:
+    command = re.sub(r"( 2> ?/dev/null)?( \|\| .*)?$", "", typed, count=1)
     if cwd and command == "pwd":
         return str(cwd)
     if cwd and command == "git rev-parse --show-toplevel":
