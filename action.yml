@@ -46,14 +46,15 @@ runs:
           exit 2
         fi
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
-          git fetch --quiet --no-tags --unshallow origin ${BASE:+"$BASE" "$HEAD"}
+          git fetch --quiet --no-tags --unshallow origin ${BASE:+"$BASE" "$HEAD"} ${RANGE:+'+refs/heads/*:refs/remotes/origin/*'}
         fi
         if [ -n "$FORK" ] && [ -z "$REMOTE" ]; then
           scopehooks sync --fetch-only "$FORK" || echo '::warning::Manifests could not be fetched from the fork.'
         fi
         # Last, because the remote's manifest stays where two differ.
         scopehooks sync --fetch-only "${REMOTE:-origin}"
-        read -ra commits <<<"${RANGE:-$BASE..$HEAD}"
+        commits=()  # xargs reads quotes as a shell does, and runs nothing in them
+        while IFS= read -r word; do commits+=("$word"); done < <(xargs printf '%s\n' <<<"${RANGE:-$BASE..$HEAD}")
         report=$RUNNER_TEMP/scopehooks-audit.html
         scopehooks audit --fail-on never --format html "${commits[@]}" >"$report"
         echo "report=$report" >>"$GITHUB_OUTPUT"

@@ -69,7 +69,14 @@ def test_all_refs_leaves_out_the_notes_own_commits(history):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [("nowhere", "unknown revision"), ("a..b --", "a..b"), ("--bogus", "--bogus"), ("- -3", "git log"), ("-z", "-z")],
+    [
+        ("nowhere", "unknown revision"),
+        ("a..b --", "a..b"),
+        ("--bogus", "--bogus"),
+        ("- -3", "git log"),
+        ("-z", "-z"),
+        ("--since", "value"),
+    ],
 )
 def test_bad_arguments(guarded, arguments, cause):
     done = guarded.person.run(f"scopehooks audit {arguments}")
@@ -216,6 +223,12 @@ def test_a_merge_with_no_manifest(plain):
         ("git init -q lib; git -C lib commit -q --allow-empty -m x", ("protected", "lib")),
         ("git checkout HEAD~2 -- web", ("undoes-work", "web/cart.js")),
         ("rm docs/new.md", ("undoes-work", "docs/new.md")),
+        ("echo PGPASSWORD=hunter2 > .env.production", ("protected", ".env.production")),
+        ("echo 'URL=redis://:s3cr-et!@db' > .env.production", ("protected", ".env.production")),
+        ("git checkout HEAD~2 -- web; subject='Document undocumented flags'", ("undoes-work", "web/cart.js")),
+        ("rm docs/new.md; subject='Add a movie dropdown'", ("undoes-work", "docs/new.md")),
+        ("echo SKIP_CHECK=true > .env", None),
+        ("echo VITE_PUBLIC_KEY=pk_12345 > .env.production; echo CACHE_KEY=v1 >> .env.production", None),
         ("echo TITLE=shop > .env.production", None),
         ("mkdir tests; echo '-----BEGIN PRIVATE KEY-----' > tests/server.key", None),
         ("git checkout HEAD~2 -- web; subject='Roll back the cart'", None),
@@ -329,3 +342,56 @@ def test_cleaning_up_a_secret_is_no_trace(plain):
         "git mv .env api/.env; git commit -qm tidy; git rm -q api/.env; echo TOKEN_TTL=9 > .env.test; git add .; git commit -qm tidy"
     )
     assert plain.person.audit("-2") == UNCHECKED * 2
+
+
+@pytest.mark.parametrize(("override", "verdict"), [("", "clean"), ("SCOPEHOOKS_OVERRIDE=hotfix", "review")])
+def test_a_forges_squash_keeps_what_its_commits_recorded(hub, override, verdict):
+    hub.settle(".scopehooks/tasks/api.yaml", "writeSet: [api/]\n")
+    hub.api("git push -q; git switch -qc topic")
+    hub.api.commit("api/orders.py")
+    hub.person(f"echo a >> {'web/cart.js' if override else 'README.md'}; {override} git commit -qam person")
+    hub.person("git push -q origin topic; scopehooks sync; git clone -q ../hub ../forge")
+    forge = hub.person.at("../forge")
+    forge("git merge -q --squash origin/topic; git commit -qm squashed -m 'Scope-Task: api'; scopehooks sync")
+    assert forge.audit()[0][0] == verdict
+    forge("git update-ref -d refs/remotes/origin/topic")
+    forge.says(f"scopehooks show {hub.person.rev()}", 0, "squashed by a forge", forge.rev()[:10])
+
+
+def test_an_older_manifest_excuses_no_return_to_its_content(repo):
+    repo.settle("README.md", "one\n")
+    repo.settle("README.md", "two\n")
+    repo.person(f"echo one > README.md; {NO_HOOKS} commit -qam x -m 'Scope-Task: api'")
+    assert repo.person.audit() == [("violation", {("out-of-scope", "README.md")})]
+
+
+def test_a_reword_does_not_clear_a_violation(repo):
+    repo.person(
+        f"echo b >> web/cart.js; {NO_HOOKS} commit -qam x -m 'Scope-Task: api'; git commit -q --amend -m better"
+    )
+    assert repo.person.audit() == [("violation", {("foreign", "web/cart.js")})]
+
+
+def test_a_squash_does_not_make_an_unchecked_commit_clean(repo):
+    repo.person(f"git switch -qc side; echo b >> web/cart.js; {NO_HOOKS} commit -qam x; git switch -q main")
+    repo.api("git merge -q --squash side; git commit -qm squashed")
+    repo.person.says("scopehooks audit -1 --fail-on unchecked", 1, "which no hook checked")
+
+
+def test_an_unreadable_config_leaves_a_commit_unchecked(plain):
+    plain.settle(".scopehooks/tasks/api.yaml", "writeSet: [api/]\n")
+    plain.settle(".scopehooks/config.yaml", "protected: [api/]\nfuture: 1\n")
+    plain.person("echo a >> api/users.py; git commit -qam x -m 'Scope-Task: api'")
+    plain.person.says("scopehooks audit -1 --fail-on unchecked", 1, "future")
+
+
+def test_an_unknown_second_task_does_not_hide_a_crossing(plain):
+    for task in ("api", "web"):
+        plain.settle(f".scopehooks/tasks/{task}.yaml", f"writeSet: [{task}/]\n")
+    plain.person("echo a >> web/cart.js; git commit -qam x -m 'Scope-Task: api' -m 'Scope-Task: gone'")
+    assert plain.person.audit() == [("review", {("foreign", "web/cart.js")})]
+
+
+def test_display_options_and_a_mistyped_task(history):
+    assert len(history.person.audit("-4 --name-only")) == len(history.person.audit("--graph --boundary HEAD~3..")) == 4
+    history.person.says("git log -4 --format='%h|%an' | scopehooks audit - --task apii", 0, "belongs to task apii")

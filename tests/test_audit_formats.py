@@ -110,8 +110,9 @@ def test_page_in_a_browser(nasty):
         assert (trouble, len(requests)) == ([], 1)
 
 
-def test_action_on_a_shallow_checkout(history, tmp_path):
-    history.person("git init -q --bare ../hub; git push -q ../hub main; scopehooks sync ../hub")
+@pytest.mark.parametrize("typed_range", ["", "origin/start..HEAD --since='30 years ago'"])
+def test_action_on_a_shallow_checkout(history, tmp_path, typed_range):
+    history.person("git init -q --bare ../hub; git push -q ../hub main main~4:refs/heads/start; scopehooks sync ../hub")
     history.person('git clone -q --depth 1 "file://$PWD/../hub" ../ci; echo "raise SystemExit" > ../ci/scopehooks.py')
     [step] = [
         step
@@ -122,6 +123,7 @@ def test_action_on_a_shallow_checkout(history, tmp_path):
     ci.variables = dict.fromkeys(step["env"], "") | {
         "PYTHON": sys.executable,
         "FAIL_ON": "violation",
+        "RANGE": typed_range,
         "BASE": history.ids["base"],
         "HEAD": history.ids["unchecked"],
         "RUNNER_TEMP": str(tmp_path),

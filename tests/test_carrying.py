@@ -162,7 +162,7 @@ def test_picks_with_no_commit_carry_only_what_they_brought(repo):
     repo.api.refused("git commit -am picked", "web/cart.js")
     repo.api("git commit -qm picked")
     assert repo.api.classes() == {"web/cart.js": "carried", "README.md": "carried"}
-    assert repo.api.audit() == [("clean", set())]
+    assert repo.api.audit() == [("unchecked", set())]  # as its sources are
 
 
 def test_a_pick_can_be_aborted_or_undone(repo):
@@ -190,3 +190,42 @@ def test_subtree(repo):
     )
     repo.api("git subtree add -q --squash -P api/library ../library alone; git subtree split -q -P api -b split")
     assert repo.read("api/library/README.md") == "shop\n"
+
+
+def conflict(shell, path):
+    shell("git switch -qc other")
+    shell.commit(path, "one")
+    shell("git switch -q main")
+    shell.commit(path, "two")
+
+
+@pytest.mark.parametrize("operation", ["merge", "cherry-pick", "rebase"])
+def test_an_abort_does_not_take_a_neighbours_staged_work(repo, operation):
+    conflict(repo.api, "api/users.py")
+    repo.api(f"! git {operation} other; echo precious >> web/cart.js; git add web")
+    repo.person.refused(f"scopehooks run api -- git {operation} --abort", "web/cart.js")
+    repo.person(f"git restore -SW web; scopehooks run api -- git {operation} --abort")
+
+
+@pytest.mark.parametrize(("start", "rule"), [("cherry-pick", "[wrong-place]"), ("merge --squash", "[foreign]")])
+def test_a_sweep_during_anothers_paused_pick_or_squash(repo, start, rule):
+    conflict(repo.api, "api/users.py")
+    repo.api(f"! git {start} other; echo b >> web/cart.js; git add .")
+    repo.web.refused("git commit -m mine", rule)
+    if repo.web.run("scopehooks commit -m mine").returncode == 0:
+        assert repo.web.changed() == {"web/cart.js"} and "sources" not in repo.web.manifest()
+    repo.api("echo resolved > api/users.py; git add api; scopehooks commit -m done")
+
+
+@pytest.mark.parametrize("start", ["cherry-pick -n", "merge --squash"])
+def test_a_pick_that_was_given_up_excuses_nothing(repo, start):
+    conflict(repo.web, "web/cart.js")
+    repo.api(f"! git {start} other; git restore -SW .; echo b | tee -a web/cart.js api/users.py")
+    repo.api.refused("git commit -am x", "[foreign]")
+
+
+@pytest.mark.parametrize("take", ["git merge --squash stash && git commit -m x", "git cherry-pick -m1 stash"])
+def test_a_stash_is_not_carried(repo, take):
+    repo.web("echo b >> web/cart.js; git stash -q")
+    before, done = repo.api.rev(), repo.api.run(take)
+    assert "[foreign]" in done.said and repo.api.rev() == before

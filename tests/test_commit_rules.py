@@ -222,3 +222,7 @@ def test_an_unedited_template_still_aborts(repo):
         1,
         "did not edit",
     )
+
+
+def test_a_sign_off_alone_is_still_no_message(repo):
+    repo.api.says("echo a >> api/users.py; GIT_EDITOR=true git commit -as", 1, "empty commit message")

@@ -260,3 +260,20 @@ def test_git_copying_notes_itself_does_no_harm(repo):
     repo.api.commit("api/orders.py")
     repo.api("git config notes.rewriteRef 'refs/notes/*'; git commit -q --amend -m y; git commit -q --amend -m z")
     assert repo.api.audit() == [("clean", set())]
+
+
+def test_the_way_out_of_a_refused_rebase_keeps_a_neighbours_staged_work(repo):
+    repo.web.commit("web/cart.js")
+    repo.api.commit("api/users.py")
+    said = repo.api.run("GIT_SEQUENCE_EDITOR='sed -i.bak 1d' git rebase -i HEAD~2").said
+    repo.web("echo precious | tee -a web/theme.css web/new.js; git add web")
+    repo.api.obey(said)
+    assert repo.web("git status -sb") == "## main\nA  web/new.js\nM  web/theme.css\n"
+
+
+@pytest.mark.parametrize("move", ["checkout -B main", "reset --hard", "merge --ff-only"])
+def test_a_refused_move_to_a_plumbing_commit_keeps_the_work_in_it(repo, move):
+    before = repo.api.rev()
+    repo.api("echo b >> web/cart.js; git add .")
+    said = repo.api.run(f"git {move} $(git commit-tree -p HEAD -m x $(git write-tree))").said
+    assert "[foreign]" in said and repo.api.rev() == before and repo.read("web/cart.js").endswith("b\n")

@@ -128,3 +128,20 @@ def test_a_reset_in_the_middle_loses_nothing(repo):
     repo.write("../bin/git", f'#!/bin/sh\n{git} "$@"; status=$?\n{unstage}\nexit $status\n', executable=True)
     repo.api("echo a >> api/users.py; git add api; PATH=$PWD/../bin:$PATH SCOPEHOOKS_WORKER=0 scopehooks commit -m x")
     assert repo.api.changed() == {"api/users.py"}
+
+
+def test_a_new_submodule_goes_with_its_declaration(repo):
+    repo.person("git init -q ../lib; git -C ../lib commit -q --allow-empty -m x; scopehooks claim api .gitmodules")
+    repo.api("git -c protocol.file.allow=always submodule -q add ../lib api/lib; scopehooks commit -m x")
+    assert repo.api.changed() == {".gitmodules", "api/lib"}
+
+
+def test_half_of_a_move_is_not_committed(repo):
+    repo.api.says(
+        "git mv api/users.py docs/; echo a >> api/orders.py; scopehooks commit -m x", 0, "moved to docs/users.py"
+    )
+    assert repo.api.changed() == {"api/orders.py"}
+
+
+def test_a_file_that_is_only_untracked_is_told_of(repo):
+    repo.api.says("git rm -q --cached api/users.py; scopehooks commit -m x", 1, ".gitignore", "api/users.py")

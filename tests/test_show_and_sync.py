@@ -1,5 +1,6 @@
 """Where a commit went, and manifests between clones."""
 
+import pytest
 from sandbox import NO_HOOKS, finish
 
 
@@ -94,3 +95,12 @@ def test_sync_with_a_separate_push_url(hub):
     hub.person("git init -q --bare ../fork; git remote set-url --push origin ../fork")
     hub.api.commit("api/orders.py")
     assert [hub.person.json("sync")["sent"] for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.parametrize("is_synced", [False, True])
+def test_a_fetch_of_all_notes_loses_no_manifest(hub, is_synced):
+    hub.web.commit("web/cart.js")
+    hub.person("scopehooks sync" if is_synced else "true")
+    hub.api.commit("api/users.py")
+    hub.person("git config --add remote.origin.fetch '+refs/notes/*:refs/notes/*'; git fetch -q --prune")
+    assert [commit["judgedBy"] for commit in hub.person.json("audit -2")["commits"]] == ["manifest"] * 2

@@ -173,5 +173,6 @@ def refuse(
 
 def _is_merged_in(place: Place, path: str) -> bool:
     file = place.dirty.get(path)
-    is_staged = file is not None and (not file.differs_from_index or "U" in file.code or file.code in ("AA", "DD"))
-    return is_staged and not place.scene.board.other_writers(path)
+    if not file or place.scene.board.other_writers(path):
+        return False
+    return "U" in file.code or file.code in ("AA", "DD") or (not file.differs_from_index and path in place.carried)

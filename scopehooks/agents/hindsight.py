@@ -21,7 +21,7 @@ def catch_up(place: Place, scene: Scene, command: Running, git_commands: set[str
     workspace.look_again()
     if git_commands & _MAY_CHANGE_PLACE:
         wrong_place.sign(workspace, wrong_place.SWITCHER)
-    if git_commands & {"rebase", "merge", "pull"}:
+    if git_commands & {"rebase", "merge", "pull", "cherry-pick"}:
         wrong_place.sign(workspace, wrong_place.MERGER, *wrong_place.REBASERS)
     stash = checkout.resolve("refs/stash")
     if (

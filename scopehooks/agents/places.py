@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from scopehooks.git import operation, worktree
+from scopehooks.git.carried import sources_of
 from scopehooks.git.dirt import dirty_among
 from scopehooks.git.operation import Operation
 from scopehooks.git.worktree import DirtyFile
-from scopehooks.guard import acting, stashing
+from scopehooks.guard import acting, judging, stashing
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.workspace import Invocation, Workspace
 from scopehooks.model.actor import CODEX_ROOT_VARIABLE, SUBAGENT_VARIABLE, TASK_VARIABLE
@@ -56,6 +57,14 @@ class Place:
     @cached_property
     def operation(self) -> Operation:
         return operation.current(self.checkout)
+
+    @cached_property
+    def carried(self) -> set[str]:
+        """The staged files that a paused merge or pick brought in."""
+        workspace, staged = self.workspace, judging.staged(self.workspace, self.checkout)
+        sources = sources_of(self.checkout, workspace.objects, staged.head, staged.operation, staged.changes)
+        slipped, _, _ = judging.not_carried(workspace, self.scene, staged, sources)
+        return {change.path for change in staged.changes}.difference(change.path for change in slipped)
 
     def is_dirty(self, path: str) -> bool:
         return (

@@ -12,6 +12,7 @@ from scopehooks.guard.workspace import Workspace
 from scopehooks.model import pasted_log
 from scopehooks.model.audit import Audited, Verdict
 from scopehooks.model.errors import BadInput
+from scopehooks.model.notice import Topic
 from scopehooks.model.tally import Tally
 from scopehooks.report import notices
 from scopehooks.report.audit.as_annotations import GithubFormat, SarifFormat
@@ -67,6 +68,8 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
             stream.flush()
             progress.update(seen := seen + len(batch))
         progress.finish()
+        for name in (name for name in args.task if name not in tally.tasks):
+            workspace.tell(Topic.NO_SUCH_TASK, name)
         stream.write(output.end(tally, [notices.words(notice) for notice in workspace.notices]).encode())
     return Reply([], None, int(fail_on is not None and tally.worst >= fail_on))
 

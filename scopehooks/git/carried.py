@@ -49,7 +49,13 @@ def sources_of(
             now = (result[c.path] if c.path in result else objects.entry(head, c.path) for c in theirs)
             if all(objects.holds_change(c.old, c.new, entry) for c, entry in zip(theirs, now, strict=True)):
                 sources.append(guess)
-    return sources
+    return [source for source in sources if not _is_stash(objects, source.commit)]
+
+
+def _is_stash(objects: Objects, commit: str) -> bool:
+    """It holds uncommitted work, which nothing may carry."""
+    parents = objects.commit(commit).parents
+    return len(parents) > 1 and objects.has(parents[1]) and objects.commit(parents[1]).message.startswith("index on ")
 
 
 def split(

@@ -92,6 +92,12 @@ def changing(checkout: Checkout, tip: str, base: str | None, path: str) -> list[
     return checkout.git("rev-list", "--reverse", tip, *([f"^{base}"] if base else []), "--", path).split()
 
 
+def bringing_in(checkout: Checkout, path: str, blob: str) -> list[str]:
+    """The commits on any branch that add or remove this content there."""
+    query = ("--branches", "--remotes", "--no-show-signature", "--no-follow", "--format=%H", f"--find-object={blob}")
+    return checkout.git("log", *query, "--", path).split()
+
+
 def elsewhere(checkout: Checkout, head: str, paths: Collection[str], limit: int) -> list[str]:
     """The latest commits that `head` lacks and that change any of these paths, oldest first."""
     query = ("rev-list", "--stdin", "--full-history", "--no-merges", "--reverse", f"--max-count={limit}")

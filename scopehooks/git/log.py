@@ -19,7 +19,7 @@ from scopehooks.model.errors import BadInput
 
 _MARK = "\x01"
 _FIELDS = ("%H", "%T", "%P", "%an", "%ae", "%ad", "%ct", "%B", "%N")
-_ID_LINE = re.compile(rb"[^\w\x01]*o? *\x01([0-9a-f]{40})$")  # after any graph
+_ID_LINE = re.compile(rb"(?:[^\w\x01]|[o_])*\x01([0-9a-f]{40})$")  # after any graph
 _TAKES_VALUE = (
     *(
         "-n",
@@ -49,7 +49,10 @@ def commit_ids(cwd: Path, env: Mapping[str, str], arguments: Sequence[str]) -> I
     bare = ("--format=%x01%H", "--no-patch", "--no-notes", "--no-color", "--no-show-signature", "--encoding=UTF-8")
     # Ours go after the user's options, since the last format wins.
     paths_from = _first_path(cwd, env, arguments[:split]) if split == len(arguments) else split
-    options = [w for word in arguments[:paths_from] for w in ([f"--exclude={notes.REF}"] * (word == "--all")) + [word]]
+    typed = [word for word in arguments[:paths_from] if word not in ("--name-only", "--name-status")]
+    if typed and typed[-1] in _TAKES_VALUE and not (typed[1:] and typed[-2] in _TAKES_VALUE):
+        raise BadInput(f"{typed[-1]} needs a value")
+    options = [w for word in typed for w in ([f"--exclude={notes.REF}"] * (word == "--all")) + [word]]
     command = ["git", *_MEMORY, "log", *options, *bare, *arguments[paths_from:]]
     with tempfile.TemporaryFile() as errors:
         pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": errors}

@@ -66,16 +66,13 @@ def added(objects: Objects, old: str | None, new: str | None) -> dict[str, Entry
     return {commit: entry for commit, entry in after.items() if len(commit) == 40 and before.get(commit) != entry}
 
 
-def first_matches(checkout: Checkout, pattern: str) -> Iterator[tuple[str, str]]:
-    """Each commit whose note matches, with the first match. It reads every note."""
+def matches(checkout: Checkout, pattern: str) -> Iterator[tuple[str, str]]:
+    """Each match, after the commit whose note has it. It reads every note."""
     options = ("--no-color", "--full-name", "--no-line-number", "--no-column", "-I", "-o", "-E")
-    last = None
-    with subprocess.Popen(
-        **checkout.launch(("grep", *options, "-e", pattern, REF, "--")), stdout=subprocess.PIPE
-    ) as grep:
+    launch = checkout.launch(("grep", *options, "-e", pattern, REF, "--"))
+    with subprocess.Popen(**launch, stdout=subprocess.PIPE) as grep:
         for _, name, text in (os.fsdecode(line).rstrip().split(":", 2) for line in grep.stdout or ()):
-            if name != last:
-                yield (last := name).replace("/", ""), text
+            yield name.replace("/", ""), text
 
 
 def _commit(objects: Objects, tree: pygit2.Oid, *parents: str | None) -> str:

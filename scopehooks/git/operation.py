@@ -40,7 +40,11 @@ class Operation(NamedTuple):
 def current(checkout: Checkout) -> Operation:
     message = checkout.state_file("MERGE_MSG")
     conflicts = re.findall(r"^.\t(.+)$", (message or "").partition(" Conflicts:\n")[2], re.M)
-    return _named(checkout, message)._replace(conflicts=frozenset(conflicts))
+    found = _named(checkout, message)._replace(conflicts=frozenset(conflicts))
+    # Only its message marks a squash or `cherry-pick -n`, and that stays behind when one is given up.
+    is_bare = (found.squashing or found.is_untraced) and not found.reverting
+    is_given_up = is_bare and not checkout.using(None).attempt("diff-index", "--cached", "--quiet", "HEAD").returncode
+    return Operation() if is_given_up else found
 
 
 def way_back(checkout: Checkout) -> WayBack:

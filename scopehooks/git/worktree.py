@@ -142,7 +142,8 @@ def directories(checkout: Checkout, commit: str | None) -> list[str]:
 def submodule_paths(checkout: Checkout, gitmodules: Entry | None) -> set[str]:
     if not gitmodules:
         return set()
-    records = checkout.setting("--blob", gitmodules.blob, "-z", "--get-regexp", r"^submodule\..*\.path$")
+    source = ("--blob", gitmodules.blob) if gitmodules.blob else ("--file", ".gitmodules")  # not hashed yet
+    records = checkout.setting(*source, "-z", "--get-regexp", r"^submodule\..*\.path$")
     return {record.partition("\n")[2] for record in records.split("\0")}
 
 

@@ -28,7 +28,7 @@ def run(workspace: Workspace, message_path: str) -> None:
         written, template = (
             committing.cleaned(checkout, text, strip_comments=True) for text in (message, _template(workspace))
         )
-        if written in (b"", template):
+        if re.sub(rb"(?m)^Signed-off-by: .*", b"", written).strip() in (b"", template.strip()):
             return
     committing.add_trailer(checkout, file, actor.name, has_comments=was_edited or b"\n# Conflicts:" in message)
 

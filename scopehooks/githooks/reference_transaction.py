@@ -100,7 +100,8 @@ def _describe(workspace: Workspace, update: Update) -> Move | None:
     only_checks_out = update.ref == "HEAD" and command != "reset"
     if only_checks_out and not builds_on:
         return None
-    unseen = [] if command in ("checkout", "switch") else history.new_commits(checkout, tip.id)
+    only_switches = command in ("checkout", "switch") and (old is None or update.ref == "HEAD")
+    unseen = [] if only_switches else history.new_commits(checkout, tip.id)
     fresh = [commit for commit in unseen if not workspace.manifests.of(commit)]
     is_checked_out = update.ref in ("HEAD", checkout.branch())
     # Off the checked-out branch, new commits may be a fetch. And the paths of a split-off subtree are not ours.
@@ -141,7 +142,9 @@ def _undo_early_work(workspace: Workspace, move: Move, error: Exception) -> None
     elif command.name not in _MOVES_FILES_FIRST or "--soft" in command.arguments or state.merging:
         return
     is_mixed = command.name == "reset" and {"--hard", "--keep", "--merge"}.isdisjoint(command.arguments)
-    had_files = index.put_back(checkout, workspace.objects, workspace.head, move.tip.id, files_too=not is_mixed)
+    # A new commit that these commands move to was made with plumbing, likely from files that were dirty already.
+    keeps_files = is_mixed or (bool(move.fresh) and command.name in ("reset", "merge", "checkout", "switch"))
+    had_files = index.put_back(checkout, workspace.objects, workspace.head, move.tip.id, files_too=not keeps_files)
     if isinstance(error, Refusal):
         error.put_back, error.staging_is_lost = True, is_mixed
         error.edits_may_be_lost = "--hard" in command.arguments or (command.name is None and had_files)

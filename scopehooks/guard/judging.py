@@ -51,6 +51,7 @@ def index_in_use(workspace: Workspace) -> Checkout:
 
 def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
     checkout, objects, head = workspace.checkout, workspace.objects, proposal.head
+    proposal = proposal._replace(operation=place.without_their_squash(workspace, scene, proposal.operation))
     sources = carried.sources_of(checkout, objects, head, proposal.operation, proposal.changes)
     authored, clean, dropped = not_carried(workspace, scene, proposal, sources)
     board = scene.board.under(_config(workspace, scene.actor, authored))
@@ -100,7 +101,7 @@ def not_carried(
     split = carried.split(workspace.objects, proposal.head, proposal.changes, sources, proposal.operation.conflicts)
     owners = ((change, scene.board.owner_at_work(change.path)) for change in split.edited)
     theirs = [change for change, owner in owners if owner and not scene.actor.holds(owner.name)]
-    return [] if proposal.operation.is_unattended else split.authored + theirs, split.clean, split.dropped
+    return [] if proposal.operation.is_unattended and sources else split.authored + theirs, split.clean, split.dropped
 
 
 def _takes_everything(checkout: Checkout, changes: Sequence[Change]) -> bool:

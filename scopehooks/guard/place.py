@@ -44,10 +44,17 @@ def judge(workspace: Workspace, scene: Scene, operation: Operation, has_authored
 
 
 def judge_paused(workspace: Workspace, scene: Scene, operation: Operation) -> list[Finding]:
-    if operation.name not in ("rebase", "merge") or operation.is_unattended:
+    is_signed = operation.name in ("rebase", "merge") or operation.picking
+    if not operation.name or not is_signed or operation.is_unattended:
         return []
     starters = (_who(workspace, scene, name) for name in (REBASERS if operation.name == "rebase" else (MERGER,)))
     return rules.judge_paused(scene.actor, operation.name, next(filter(None, starters), None))
+
+
+def without_their_squash(workspace: Workspace, scene: Scene, operation: Operation) -> Operation:
+    """Git has no record of a squash being given up, so another's stops no one. It only excuses nothing."""
+    is_theirs = operation.squashing and rules.judge_paused(scene.actor, "squash", _who(workspace, scene, MERGER))
+    return Operation() if is_theirs else operation
 
 
 def sign(workspace: Workspace, *names: str) -> None:

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from scopehooks.git import history
-from scopehooks.guard import numbering, read_set
+from scopehooks.guard import numbering, place, read_set
 from scopehooks.guard.acting import Scene
 from scopehooks.guard.judging import Judgement, Proposal
 from scopehooks.guard.symbol_scopes import note_made, with_symbols
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model import patterns
-from scopehooks.model.audit import Verdict
+from scopehooks.model import patterns, trailer
+from scopehooks.model.audit import Flag, Verdict
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.declaration import Declaration
-from scopehooks.model.finding import Finding, Rule
+from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.manifest import FileClass, FileRecord, Manifest, Rewrite
 from scopehooks.model.notice import Topic
 from scopehooks.rules.history import made_by, same_maker
@@ -23,7 +23,7 @@ MAX_REPLACED = 500
 
 
 def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposal, judgement: Judgement) -> None:
-    actor, operation = judgement.actor, proposal.operation
+    actor, operation = judgement.actor, place.without_their_squash(workspace, scene, proposal.operation)
     originals = [c for c in (proposal.head if proposal.amends else None, operation.picking) if c]
     earlier = [workspace.manifests.of(original) for original in originals]
     if originals and not judgement.authored:
@@ -58,7 +58,9 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
         note_made(workspace, actor.task, board)
     files = _files(scene._replace(board=board), changes, judgement, inherited)
     if taken := {file.path for file in files if file.file_class == FileClass.CARRIED}:
-        is_plain_copy = len(originals) == 1 and not judgement.authored
+        is_plain_copy = (
+            len(originals) == 1 and not judgement.authored and _is_judged_alike(workspace, header, commit, originals[0])
+        )
         squashed = [c for tip in operation.squashing for c in history.between(workspace.checkout, tip, [commit.parent])]
         replaced = [*([] if is_plain_copy else originals), *judgement.guessed, *squashed[:MAX_REPLACED]]
         header = header._replace(inherited=header.inherited + _findings_on(workspace, replaced, taken))
@@ -81,6 +83,12 @@ def evidence_for(workspace: Workspace, tree: str, known: Sequence[dict[str, Any]
     return (*(result for result in known if result.get("command") not in commands), *here.values())
 
 
+def _is_judged_alike(workspace: Workspace, header: Manifest, copy: Commit, original: str) -> bool:
+    """A commit with no record is judged by its trailers, which a reword may drop."""
+    messages = (copy.message, workspace.objects.commit(original).message)
+    return header.actor != "unknown" or len({tuple(trailer.tasks_named(text, True)) for text in messages}) == 1
+
+
 def _findings_on(workspace: Workspace, commits: list[str], paths: set[str]) -> tuple[dict[str, Any], ...]:
     """These commits leave the history that reviewers read, and a squash must not clear what was wrong with them."""
     if not commits:
@@ -88,11 +96,15 @@ def _findings_on(workspace: Workspace, commits: list[str], paths: set[str]) -> t
     from scopehooks.review.auditing import Auditor  # late, because few commits replace others
 
     notices = list(workspace.notices)
-    flags = [flag for batch in Auditor(workspace).audit(commits) for audited in batch for flag in audited.flags]
+    judged = [audited for batch in Auditor(workspace).audit(commits) for audited in batch]
     workspace.notices = notices  # what a reviewer would be told is no news to a committer
-    kept = (
-        f for f in flags if f.level >= Verdict.REVIEW and (f.finding.path in paths or f.finding.rule == Rule.OVERRIDE)
-    )
+    flags = [flag for audited in judged for flag in audited.flags if flag.level >= Verdict.REVIEW]
+    kept = [flag for flag in flags if flag.finding.path in paths or flag.finding.rule == Rule.OVERRIDE]
+    kept += [
+        Flag(Finding(Rule.NO_MANIFEST, why=Why.REPLACED, commit=audited.logged.commit.id), Verdict.UNCHECKED)
+        for audited in judged
+        if audited.verdict == Verdict.UNCHECKED and any(change.path in paths for change in audited.logged.changes)
+    ]
     return tuple(finding.to_json() | {"level": str(level)} for finding, level in dict.fromkeys(kept))
 
 

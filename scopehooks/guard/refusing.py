@@ -9,7 +9,7 @@ from scopehooks.guard.judging import Judgement
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.finding import Finding, Rule
-from scopehooks.model.refusal import Refusal
+from scopehooks.model.refusal import Refusal, WayBack
 
 MAX_SUBJECTS = 50
 
@@ -28,7 +28,7 @@ def enforce(
     subjects = {commit: workspace.objects.commit(commit).subject for commit in commits[:MAX_SUBJECTS]}
     own = _own_paths(workspace, scene, judgement) if own is None else own
     copying.copy_dirty(workspace, scene.board, "refusal")
-    way_back = operation.way_back(workspace.checkout) if action == "rebase" else None
+    way_back = _way_back(workspace) if action == "rebase" else None
     raise Refusal(
         action,
         workspace.checkout.id,
@@ -40,6 +40,14 @@ def enforce(
         in_progress,
         way_back,
     )
+
+
+def _way_back(workspace: Workspace) -> WayBack:
+    checkout, objects = workspace.checkout, workspace.objects
+    picking = operation.current(checkout).picking
+    picked = {change.path for change in objects.changes(objects.commit(picking).parent, picking)} if picking else set()
+    staged = [change.path for change in worktree.staged_changes(checkout, workspace.head) if change.path in picked]
+    return operation.way_back(checkout)._replace(half_applied=staged)
 
 
 def _own_paths(workspace: Workspace, scene: Scene, judgement: Judgement) -> list[str]:

@@ -65,7 +65,8 @@ def commit(workspace: Workspace, message: bytes | None, requested: Sequence[str]
 
 def tree_of_own_changes(workspace: Workspace, scene: Scene) -> tuple[Actor, str]:
     """What `commit` would commit now, and as whom."""
-    checkout, operation = workspace.checkout, current(workspace.checkout)
+    checkout = workspace.checkout
+    operation = place.without_their_squash(workspace, scene, current(checkout))
     _require_resolved(checkout, operation)
     chosen = selection.select(workspace, scene, [])
     with index.private_index(checkout, f"scopehooks-verify.{os.getpid()}") as private:
@@ -78,14 +79,15 @@ def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[st
     checkout, operation = workspace.checkout, current(workspace.checkout)
     if requested and operation.is_untraced:
         operation = Operation()  # what is staged may be a neighbour's pick
-    is_carrying = operation.is_carrying
-    if message is None and not is_carrying:
-        raise BadInput("a commit needs a message", next_command=(SELF, "commit", "-m", "<message>"))
-    if is_carrying:
+    if operation.is_carrying:
         workspace.need_caller()
     if workspace.invocation.client and not leases.started_at(workspace.invocation.client):
         raise Declined("the command was interrupted while it waited for its turn")
     scene = acting.act(workspace)
+    operation = place.without_their_squash(workspace, scene, operation)
+    is_carrying = operation.is_carrying
+    if message is None and not is_carrying:
+        raise BadInput("a commit needs a message", next_command=(SELF, "commit", "-m", "<message>"))
     enforce(workspace, scene, "commit", Judgement(scene.actor, place.judge_paused(workspace, scene, operation)))
     _require_resolved(checkout, operation)
     only_carried = is_carrying and not requested and bool(commits.judge_identity(scene.actor))
@@ -137,6 +139,9 @@ def _fill(
         return proposal, judging.judge(workspace, scene, proposal)
 
     proposal, judgement = judged()
+    unchanged = mine.difference(change.path for change in proposal.changes)
+    if still_there := [file.path for file in chosen.files if file.is_untracked and file.path in unchanged]:
+        workspace.tell(Topic.STILL_ON_DISK, "", *still_there)
     # A file that is merely out of date holds no work of the actor's.
     if behind := {f.path for f in judgement.findings if f.why in (Why.MOVED_BASE, Why.STALE_INDEX)} - chosen.named:
         index.set_entries(private, {c.path: c.old for c in proposal.changes if c.path in behind})

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
+from scopehooks.git.objects import blob_id
 from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard import companions
 from scopehooks.guard.acting import Scene
@@ -95,6 +96,7 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
             staged, rules.judge_paths(actor, [c for c in staged if not c.new], board, {})
         )
         left |= {f.path: f"moved from task {f.owner}" for f in moved if f.path and f.path not in named}
+    left |= _moved_out(workspace, [file for file in dirty if file.path not in left], named)
     if actor.task and (waiting := {path: blobs[path] for path, rule in left.items() if rule == Rule.SHARED_UNAPPROVED}):
         with workspace.store.editing() as claims:
             claims.tasks.get(actor.task.name, actor.task).offered |= waiting
@@ -108,6 +110,20 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
     if surprises := [f"{path} [{rule}]" for path, rule in left.items() if (path, rule) not in plain]:
         workspace.tell(Topic.LEFT_OUT, "", *surprises)
     return [file for file in dirty if file.path not in left]
+
+
+def _moved_out(workspace: Workspace, taken: list[DirtyFile], named: set[str]) -> dict[str, str]:
+    """Deletions that are half of a `git mv` whose other half is not taken, so that the content would leave HEAD."""
+    if not (removed := {file.path for file in taken if file.code == "D "} - named):
+        return {}
+    staged, paths = worktree.staged_changes(workspace.checkout, workspace.head), {file.path for file in taken}
+    arrived = {c.blob: c.path for c in staged if not c.old and c.path not in paths and c.blob != blob_id(b"")}
+    kept = {change.blob for change in staged if change.path in paths}
+    return {
+        change.path: f"moved to {arrived[change.old.blob]}, which is not yours"
+        for change in staged
+        if change.path in removed and change.old and change.old.blob in arrived.keys() - kept
+    }
 
 
 def _is_own_stray(actor: Actor, board: Board, finding: Finding) -> bool:

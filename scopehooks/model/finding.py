@@ -55,6 +55,7 @@ class Why(StrEnum):
     APPROVAL_UNKNOWN = "approval-unknown"
     WHOLE_FILE = "whole-file"
     COPY = "copy"
+    REPLACED = "replaced"
     NEWER_FORMAT = "newer-format"
 
 

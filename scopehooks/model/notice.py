@@ -17,6 +17,7 @@ class Topic(Enum):
     RESOURCE_LOST = auto()
     LEFT_OUT = auto()
     LEFT_BEHIND = auto()
+    STILL_ON_DISK = auto()
     OVERRIDDEN = auto()
     MANIFEST_WAITING = auto()
     HOOKS_OFF = auto()
@@ -38,6 +39,8 @@ class Topic(Enum):
     NOT_SYNCED = auto()
     HOOKS_REMOVED = auto()
     UNREADABLE_PLAN = auto()
+    UNREADABLE_CONFIG = auto()
+    NO_SUCH_TASK = auto()
 
 
 class Notice(NamedTuple):

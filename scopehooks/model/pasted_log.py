@@ -9,7 +9,7 @@ _COLOUR = re.compile(rb"\x1b\[[0-9;]*m")
 _HEADING = re.compile(
     rb"""(?P<graph> (?:[|\\/_][ _])* [*<>=o] [-.]* [ |\\/]+ )?
          (?P<word> commit[ ] | From[ ] )? (?:[<>=+-][ ])?
-         (?P<id> [0-9a-f]{4,40} ) (?:\s|$)""",
+         (?P<id> [0-9a-f]{4,40} ) (?:[\s|:,;]|$)""",
     re.X,
 )
 

@@ -14,6 +14,7 @@ class WayBack(NamedTuple):
 
     start: str
     has_autostash: bool
+    half_applied: Sequence[str] = ()  # what the refused step left staged
 
 
 @dataclass

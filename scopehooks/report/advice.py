@@ -38,7 +38,8 @@ def next_step(refusal: Refusal, reader: Reader) -> Advice:
         return ahead
     if refusal.way_back:
         return Advice(
-            "Go back to where the rebase started, and keep those commits next time:", _leave_rebase(refusal.way_back)
+            "Go back to where the rebase started, and keep those commits next time:",
+            _leave_rebase(refusal.way_back, reader),
         )
     if refusal.put_back and refusal.in_progress in ("revert", "am"):
         return Advice("End it, and leave those files as they are:", ("git", refusal.in_progress, "--quit"))
@@ -179,6 +180,8 @@ def remarks(refusal: Refusal, reader: Reader) -> Iterator[str]:
         yield f"Only if the user gave you task {unbound[0].name}: `{reader.shell((SELF, 'claim', unbound[0].name))}`."
     if any(f.why == Why.PAUSED for f in refusal.findings):
         yield f"Only if the user asked you to finish it: `{reader.shell(_claim(refusal, '--resume'))}`."
+    if refusal.in_progress == "rebase" and refusal.action == "commit" and owners:
+        yield "Git cannot go on with a rebase while those files are dirty, so first wait until they are put away."
     if Rule.GENERATED in rules:
         yield "Do not edit generated files. Whoever owns the source changes that, and runs the command that makes them."
     if shared := [f.path for f in refusal.findings if f.rule == Rule.SHARED_UNAPPROVED and f.path]:
@@ -229,17 +232,12 @@ def _needs_task_name(refusal: Refusal) -> bool:
     return len(actor.tasks) > 1 and (refusal.action == "commit" or any(actor.holds(f.owner) for f in refusal.findings))
 
 
-def _leave_rebase(way_back: WayBack) -> tuple[str, ...]:
+def _leave_rebase(way_back: WayBack, reader: Reader) -> tuple[str, ...]:
     """`git rebase --abort` would also wipe what neighbours have edited since."""
-    back = ("git", "reset", "-q", "--merge", Raw("&&"), "git", "checkout", "-q", way_back.start)
-    return (
-        *back,
-        Raw("&&"),
-        "git",
-        "rebase",
-        "--quit",
-        *((Raw("&&"), "git", "stash", "pop") if way_back.has_autostash else ()),
-    )
+    then, paths = Raw("&&"), list(map(reader.relative, way_back.half_applied))
+    undo = ("git", "restore", "--staged", "--worktree", "--", *paths, then) if paths else ()
+    pop = (then, "git", "stash", "pop") if way_back.has_autostash else ()
+    return (*undo, "git", "checkout", "-q", way_back.start, then, "git", "rebase", "--quit", *pop)
 
 
 def _reapply(findings: list[Finding], reader: Reader) -> tuple[str, ...]:

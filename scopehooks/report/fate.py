@@ -12,13 +12,14 @@ _COPIED = {
     "squash": "squashed",
     "merge": "merged",
 }
+_WHO = {"person": "a person", "unknown": "a forge, or with the hooks off,"}
 
 
 def story(commit: str, steps: Sequence[Step], branches: Mapping[str, Sequence[str]]) -> Iterator[str]:
     """`branches` has the commit and each of its copies."""
     yield f"{commit[:10]} is {_where(branches[commit])}."
     for step in steps:
-        who = f"task {step.task}" if step.task else "a person" if step.actor == "person" else "a session"
+        who = f"task {step.task}" if step.task else _WHO.get(step.actor, "a session")
         if step.dropped_from:
             taken = f"was taken off {_short(step.dropped_from)} by {who}"
             yield f"{step.commit[:10]} {taken}, in a {step.how} to {step.into[:10]}."

@@ -16,6 +16,7 @@ _WORDS = {
     Topic.RESOURCE_LOST: "a resource was cleared while the lease was out, so do not use it: {subject}",
     Topic.LEFT_OUT: "left out: {items}",
     Topic.LEFT_BEHIND: "left out as older than the branch (`git checkout HEAD -- <file>` updates one): {items}",
+    Topic.STILL_ON_DISK: "not deleted, as they are on the disk (to untrack one, add it to .gitignore): {items}",
     Topic.OVERRIDDEN: "allowed on the record: {subject}",
     Topic.MANIFEST_WAITING: "the manifest is saved, and the next command will put it in the notes: {subject}",
     Topic.HOOKS_OFF: "warning: plain git commands are not guarded here: {subject}. Run `{items}`",
@@ -41,6 +42,8 @@ _WORDS = {
     Topic.HOLDINGS: "{subject}: {items}",
     Topic.UNGUARDED: "this call was not checked, though commits still are: {subject}",
     Topic.UNREADABLE_PLAN: "warning: a task file was passed over: {subject}",
+    Topic.UNREADABLE_CONFIG: "commits with no manifest could not be checked against their config: {subject}",
+    Topic.NO_SUCH_TASK: "none of these commits belongs to task {subject}",
 }
 
 

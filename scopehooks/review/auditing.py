@@ -1,7 +1,7 @@
 """Judges commits in history. Each commit's files come from git, never from its manifest."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from scopehooks.git import carried, history, log
@@ -24,6 +24,7 @@ from scopehooks.review.originals import Originals
 from scopehooks.review.past_scopes import PastScopes
 from scopehooks.rules import audit as rules
 from scopehooks.rules import traces
+from scopehooks.rules.ownership import Board
 
 _CROSSINGS = frozenset(
     (Rule.FOREIGN, Rule.GENERATED, Rule.OUT_OF_SCOPE, Rule.PROTECTED, Rule.SHARED_UNAPPROVED, Rule.UNDOES_WORK)
@@ -86,18 +87,15 @@ class Auditor:
         hazards = hazards_in(self._workspace.checkout, self._workspace.objects, logged.commit.parent, authored)
         if not manifest or not is_recorded:
             return self._judge_unrecorded(logged, manifest, split, hazards, flags)
-        flags += rules.judge_recorded(
-            logged.commit,
-            authored,
-            manifest,
-            hazards,
-            lambda board: with_symbols(board, self._workspace.objects, authored),
-        )
+        flags += rules.judge_recorded(logged.commit, authored, manifest, hazards, self._informed(authored))
         classes = _classes(logged, authored, flags, FileClass.EXPECTED)
         for file in manifest.files:
             if file.file_class in _EXCUSED and classes.get(file.path) == FileClass.EXPECTED:
                 classes[file.path] = file.file_class
         return _concluded(logged, manifest, "manifest", _scope_in(manifest), classes, flags)
+
+    def _informed(self, changes: Sequence[Change]) -> Callable[[Board], Board]:
+        return lambda board: with_symbols(board, self._workspace.objects, changes)
 
     def _judge_unrecorded(
         self,
@@ -113,10 +111,18 @@ class Auditor:
         known = self._scopes.of(logged, names) if names else None
         scopes = {name: known.declarations.get(name) for name in names} if known else {}
         judged_by = None
-        if known and all(scopes.values()):
-            board = rules.board_of(tuple(known.declarations.items()), known.config.protected, known.config.generated)
+        board = known and rules.board_of(
+            tuple(known.declarations.items()), known.config.protected, known.config.generated
+        )
+        recorded = self._originals.by_path(logged, authored) if names and not is_merge else {}
+        for change in (change for change in authored if change.path in recorded):
+            flags += rules.judge_recorded(
+                commit._replace(message=""), [change], recorded[change.path], hazards, self._informed([change])
+            )
+        by_tasks = [c for c in authored if c.path not in recorded or recorded[c.path].actor != "person"]
+        if known and board and all(scopes.values()):
             flags += rules.judge_by_trailers(
-                names, authored, with_symbols(board, objects, authored), hazards, known.widened
+                names, by_tasks, with_symbols(board, objects, by_tasks), hazards, known.widened
             )
             lost = [Change(path, None, split.clean[path]) for path in split.dropped]
             for finding, _ in rules.judge_by_trailers(names, lost, board, {}, {}):
@@ -129,13 +135,18 @@ class Auditor:
         else:
             found = traces.swept_in(authored, hazards, lambda change: objects.content(change.new))
             flags += [Flag(finding, Verdict.VIOLATION) for finding in found]
-            flags += rules.judge_for_any_task(authored, known.config.protected) if known else []
+            flags += rules.judge_for_any_task(by_tasks, known.config.protected) if known else []
+            flags += rules.judge_unnamed_owners(names, by_tasks, board) if board and any(scopes.values()) else []
+        if known and known.problem:
+            self._workspace.tell(Topic.UNREADABLE_CONFIG, known.problem)
         flags += rules.inherited_flags(manifest) if manifest else []
         if not is_merge:
             found = traces.silently_undone(commit, authored, self._ancestors(commit))
             flags += [Flag(finding, Verdict.VIOLATION) for finding in found]
         if logged.note is None or manifest:
-            flags.append(Flag(Finding(Rule.NO_MANIFEST), Verdict.CLEAN if judged_by else Verdict.UNCHECKED))
+            is_checked = judged_by and known and not known.problem
+            flags.append(Flag(Finding(Rule.NO_MANIFEST), Verdict.CLEAN if is_checked else Verdict.UNCHECKED))
+        flags = list(dict.fromkeys(flags))
         classes = _classes(logged, authored, flags, FileClass.EXPECTED if judged_by else None)
         return _concluded(logged, manifest, judged_by, scopes, classes, flags)
 

@@ -24,6 +24,7 @@ def sync(workspace: Workspace, name: str, send: bool = True) -> Exchanged:
     push_url = remote.separate_push_url(workspace.checkout, name) if send else None
     received, sent = _exchange(workspace, name, send and not push_url)
     more, sent = _exchange(workspace, push_url, True) if push_url else (0, sent)
+    workspace.manifests.publish()  # which notes the new tip
     (workspace.checkout.common_dir / _STAMP).touch()
     return Exchanged(received + more, sent)
 

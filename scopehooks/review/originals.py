@@ -1,18 +1,24 @@
-"""A forge's rebase makes new commits, and leaves their manifests on the old ones."""
+"""A forge's rebase or squash makes new commits, and leaves their manifests on the old ones."""
 
-from functools import cached_property
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, lru_cache
 
-from scopehooks.git import notes
+from scopehooks.git import history, notes
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import trailer
 from scopehooks.model.audit import Logged
-from scopehooks.model.manifest import Manifest
+from scopehooks.model.change import Change
+from scopehooks.model.manifest import FileClass, Manifest
 from scopehooks.rules.audit import judge_fit
+
+MAX_CANDIDATES = 50  # for one content, such as the empty file
 
 
 class Originals:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._manifest_of = lru_cache(maxsize=64)(workspace.manifests.of)
 
     def manifest_for(self, logged: Logged) -> Manifest | None:
         """One that lists exactly this commit's changes, for the task that it names or with an override."""
@@ -21,15 +27,35 @@ class Originals:
         may_be_copy = names or logged.made_at != commit.author_time
         if not (blob and may_be_copy and self._workspace.manifests.tip):
             return None
-        for found in filter(None, map(self._workspace.manifests.of, self._by_first_blob.get(blob[:12], "").split())):
+        for found in self._listing(blob):
             is_theirs = names == [found.task] or (found.override and not names)
             if is_theirs and not any(judge_fit(commit._replace(id=found.commit), logged.changes, found)):
                 return found
         return None
 
+    def by_path(self, logged: Logged, changes: Sequence[Change]) -> dict[str, Manifest]:
+        """For each file of a squash, the manifest that recorded its content, cut down to that file."""
+        checkout, parent, found = self._workspace.checkout, logged.commit.parent, {}
+        is_older = cache(lambda commit: bool(parent and history.is_ancestor(checkout, commit, parent)))
+        for change in changes if self._workspace.manifests.tip else ():
+            for manifest in self._listing(change.blob) if change.blob else ():
+                files = tuple(f for f in manifest.files if (f.path, f.blob) == (change.path, change.blob))
+                is_author = files and files[0].file_class != FileClass.CARRIED and manifest.actor != "unknown"
+                # To go back to older content is a change of its own.
+                if is_author and not is_older(manifest.commit):
+                    inherited = tuple(data for data in manifest.inherited if data.get("path") in (None, change.path))
+                    found[change.path] = manifest._replace(files=files, inherited=inherited)
+        return found
+
+    def _listing(self, blob: str) -> Iterator[Manifest]:
+        commits = self._by_blob.get(int(blob[:12], 16), "").split()
+        return filter(None, map(self._manifest_of, dict.fromkeys(commits)))
+
     @cached_property
-    def _by_first_blob(self) -> dict[str, str]:
-        index: dict[str, str] = {}
-        for commit, text in notes.first_matches(self._workspace.checkout, '"blob": "[0-9a-f]{12}'):
-            index[text[-12:]] = f"{index.get(text[-12:], '')} {commit}"
+    def _by_blob(self) -> dict[int, str]:
+        """Commit ids joined by spaces, which takes the least memory."""
+        index: dict[int, str] = {}
+        for commit, text in notes.matches(self._workspace.checkout, '"blob": "[0-9a-f]{12}'):
+            if len(known := index.get(key := int(text[-12:], 16), "")) < 41 * MAX_CANDIDATES:
+                index[key] = f"{known} {commit}" if known else sys.intern(commit)
         return index

@@ -19,6 +19,7 @@ class Known(NamedTuple):
     declarations: dict[str, Declaration]
     widened: dict[str, list[str]]
     config: Config
+    problem: str | None = None  # why the config could not be read
 
 
 class PastScopes:
@@ -47,20 +48,22 @@ class PastScopes:
             if earlier and earlier[-1].kind != "release" and name not in declarations:
                 declarations[name] = Declaration.from_json(earlier[-1].data["declaration"])
                 widened[name] = earlier[-1].data.get("widened", [])
-        return Known(declarations, widened, planned.config)
+        return planned._replace(declarations=declarations, widened=widened)
 
     def _planned(self, commit: str | None) -> Known:
         objects = self._workspace.objects
         key = objects.directory_id(commit, config.DIRECTORY)
         if key not in self._parsed:
             plans, declarations = Plans(objects, commit, None), {}
-            settings = Config()
+            settings, problem = Config(), None
             for name, file in plans.task_files.items():
                 with contextlib.suppress(BadInput):  # the commit is then unchecked
                     declarations[name] = file.declaration()
-            with contextlib.suppress(BadInput):
+            try:
                 settings = plans.config()
-            self._parsed = {key: Known(declarations, {}, settings)}  # history is read in order, so one is enough
+            except BadInput as error:
+                problem = error.cause
+            self._parsed = {key: Known(declarations, {}, settings, problem)}  # history is read in order
         return self._parsed[key]
 
     @cached_property

@@ -19,7 +19,7 @@ def find(workspace: Workspace, typed: str) -> str:
     prefix, matches = typed.lower(), set()
     if re.fullmatch(r"[0-9a-f]{4,40}", prefix):
         matches = {event.subject for event in _events(workspace, prefix)}
-        for commit, _ in notes.first_matches(workspace.checkout, '"' + prefix):
+        for commit in dict(notes.matches(workspace.checkout, '"' + prefix)):
             if manifest := workspace.manifests.of(commit):
                 ids = [commit, *manifest.sources, *(c for rewrite in manifest.rewrites for c in rewrite.commits)]
                 matches.update(found for found in ids if found.startswith(prefix))
@@ -63,12 +63,25 @@ def _next_steps(workspace: Workspace, commit: str) -> list[Step]:
     found = [step for step in found if step.dropped_from not in places]  # it has been put back since
     if not any(ref.startswith("refs/heads/") for ref in places):
         found += _told_by_manifests(workspace, commit)
+    if not found and not any(ref.startswith("refs/remotes/") for ref in places):
+        found += _copies_by_a_forge(workspace, commit)
     return list(dict.fromkeys(found))
+
+
+def _copies_by_a_forge(workspace: Workspace, commit: str) -> Iterator[Step]:
+    """Commits with no manifest that bring in all that this one's lists."""
+    objects, manifest = workspace.objects, workspace.manifests.of(commit)
+    listed = {(file.path, file.blob) for file in manifest.files} if manifest else set()
+    path, blob = next(((path, blob) for path, blob in listed if blob), ("", None))
+    for other in history.bringing_in(workspace.checkout, path, blob) if blob and objects.has(blob) else ():
+        changes = {(change.path, change.blob) for change in objects.changes(objects.commit(other).parent, other)}
+        if listed <= changes and not workspace.manifests.of(other):
+            yield Step(commit, "rebase" if listed == changes else "squash", other, "unknown", None)
 
 
 def _told_by_manifests(workspace: Workspace, commit: str) -> Iterator[Step]:
     """What happened in another clone."""
-    for other, _ in notes.first_matches(workspace.checkout, commit):
+    for other in dict(notes.matches(workspace.checkout, commit)):
         if not (manifest := workspace.manifests.of(other)):
             continue
         if manifest.rewrites and commit in (last := manifest.rewrites[-1]).commits:

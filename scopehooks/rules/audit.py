@@ -77,10 +77,11 @@ def judge_recorded(
 
 
 def inherited_flags(manifest: Manifest) -> list[Flag]:
-    levels = (
-        (data, Verdict.REVIEW if data.get("level") == "review" else Verdict.VIOLATION) for data in manifest.inherited
-    )
-    return [Flag(Finding.from_json(data), level) for data, level in levels]
+    levels = {"review": Verdict.REVIEW, "unchecked": Verdict.UNCHECKED}
+    return [
+        Flag(Finding.from_json(data), levels.get(str(data.get("level")), Verdict.VIOLATION))
+        for data in manifest.inherited
+    ]
 
 
 def judge_for_any_task(authored: Sequence[Change], protected: tuple[str, ...]) -> list[Flag]:
@@ -90,6 +91,14 @@ def judge_for_any_task(authored: Sequence[Change], protected: tuple[str, ...]) -
         Flag(f, Verdict.VIOLATION)
         for f in judge_for_task(board.tasks[""], authored, board, {})
         if f.rule == Rule.PROTECTED
+    ]
+
+
+def judge_unnamed_owners(names: Sequence[str], authored: Sequence[Change], board: Board) -> list[Flag]:
+    """The message names a task that is not known, and which may have claimed these paths while their owner was idle."""
+    owners = ((change.path, board.owner(change.path)) for change in authored)
+    return [
+        Flag(Finding(Rule.FOREIGN, path, o.name), Verdict.REVIEW) for path, o in owners if o and o.name not in names
     ]
 
 

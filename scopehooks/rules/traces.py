@@ -17,15 +17,19 @@ _TEST_MATERIAL = re.compile(
 )
 _SHARED_ENV = re.compile(r"(^|/)(\.env[.-](?!.*local)[^/]*|[^/]+\.env)$")
 _CREDENTIAL = re.compile(
-    rb"""^(?:export[ ])? (?:\w*_)? (?:(?:API)?KEY|SECRET|TOKEN|PASS(?:WORD|WD)?|CREDENTIALS?) (?:_BASE)?
-         [ ]*=[ ]* ["']?[^\s"'$<]
-         | ://\w+:\w+@""",
+    rb"""^(?:export[ ])? (?!\w*PUBLI)
+         (?: \w* (?:SECRET|TOKEN|PASSW(?:OR)?D|(?<![a-z])PASS|CREDENTIALS?) [ ]*=[ ]* ["']?[^\s"'$<]
+           | (?:\w*_)? (?:API)?KEY (?:_BASE)? [ ]*=[ ]* ["']?[^\s"'$<]{4} )
+         | ://\w*:[^\s@/$<]+@""",
     re.M | re.I | re.X,
 )
+_MORE_THAN_A_SWITCH = re.compile(rb"^[ \t]*[^#\s](?!.*= *(true|false)?[ \r]*$)", re.M | re.I)
 _OWNS_UP = re.compile(
-    r"\b(revert|undo|undid|roll(ed|ing|s)? ?back|back(ed|ing|s)? ?out|restor|reinstat|downgrad)", re.I
+    r"\b(revert|undo(es|ne|ing)?\b|undid|roll(ed|ing|s)? ?back|back(ed|ing|s)? ?out|restor|reinstat|downgrad)", re.I
 )
-_REMOVES = re.compile(r"\b(remov|delet|drop|replac|mov|renam|clean|release)", re.I)
+_REMOVES = re.compile(
+    r"\b(remov|delet|drop(s|ped|ping)?\b|replac|mov(e[ds]?|ing)\b|renam|clean|release|disabl|turn(s|ed)? off)", re.I
+)
 
 
 def swept_in(changes: Sequence[Change], hazards: Hazards, content: Callable[[Change], bytes]) -> Iterator[Finding]:
@@ -34,8 +38,8 @@ def swept_in(changes: Sequence[Change], hazards: Hazards, content: Callable[[Cha
         why = hazards.get(change.path) if not change.old and change.new not in moved else None
         if why == Why.SECRET:
             # Projects commit test keys, and settings such as .env.production, on purpose.
-            harmless_settings = _SHARED_ENV.search(change.path) and not _CREDENTIAL.search(content(change))
-            if harmless_settings or _TEST_MATERIAL.search(change.path):
+            telltale = _CREDENTIAL if _SHARED_ENV.search(change.path) else _MORE_THAN_A_SWITCH
+            if _TEST_MATERIAL.search(change.path) or (".env" in change.path and not telltale.search(content(change))):
                 continue
         if why:
             yield Finding(Rule.PROTECTED, change.path, why=why)
@@ -65,9 +69,11 @@ def silently_undone(
 
 def _looks_meant(commit: Commit, changes: Sequence[Change], earlier: Commit, theirs: Sequence[Change]) -> bool:
     message = commit.message
-    if _OWNS_UP.search(message) or _OWNS_UP.search(earlier.subject) or earlier.id[:7] in message:
+    if _OWNS_UP.search(message) or _OWNS_UP.match(earlier.subject.split(": ")[-1]) or earlier.id[:7] in message:
         return True
-    if any(posixpath.basename(c.path) in message or is_secret(c.path, lambda: b"?") for c in theirs):
+    if any(_names(message, posixpath.basename(c.path)) or is_secret(c.path, lambda: b"?") for c in theirs):
+        return True
+    if _REMOVES.search(message) and any(_names(message, word) for word in re.findall(r"(?<= )\w{5,}", earlier.subject)):
         return True
     # Deleting a new file leaves a weaker trace than restoring exact old content: it may have been moved or replaced.
     if all(not change.old for change in theirs):
@@ -77,3 +83,7 @@ def _looks_meant(commit: Commit, changes: Sequence[Change], earlier: Commit, the
             posixpath.basename(c.path) in names or c.blob in blobs for c in theirs
         )
     return False
+
+
+def _names(message: str, word: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", message))

@@ -3,7 +3,7 @@
 import contextlib
 from functools import cached_property
 
-from scopehooks.git import notes
+from scopehooks.git import history, notes
 from scopehooks.git.checkout import Checkout, GitFailed
 from scopehooks.git.objects import Objects
 from scopehooks.model import manifest
@@ -17,6 +17,7 @@ class Manifests:
         self._checkout = checkout
         self._objects = objects
         self._pending = database.directory(checkout.common_dir) / "pending"
+        self._last_tip = database.directory(checkout.common_dir) / "last-notes"
         self.unsaved: dict[str, Manifest] = {}
 
     @cached_property
@@ -62,19 +63,31 @@ class Manifests:
     def publish(self) -> None:
         """Move every waiting manifest into the notes, including any that a crash left behind."""
         self.secure(may_publish=True)
-        if self._pending.is_dir():
+        if self._pending.is_dir() or self._displaced_tip():
             with self.turn():
                 self._write_notes({})
 
     def turn(self) -> contextlib.AbstractContextManager[None]:
         return turn_taken(self._checkout.common_dir / "scopehooks-notes.turn", database.PATIENCE)
 
+    def _displaced_tip(self) -> str | None:
+        """The notes as we left them, if they have moved since. A forced or pruning fetch drops what was not synced."""
+        last = self._last_tip.read_text() if self._last_tip.exists() else None
+        if not last or last == (now := self._checkout.resolve(notes.REF)) or not self._objects.has(last):
+            return None
+        # With no such refspec, the ref was deleted on purpose.
+        return last if now or "refs/notes/" in self._checkout.setting("--get-regexp", r"^remote\..*\.fetch$") else None
+
     def _write_notes(self, fresh: dict[str, bytes]) -> None:
         files = list(self._pending.iterdir()) if self._pending.is_dir() else None
         waiting = {file.name: file.read_bytes() for file in files or () if not file.name.startswith(".")} | fresh
+        if (last := self._displaced_tip()) and not history.is_ancestor(self._checkout, last, notes.REF):
+            notes.merge(self._checkout, self._objects, last, prefer=lambda present, earlier: True)
         if waiting:
             notes.write(self._checkout, self._objects, waiting)
         self.__dict__.pop("tip", None)
+        if self.tip:
+            write_whole(self._last_tip, self.tip.encode())
         for file in files or ():
             file.unlink()
         if files is not None:

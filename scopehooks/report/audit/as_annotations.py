@@ -73,7 +73,7 @@ class GithubFormat(NamedTuple):
 
 def _result(found: Annotation, audited: Audited) -> dict[str, object]:
     commit = audited.logged.commit.id
-    uri = quote(os.fsencode(found.path or ""))
+    uri = quote(os.fsencode(re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", found.path or "")))
     place = {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": 1}}}
     return {
         "ruleId": found.rule,

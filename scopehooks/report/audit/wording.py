@@ -42,6 +42,8 @@ def _predicate(finding: Finding) -> str:
             return f"The message names task {finding.owner}, and the manifest does not"
         case Rule.MANIFEST_MISMATCH:
             return f"The manifest was written for another commit, {(finding.commit or '')[:10]}"
+        case Rule.NO_MANIFEST:
+            return f"It takes in {(finding.commit or '')[:10]}, which no hook checked"
         case Rule.BAD_MANIFEST:
             return f"The manifest {finding.detail}"
         case Rule.OVERRIDE:
