@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
-from scopehooks.git.objects import blob_id
 from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard import companions
 from scopehooks.guard.acting import Scene
@@ -18,6 +17,7 @@ from scopehooks.guard.symbol_scopes import on_disk, with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
+from scopehooks.model.change import EMPTY_BLOB
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.generated import is_member, lockfile_at, manifests_beside
@@ -117,7 +117,7 @@ def _moved_out(workspace: Workspace, taken: list[DirtyFile], named: set[str]) ->
     if not (removed := {file.path for file in taken if file.code == "D "} - named):
         return {}
     staged, paths = worktree.staged_changes(workspace.checkout, workspace.head), {file.path for file in taken}
-    arrived = {c.blob: c.path for c in staged if not c.old and c.path not in paths and c.blob != blob_id(b"")}
+    arrived = {c.blob: c.path for c in staged if not c.old and c.path not in paths and c.blob != EMPTY_BLOB}
     kept = {change.blob for change in staged if change.path in paths}
     return {
         change.path: f"moved to {arrived[change.old.blob]}, which is not yours"

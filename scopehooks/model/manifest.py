@@ -2,6 +2,7 @@
 
 import json
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from scopehooks.model import patterns
@@ -112,7 +113,7 @@ def decode(content: bytes | str) -> Manifest:
             override=_typed(data["override"], str | None),
             overridden=_each(data["overridden"], dict) if "overridden" in data else (),
             inherited=_each(data["inherited"], dict) if "inherited" in data else (),
-            declaration=declaration and Declaration.from_json({k: _patterns(v) for k, v in declaration.items()}),
+            declaration=declaration and _declaration(tuple([(k, *_typed(v, list)) for k, v in declaration.items()])),
             protected=_patterns(data["protected"]) if "protected" in data else (),
             generated=tuple(
                 [Generated(_patterns(g["paths"]), _patterns(g["from"])) for g in data.get("generated", ())]
@@ -126,6 +127,11 @@ def decode(content: bytes | str) -> Manifest:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise UnreadableManifest(f"is damaged ({type(error).__name__}: {error})") from None
+
+
+@lru_cache(maxsize=1024)
+def _declaration(sets: tuple[tuple[str, ...], ...]) -> Declaration:
+    return Declaration.from_json({key: _patterns(values) for key, *values in sets})
 
 
 def _file(data: dict[str, Any]) -> FileRecord:

@@ -9,7 +9,7 @@ from scopehooks.model.change import Change, Commit
 from scopehooks.model.config import Config
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.finding import Finding, Rule, Why
-from scopehooks.model.generated import Generated
+from scopehooks.model.generated import Generated, lockfile_at
 from scopehooks.model.manifest import FileClass, Manifest
 from scopehooks.model.task import Task
 from scopehooks.rules.ownership import Board
@@ -54,17 +54,19 @@ def judge_recorded(
     else:
         name = manifest.task or ""
         board = board_of(((name, manifest.declaration or Declaration()),), manifest.protected, manifest.generated)
-        approved = {file.path for file in manifest.files if "approvedBy" in file.notes}
-        found = judge_for_task(board.tasks[name], authored, informed(board), hazards)
-        flags = [
-            Flag(f, Verdict.VIOLATION) for f in found if f.rule != Rule.SHARED_UNAPPROVED or f.path not in approved
-        ]
+        flags = []
+        if hazards or not all(_is_plainly_own(board, name, change.path) for change in authored):
+            approved = {file.path for file in manifest.files if "approvedBy" in file.notes}
+            found = judge_for_task(board.tasks[name], authored, informed(board), hazards)
+            flags = [
+                Flag(f, Verdict.VIOLATION) for f in found if f.rule != Rule.SHARED_UNAPPROVED or f.path not in approved
+            ]
         if not (manifest.sources or manifest.rewrites):
             others = [other for other in trailer.tasks_named(commit.message) if other != name]
             flags += [Flag(Finding(Rule.WRONG_TRAILER, owner=other), Verdict.VIOLATION) for other in others]
     if manifest.override:
         flags.append(Flag(Finding(Rule.OVERRIDE, detail=manifest.override), Verdict.REVIEW))
-    flags += inherited_flags(manifest)
+    flags += inherited_flags(manifest) if manifest.inherited else ()
     for file in manifest.files:
         if file.file_class == FileClass.UNEXPECTED:
             finding = Finding.from_json(file.notes | {"path": file.path})
@@ -74,6 +76,13 @@ def judge_recorded(
         elif rule_taken := Rule.ADOPTED if file.notes.get("adopted") else file.notes.get("widened") and Rule.WIDENED:
             flags.append(Flag(Finding(rule_taken, file.path), Verdict.REVIEW))
     return flags
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_plainly_own(board: Board, name: str, path: str) -> bool:
+    """Whatever the change is, and whatever comes with it. A task edits the same files again and again."""
+    depends_on_more = path in board.split_files or lockfile_at(path) or board.generated(path)
+    return not depends_on_more and not judge_for_task(board.tasks[name], [Change(path, None, None)], board, {})
 
 
 def inherited_flags(manifest: Manifest) -> list[Flag]:
