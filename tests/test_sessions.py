@@ -294,3 +294,21 @@ def test_gemini_beyond_plain_commits(two):
         assert "[foreign-commit]" in gemini.ask(command), command
     gemini.run("sh -c 'git reset -q --soft $(git rev-parse HEAD~)'")
     assert "off the branch" in gemini.told
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git stash -q; git stash pop -q",
+        "git stash -q && git switch -qc other && git stash pop -q",
+        "git commit -qam wip; git reset -q HEAD~",
+        "git commit -qam x && sh ../format",
+        "git checkout -q api/users.py && sh ../format",
+    ],
+)
+def test_a_file_that_is_clean_for_a_moment_stays_mine(guarded, line):
+    agent = Agent(guarded, "a")
+    guarded.write("../format", "echo formatted >> api/users.py")
+    agent.write("api/users.py")
+    agent.run(line)
+    assert agent.owners() == {"api/users.py": "me"}

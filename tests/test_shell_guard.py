@@ -109,6 +109,13 @@ trap 'git checkout .' EXIT; pytest
 cd "$(git rev-parse --show-toplevel 2>/dev/null || pwd)" && git reset --hard
 if false; then cd api; else git checkout .; fi
 git apply ../their.patch
+git diff | git apply -p1 -R
+cat ../their.patch | git apply -R
+git diff web > ../fresh.patch && git apply -R ../fresh.patch
+mkdir -p lib && echo x > lib/a.py && cd lib && git reset --hard
+mkdir -p lib && cd lib && npm init -y && git add -A
+while read f; do git restore "$f"; done < <(git diff --name-only)
+files=(web/cart.js); files+=(api/users.py); git restore "${files[@]}"
 patch -p1 < ../their.patch
 """
 DENIED_WITH_HEREDOCS = [
@@ -186,6 +193,12 @@ mkdir fresh && cd fresh && git init && git add -A && git reset --hard
 cp -r . copy && cd copy && git reset --hard
 GIT_INDEX_FILE=/tmp/index git add -A
 git diff api | git apply -R
+git diff api > ../their.patch && git apply -R ../their.patch
+git diff --name-only | while read f; do case $f in api/*) git add "$f";; esac; done
+for f in $(git diff --name-only); do [[ $f == api/* ]] && git add $f; done
+sh ../make.sh && cd fixture && git add -A
+git diff | patch -p1 --directory=../out
+while read a; do while read b; do echo $a $b; done < ../long; done < ../long
 git diff | git apply -R --check
 git diff --name-only --diff-filter=U | xargs git add
 git diff --name-only | grep '^api/' | xargs git restore
@@ -215,6 +228,7 @@ def test_bypasses(two):
 
 
 def test_allowed(two):
+    two.person("git diff web > ../their.patch; seq 5000 > ../long")
     denials = {command: two.a.ask(command) for command in ALLOWED.strip().split("\n") + ALLOWED_WITH_HEREDOCS}
     assert {command: said for command, said in denials.items() if said} == {}
 
@@ -393,7 +407,10 @@ def test_a_parent_and_its_subagent_discard_each_others_files_only_by_name(guarde
     parent, child = Agent(guarded, "a", harness), Agent(guarded, "a", harness, "one")
     parent.write("README.md")
     child.write("api/users.py")
-    assert "api/users.py" in parent.ask("git reset --hard") and not parent.ask("git restore api/users.py")
+    for command in ("git reset --hard", "rm -r api", "git rm -rf api", "git stash", "git checkout -- . README.md"):
+        assert "api/users.py" in parent.ask(command), command
+    assert not parent.ask("git restore api/users.py web")
+    child.write("README.md", "both\n")
     child.obey(child.ask("git checkout ."))
     assert guarded.person("git status --short") == " M README.md\n"
 
@@ -416,3 +433,26 @@ def test_settings_that_turn_every_hook_off(guarded):
     guarded.write(".claude/settings.local.json", '{"disableAllHooks": true, "odd": "\\ud83d"}')
     guarded.person.says("scopehooks install --agent claude", 3, "disableAllHooks")
     assert "disableAllHooks" in guarded.person.run("scopehooks doctor").stdout
+
+
+def test_a_stash_by_any_name(two):
+    two.a.run("git stash push -qu -- api")
+    mine = two.person.rev("stash")
+    two.b.run("git stash push -qu -- web")
+    assert not two.a.ask(f"git stash apply {mine}") and not two.a.ask("git stash pop 'refs/stash@{1}'")
+    assert two.b.ask(f"git stash apply {mine}")
+    two.a.write("api/orders.py")
+    assert not two.a.ask("trap 'git stash pop' EXIT; git stash push api/orders.py")
+
+
+@pytest.mark.parametrize(("start", "operation"), [("merge other", "merge"), ("revert HEAD~", "revert")])
+def test_my_paused_merge_or_revert_of_their_files_is_mine_to_abort(guarded, start, operation):
+    both = "echo $n | tee -a web/cart.js api/users.py; git commit -qam both"
+    guarded.person(f"git switch -qc other; n=1; {both}; git switch -q main")
+    guarded.person(f"n=2; {both}" if operation == "revert" else "true")
+    guarded.person.commit("api/users.py")
+    guarded.person("scopehooks claim web web/")
+    agent = Agent(guarded, "a")
+    agent.run(f"! git {start}")
+    agent.run(f"git {operation} --abort")
+    assert agent.told == ""

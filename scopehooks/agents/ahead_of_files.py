@@ -1,6 +1,8 @@
 """Judges writes and removals before they happen."""
 
+import itertools
 import os
+import posixpath
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -15,7 +17,6 @@ from scopehooks.guard.hazards import hazards_in
 from scopehooks.guard.judging import Judgement
 from scopehooks.guard.refusing import enforce
 from scopehooks.guard.symbol_scopes import on_disk
-from scopehooks.model import patterns
 from scopehooks.model.change import Change, Entry
 from scopehooks.model.finding import Finding, Rule
 from scopehooks.model.symbols import Touched
@@ -101,14 +102,19 @@ def _with_edited_symbols(
 
 
 def judge_touch(
-    place: Place, action: str, paths: Collection[str], rule: Rule | None = None, scene: Scene | None = None
+    place: Place, action: str, paths: Collection[str], rule: Rule | None = None, named: Collection[str] | None = None
 ) -> None:
-    """By a command, which is denied only if someone else's work would suffer."""
+    """By a command, which is denied only if someone else's work would suffer.
+
+    `named` is given for one that discards: a parent and its subagents may discard each other's files, but only by name.
+    """
     touched = without_carried(place, sorted(set(paths) - place.will_write))
     if not touched:
         return
-    scene = scene or place.scene
-    findings = ahead.judge_touch(scene.actor, touched, place.dirty, scene.board)
+    scene = place.scene if named is None else place.scene_apart_from_kin()
+    by_name = set(touched).intersection(named or ())
+    findings = ahead.judge_touch(place.scene.actor, sorted(by_name), place.dirty, place.scene.board)
+    findings += ahead.judge_touch(scene.actor, [p for p in touched if p not in by_name], place.dirty, scene.board)
     # Staging loses nothing, so any claim just before it gets the benefit of the doubt.
     findings = (
         place.still_standing(findings)
@@ -132,26 +138,22 @@ def judge_overwrite(places: Places, files: Iterable[Path]) -> None:
 
 
 def judge_removal(places: Places, paths: Iterable[Path], only: Callable[[Path], bool] | None = None) -> None:
-    for path in (real(path, follows_link=False) for path in paths):
-        # A directory may hold whole checkouts, as `..` and a folder of worktrees do.
-        known = (
-            [checkout for place in places.reached() for checkout in place.checkout.siblings()]
-            if os.path.isdir(path)
-            else []
-        )
-        roots = [checkout.root for checkout in known if checkout.root.is_relative_to(path)]
-        for place, inside in grouped(places, [path, *roots], follows_link=False).items():
-            home = places.reached()[0]
-            if "" in inside and place is not home:
-                place.look_as(home)
-            wanted = [patterns.literal(relative) or "**" for relative in inside]
-            files = {*worktree.tracked_paths(place.checkout, inside), *worktree.dirty_paths(place.checkout, inside)}
-            hit = [f for f in files if patterns.covers(wanted, f) and (not only or only(place.checkout.root / f))]
-            judge_removed(place, [f for f in hit if os.path.lexists(place.checkout.root / f)])
+    targets = [real(path, follows_link=False) for path in paths]
+    # A directory may hold whole checkouts, as `..` and a folder of worktrees do.
+    folders = list(filter(os.path.isdir, targets))
+    known = [checkout.root for place in places.reached() for checkout in place.checkout.siblings()] if folders else []
+    roots = [root for root in known if any(map(root.is_relative_to, folders))]
+    for place, inside in grouped(places, [*targets, *roots], follows_link=False).items():
+        if "" in inside and place is not (home := places.reached()[0]):
+            place.look_as(home)
+        wanted, root = set(inside), place.checkout.root
+        files = {*worktree.tracked_paths(place.checkout, inside), *worktree.dirty_paths(place.checkout, inside)}
+        under = (f for f in files if not wanted.isdisjoint(["", *itertools.accumulate(f.split("/"), posixpath.join)]))
+        judge_removed(place, [f for f in under if (not only or only(root / f)) and os.path.lexists(root / f)], wanted)
 
 
-def judge_removed(place: Place, paths: Collection[str]) -> None:
-    judge_touch(place, "command", paths)
+def judge_removed(place: Place, paths: Collection[str], named: Collection[str] | None = None) -> None:
+    judge_touch(place, "command", paths, named=named)
     place.will_write.update(paths)
 
 

@@ -9,7 +9,6 @@ from scopehooks.agents import ahead_of_commits, patch
 from scopehooks.agents.ahead_of_files import judge_overwrite, judge_removed, judge_touch, refuse
 from scopehooks.agents.places import Place, Places, real
 from scopehooks.agents.shell import options
-from scopehooks.agents.shell.files import diff_given
 from scopehooks.agents.shell.git import GitCall
 from scopehooks.agents.shell.options import Options
 from scopehooks.agents.shell.reader import joined
@@ -19,7 +18,6 @@ from scopehooks.git.checkout import Checkout
 from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard import place as wrong_place
 from scopehooks.guard import stashing
-from scopehooks.guard.acting import Scene
 from scopehooks.model import patterns
 from scopehooks.model.finding import Rule
 from scopehooks.rules.history import judge_stash
@@ -76,7 +74,7 @@ class Ahead:
             "mv": self._move,
             "worktree": self._worktree,
         }
-        is_interactive = self.given.has(*_CHOOSES_LATER) and self.git.name not in ("rebase", "commit")
+        is_interactive = self.given.has(*_CHOOSES_LATER) and self.git.name not in ("rebase", "commit", "apply")
         if self.git.name in judges and not is_interactive:
             judges[self.git.name]()
         return self.git.name in judges
@@ -98,13 +96,13 @@ class Ahead:
     def _discard(self, files: Sequence[DirtyFile], also: Sequence[str] = (), action: str = "discard") -> None:
         """`discard` goes back to HEAD, `restore` to the index, and `overwrite` to some other commit."""
         paths = {*(file.path for file in files), *also}
-        judge_touch(self.place, "overwrite" if also else action, paths, scene=self._scene_for_discarding())
+        judge_touch(self.place, "overwrite" if also else action, paths, named=self._named())
         self.place.will_unstage |= set() if action == "restore" else paths
 
-    def _scene_for_discarding(self) -> Scene:
-        """A parent and its subagents may discard each other's files, but only by name."""
-        last = joined(self.git.cwd, self.given.all_operands[-1]) if self.given.all_operands else None
-        return self.place.scene if last and os.path.isfile(last) else self.place.scene_apart_from_kin()
+    def _named(self) -> set[str]:
+        """The operands as paths from the root."""
+        typed = (real(path, follows_link=False) for w in self.given.all_operands if (path := joined(self.git.cwd, w)))
+        return set(filter(None, map(self.place.relative, typed)))
 
     def _in_the_way(self, target: str | None) -> list[str]:
         """Untracked files that a forced move would replace."""
@@ -212,7 +210,7 @@ class Ahead:
         given = self.given
         only_looks = given.has("--check", "--stat", "--numstat", "--summary") and not given.has("--apply")
         if not only_looks and not given.has("--cached", "--directory", "--include", "--exclude"):
-            diff = diff_given(self.git.cwd, self.git.stdin, given.all_operands)
+            diff = "\n".join(map(self.git.content_of, given.all_operands or ["-"]))
             named = (self.checkout.root / path for path in patch.files_in_diff(diff, given.value("-p") or "1"))
             # Git passes over what is outside the current directory.
             judge_overwrite(self.places, [f for f in named if f.is_relative_to(self.checkout.root / self.prefix)])
@@ -232,7 +230,7 @@ class Ahead:
                 for file in self._dirty(untracked=True)
                 if file.is_untracked and patterns.covers(doomed, file.path)
             ]
-            judge_touch(self.place, "clean", files, scene=self._scene_for_discarding())
+            judge_touch(self.place, "clean", files, named=self._named())
 
     def _stash(self) -> None:
         given, place = self.given, self.place
@@ -242,12 +240,15 @@ class Ahead:
                 operands if verb == "push" else None, given.has("-u", "--include-untracked", "-a", "--all")
             )
             paths = sorted(file.path for file in files if file.is_staged or not given.has("-S", "--staged"))
-            refuse(place, "stash", judge_stash(place.scene.actor, paths, place.scene.board), own=None)
+            scene = place.scene if self._named().issuperset(paths) else place.scene_apart_from_kin()
+            refuse(place, "stash", judge_stash(scene.actor, paths, scene.board), own=None, scene=scene)
             place.stashes[:0] = [None] * bool(paths or place.will_write)
         elif verb in ("pop", "apply", "drop", "branch", "clear") and UNKNOWN not in "".join(operands):
-            named = re.fullmatch(r"(?:stash@\{)?(\d+)}?", operands[-1]) if operands else None
+            named = re.fullmatch(r"(?:(?:refs/)?stash@\{)?(\d{1,6})}?", operands[-1]) if operands else None
             hit = slice(None) if verb == "clear" else slice(first := int(named[1]) if named else 0, first + 1)
-            entries = filter(None, place.stashes[hit])
+            entries = list(filter(None, place.stashes[hit]))
+            if verb == "apply" and operands and not named:  # any commit will do, listed or not
+                entries = [entry for entry in place.stashes if entry and entry == self.checkout.resolve(operands[-1])]
             refuse(place, f"stash {verb}", stashing.judge_entries(place.workspace, place.scene, entries))
             if verb != "apply":
                 del place.stashes[hit]
@@ -285,7 +286,8 @@ class Ahead:
         if given.has("--cached"):
             self._unstage(self._dirty(given.all_operands))
         else:
-            judge_removed(self.place, worktree.tracked_matching(self.checkout, _known(given.all_operands), self.prefix))
+            removed = worktree.tracked_matching(self.checkout, _known(given.all_operands), self.prefix)
+            judge_removed(self.place, removed, self._named())
 
     def _move(self) -> None:
         if not self.given.has("-n", "--dry-run") and (operands := self.given.all_operands):

@@ -68,12 +68,17 @@ def judge(places: Places, calls: list[Call], aliases: tuple[str, ...] = ()) -> N
 def _is_in_new_repository(git: GitCall, earlier: list[Call]) -> bool:
     """A directory that is not there yet is part of the checkout around it, unless the line may make it otherwise."""
     absent = {folder.name for folder in (git.cwd, *git.cwd.parents) if not os.path.isdir(folder)} if git.cwd else ()
-    return bool(absent) and any(
-        {"init", "clone", "worktree", "--worktree"}.intersection(call.words)
-        or (call.program != "mkdir" and any(name in word for name in absent for word in call.words[1:]))
-        for call in earlier
-        if call.program != "git" or git_call(call).cwd != git.cwd or "init" in call.words
-    )
+    if not absent or any(_may_make_a_repository(call) for call in earlier):
+        return bool(absent)
+    makers = {call.program for call in earlier if any(name in word for name in absent for word in call.words[1:])}
+    # A script may have made it. The git hooks will still judge a commit, but nothing brings back what is discarded.
+    return "mkdir" not in makers and (bool(makers) or git.name in ("add", "commit"))
+
+
+def _may_make_a_repository(call: Call) -> bool:
+    if call.program == "git":
+        return git_call(call).name in ("init", "clone", "worktree", "submodule")
+    return not {"clone", "--worktree"}.isdisjoint(call.words)
 
 
 def _judge_git(places: Places, git: GitCall, aliases: tuple[str, ...]) -> None:

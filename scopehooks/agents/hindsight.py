@@ -59,10 +59,9 @@ def tell_of_losses(place: Place, scene: Scene, command: Running, was_dirty: set[
         scene.actor.name,
         scene.claims.sessions[scene.actor.session.root or ""].name if scene.actor.session else None,
     } - {None}
-    latest = {copy.path: copy for copy, _ in reversed(recovering.listing(workspace, gone, everything=True))}
-    if theirs := sorted(
-        path for path, copy in latest.items() if copy.checkout == place.checkout.id and copy.owner not in own
-    ):
+    listed = reversed(recovering.listing(workspace, gone, everything=True))
+    latest = {copy.path: (copy.owner, state) for copy, state in listed if copy.checkout == place.checkout.id}
+    if theirs := sorted(path for path, (owner, state) in latest.items() if state == "lost" and owner not in own):
         workspace.tell(Topic.VANISHED, "", *theirs)
 
 

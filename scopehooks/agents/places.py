@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from scopehooks.git import operation, worktree
-from scopehooks.git.carried import sources_of
+from scopehooks.git.carried import Source, sources_of
 from scopehooks.git.dirt import dirty_among
 from scopehooks.git.operation import Operation
 from scopehooks.git.worktree import DirtyFile
@@ -63,6 +63,8 @@ class Place:
         """The staged files that a paused merge or pick brought in."""
         workspace, staged = self.workspace, judging.staged(self.workspace, self.checkout)
         sources = sources_of(self.checkout, workspace.objects, staged.head, staged.operation, staged.changes)
+        if staged.operation.reverting and (reverted := self.checkout.resolve("REVERT_HEAD")):
+            sources += [Source(parent, [reverted]) for parent in workspace.objects.commit(reverted).parents]
         slipped, _, _ = judging.not_carried(workspace, self.scene, staged, sources)
         return {change.path for change in staged.changes}.difference(change.path for change in slipped)
 

@@ -175,11 +175,16 @@ class Watcher:
             claims.sessions[self._root].running.pop(key, None)
             marks.clear_marks(workspace, claims)
             scene = acting.scene_of(workspace, claims)
-        copying.copy_files(workspace, scene.board, changed, "command")
+        # What a paused merge brought into others' files is committed work, and neither an intrusion nor a loss.
+        brought = place.carried | place.operation.conflicts if changed and place.operation.is_carrying else set()
+        theirs = {path for path in brought if (o := scene.board.owner(path)) and not scene.actor.holds(o.name)}
+        copying.copy_files(workspace, scene.board, [path for path in changed if path not in theirs], "command")
         reads.remember(
             workspace, self._session, list(filter(scene.board.was_written_by_actor, changed)), only_if_read=True
         )
-        workspace.notices += workspace.observed
+        for topic, _, paths in workspace.observed:
+            if left := [path for path in paths if path not in theirs]:
+                workspace.tell(topic, "", *left)
         hindsight.tell_of_losses(place, scene, command, was_dirty)
         installer.restore_agent_settings(place.checkout)
 

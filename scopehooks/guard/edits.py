@@ -135,6 +135,7 @@ def _add(workspace: Workspace, claims: Claims, path: str, edit: Edit) -> None:
             subagent = edit.subagent or earlier.subagent
             edits[position] = earlier._replace(
                 subagent=subagent,
+                is_joint=earlier.is_joint or earlier.subagent != edit.subagent,
                 task=edit.task,
                 reserved_until=edit.reserved_until,
                 awaits=earlier.awaits and edit.awaits,

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.dirt import dirty_among
-from scopehooks.guard.edits import running_here
+from scopehooks.guard.edits import note_seen, running_here
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.claims import Claims
 from scopehooks.model.task import set_marks
@@ -43,13 +43,13 @@ def clear_marks(workspace: Workspace, claims: Claims, just_committed: Collection
 def _clear_in(workspace: Workspace, claims: Claims, checkout: Checkout, just_committed: Collection[str]) -> None:
     all_marks = [marks for task in claims.tasks.values() for marks in task.marks if checkout.id in marks]
     stale = claims.stale.get(checkout.id, {})
-    # Until its command ends, a session may still have to show that what it has just committed was its own.
-    unhooked = {key for key, _, _ in running_here(workspace, claims) if claims.sessions[key].harness == "gemini"}
+    # Until its command ends, a session may still pop its stash, or have to show that what it committed was its own.
+    busy = {key for key, _, _ in running_here(workspace, claims)}
     edited = claims.edits.get(checkout.id, {})
     settled = {
         p
         for p, edits in edited.items()
-        if not any(e.reserved_until > workspace.now or e.session in unhooked for e in edits)
+        if not any(e.reserved_until > workspace.now or e.session in busy for e in edits)
     }
     marked = {path for marks in all_marks for path in marks[checkout.id]}.union(stale, settled)
     if not marked and not edited:
@@ -60,6 +60,8 @@ def _clear_in(workspace: Workspace, claims: Claims, checkout: Checkout, just_com
         entry = workspace.objects.entry(workspace.head, path)
         if blob == (entry and entry.blob):
             clean.add(path)
+    if busy and (committed := clean.intersection(just_committed)):
+        note_seen(workspace, (), now_clean=committed)  # so that the command's next change to one is its own
     for path in clean & settled | clean.intersection(just_committed, edited):
         del edited[path]
     if clean and (all_marks or stale):

@@ -18,6 +18,7 @@ class Edit(NamedTuple):
     awaits: str | None = None  # the tool call whose end will confirm it. The user may yet decline that call.
     is_adopted: bool = False
     is_mingled: bool = False  # it was adopted with another session's edits in it
+    is_joint: bool = False  # a subagent and its parent both wrote it
 
 
 class Running(NamedTuple):

@@ -14,7 +14,9 @@ def is_own(actor: Actor, edit: Edit, kin_apart: bool = False) -> bool:
     """A subagent's edits are its own against its siblings. With `kin_apart`, it and its parent are strangers too."""
     session = actor.session
     if session and edit.session == session.root:
-        return edit.subagent == session.subagent or not (kin_apart or (edit.subagent and session.subagent))
+        if kin_apart:
+            return edit.subagent == session.subagent and not (edit.is_joint and edit.subagent)
+        return not (edit.subagent and session.subagent) or edit.subagent == session.subagent
     return actor.holds(edit.task)
 
 
@@ -36,7 +38,8 @@ def seen_by(
             record = claims.sessions[edit.session]
             is_mine = is_own(actor, edit, kin_apart)
             is_kin = record is own_record and not is_mine
-            name = f"{record.name}/{(edit.subagent or 'parent')[:8]}" if is_kin else record.name
+            kin = edit.subagent if actor.session and edit.subagent != actor.session.subagent else None
+            name = f"{record.name}/{(kin or 'parent')[:8]}" if is_kin else record.name
             task = implicit.setdefault(name, _implicit(name, edit.session, record, checkout, now))
             writers.setdefault(path, []).append(None if is_mine else task)
             files.setdefault(name, []).append(path)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from scopehooks.agents import patch
 from scopehooks.agents.shell import options
-from scopehooks.agents.shell.printed import content_of
 from scopehooks.agents.shell.reader import Call, joined
 from scopehooks.agents.shell.words import UNKNOWN
 
@@ -74,10 +73,10 @@ def effect_of(call: Call) -> Effect:
             return _find(words, paths)
         case "patch":
             given = options.parse(words, ("-p", "-i", "-d", "-o", "-F", "--strip", "--input"))
-            if given.has("--dry-run", "-C", "-d", "-o"):
+            if given.has("--dry-run", "-C", "-d", "--directory", "-o", "--output"):
                 return Effect(is_known=False)
             inputs = [*filter(None, [given.value("-i", "--input")]), *given.all_operands[1:]]
-            diff = diff_given(call.cwd, call.stdin, inputs)
+            diff = "\n".join(map(call.content_of, inputs or ["-"]))
             named = given.all_operands[:1] or patch.files_in_diff(diff, given.value("-p", "--strip"))
             return Effect(writes=paths(named), is_known=False)
         case "apply_patch" | "applypatch":
@@ -85,10 +84,6 @@ def effect_of(call: Call) -> Effect:
             return Effect(writes=paths(tool.writes + tool.removes))
         case _:
             return Effect(is_known=False)
-
-
-def diff_given(cwd: Path | None, stdin: str, files: list[str]) -> str:
-    return "\n".join(stdin if file == "-" else content_of(joined(cwd, file)) for file in files or ["-"])
 
 
 Resolve = Callable[[list[str]], tuple[Path, ...]]

@@ -1,5 +1,6 @@
 """One git command line, taken apart."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ class GitCall(NamedTuple):
     cwd: Path | None
     settings: dict[str, str]  # from -c, by lower-case key
     changed: dict[str, str]
-    stdin: str
+    content_of: Callable[[str], str]  # a file as typed, or `-`
 
 
 def git_call(call: Call) -> GitCall:
@@ -40,4 +41,4 @@ def git_call(call: Call) -> GitCall:
     elif directory := changed.get("GIT_DIR"):
         # With no work tree named, git takes the current directory for one. Only the ordinary case is followed.
         cwd = cwd if cwd and joined(cwd, directory) == cwd / ".git" else None
-    return GitCall(words[0] if words else "help", words[1:], cwd, settings, changed, call.stdin)
+    return GitCall(words[0] if words else "help", words[1:], cwd, settings, changed, call._replace(cwd=cwd).content_of)

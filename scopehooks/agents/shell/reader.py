@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,9 +17,9 @@ from scopehooks.agents.shell.words import BETWEEN_ITEMS, ESCAPED_SPACE, UNKNOWN,
 from scopehooks.model.environment import FORWARDED_VARIABLES
 
 MAX_STEPS = 20_000  # nodes visited. Loops multiply them.
-MAX_LINES = 200  # that a `while read` loop is followed for
 MAX_DEPTH = 8  # of shells within shells, and functions
 
+_PICKS = re.compile(r"\bcase\s|\bgrep -q|(\[|\btest) [^]\n]{1,200} (==?|!=|=~) ")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 # Each runs the rest of its line. The values are its options that take a value.
 _WRAPPERS = {
@@ -42,6 +42,17 @@ class Call(NamedTuple):
     cwd: Path | None  # None once a `cd` has gone somewhere unknown
     changed: dict[str, str]  # the variables that the command line sets for it. An unset one is empty.
     stdin: str = ""
+    written: Mapping[Path, Callable[[], str]] = {}  # by earlier parts of the line. What is not known is empty.
+
+    def content_of(self, typed: str) -> str:
+        file = joined(self.cwd, typed)
+        return (
+            self.stdin
+            if typed == "-"
+            else self.written[file]()
+            if file and file in self.written
+            else printed.content_of(file)
+        )
 
     @property
     def program(self) -> str:
@@ -58,6 +69,7 @@ class _Shell:
     exported: dict[str, str] = field(default_factory=dict)
     functions: dict[str, Node] = field(default_factory=dict)
     earlier: list[Path | None] = field(default_factory=list)
+    traps: list[str] = field(default_factory=list)
     depth: int = 0
     cd_worked: bool | None = None  # if the last command was a `cd`, and that is known
 
@@ -86,12 +98,16 @@ class _Reader:
         self._may_have_made_directories = False
         self._env = env
         self._steps = 0
+        self._written: dict[Path, Callable[[], str]] = {}
 
     def script(self, text: str, shell: _Shell) -> Iterator[Call]:
         if shell.depth < MAX_DEPTH:
             # A part that is not known stays so, as an unset variable.
             content = os.fsencode(re.sub(r"(?<![\\\w])\\ ", ESCAPED_SPACE, text).replace(UNKNOWN, "${_unknown_}"))
+            shell.traps = []
             yield from self._walk(Parser(_language()).parse(content).root_node, shell)
+            for trap in list(shell.traps):
+                yield from self.script(trap, replace(shell.child(), depth=shell.depth + 1))
 
     def _walk(self, node: Node, shell: _Shell, stdin: str = "") -> Iterator[Call]:
         self._steps += 1
@@ -158,15 +174,21 @@ class _Reader:
             yield from found
             if holds_list and shell.cd_worked is False:
                 return
-            piped = "\n".join(self._output(found[-1:]) or ()) if part != node.named_children[-1] else ""
+            piped = self._text_of(found[-1:]) if part != node.named_children[-1] else ""
         shell.cd_worked = None
 
     def _output(self, found: list[Call]) -> list[str] | None:
         """The lines that a program, or a pipeline of them, prints."""
         if not found or not all(call.stdin for call in found[1:]):
             return None
-        lines = printed.lines_of(found[-1].words, found[-1].stdin)
-        return self._lister(found[-1]) if lines is None else lines
+        call = found[-1]
+        if call.program == "cat" and call.words[1:]:
+            return "\n".join(map(call.content_of, call.words[1:])).splitlines() or None
+        lines = printed.lines_of(call.words, call.stdin)
+        return self._lister(call) if lines is None else lines
+
+    def _text_of(self, found: list[Call]) -> str:
+        return "\n".join(self._output(found) or ())
 
     def _branches(self, node: Node, shell: _Shell) -> Iterator[Call]:
         before = shell.cwd
@@ -177,9 +199,14 @@ class _Reader:
 
     def _while(self, node: Node, shell: _Shell, stdin: str) -> Iterator[Call]:
         reading = re.match(r"while\s+(?:IFS=\S*\s+)?read\s+(?:-r\s+|-r?d\s*''\s+)*(\w+)\s*[;\n]", source(node))
-        for line in (stdin.splitlines()[:MAX_LINES] if reading else ()) or [UNKNOWN]:
+        for line in self._followed(stdin.splitlines() if reading else [], node):
             shell.variables |= {reading[1]: line} if reading else {}
             yield from self._children(node, shell)
+
+    def _followed(self, items: list[str], body: Node) -> Iterator[str]:
+        """A loop that picks among its items, by tests that are not followed, runs on unknown ones."""
+        is_known = items and not _PICKS.search(source(body))
+        return itertools.takewhile(lambda _: self._steps < MAX_STEPS // 2, items) if is_known else iter([UNKNOWN])
 
     def _loop(self, node: Node, shell: _Shell) -> Iterator[Call]:
         name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
@@ -187,7 +214,7 @@ class _Reader:
         for word in node.children_by_field_name("value"):
             yield from self._walk(word, shell)
             items += values(word, shell.variables, shell.cwd)
-        for item in items or [UNKNOWN]:
+        for item in self._followed(items, body or node):
             if name and body:
                 shell.variables[source(name)] = item
                 yield from self._walk(body, shell)
@@ -198,7 +225,8 @@ class _Reader:
             value = part.child_by_field_name("value")
             if value and value.type == "array":
                 items = (word for item in value.named_children for word in values(item, shell.variables, shell.cwd))
-                shell.variables[f"{name}[@]"] = BETWEEN_ITEMS.join(items)
+                earlier = shell.variables.get(f"{name}[@]") if source(part).startswith(f"{name}+=") else None
+                shell.variables[f"{name}[@]"] = BETWEEN_ITEMS.join(filter(None, [earlier, *items]))
             if part.type == "variable_assignment" or node.type == "unset_command":
                 shell.variables[name] = one_value(value, shell.variables, shell.cwd)
             if is_export or name in self._env or name in shell.exported or node.type == "unset_command":
@@ -212,23 +240,31 @@ class _Reader:
             yield from self._list(earlier, shell)
             if (operator.type, shell.cd_worked) in (("&&", False), ("||", True)):
                 return
-        stdin, later, stray = "", [], list[str]()
+        stdin, later, stray, targets = "", [], list[str](), []
         for redirect in node.children_by_field_name("redirect"):
             for part in redirect.named_children if redirect.type == "heredoc_redirect" else [redirect]:
                 if part.type == "heredoc_body":
                     stdin = source(part)
                     yield from self._substitutions(part, shell)
                 elif part.type == "file_redirect":
-                    for call in self._redirect(part, shell, stray):
-                        stdin = printed.content_of(joined(call.cwd, call.words[1])) if call.words[0] == "<" else stdin
-                        yield call
+                    found = list(self._redirect(part, shell, stray))
+                    yield from found
+                    if found and found[-1].words[0] == ">":
+                        targets.append(joined(shell.cwd, found[-1].words[1]))
+                    elif found and source(part).startswith("<"):
+                        file = found[-1]._replace(written=self._written).content_of(found[-1].words[1])
+                        stdin = self._text_of(found[:-1]) if found[1:] else file
                 elif part.type in ("word", "string", "raw_string", "concatenation"):
                     stray += values(part, shell.variables, shell.cwd)
                 elif not part.type.startswith("heredoc_"):
                     later.append(part)  # what follows `<<END` on its line
         if body:
             is_simple = body.type == "command"
-            yield from self._command(body, shell, stdin, stray) if is_simple else self._walk(body, shell, stdin)
+            found = list(self._command(body, shell, stdin, stray) if is_simple else self._walk(body, shell, stdin))
+            yield from found
+            if files := list(filter(None, targets)):
+                # Only a later command can read it, so git is not asked what it would print until one does.
+                self._written = self._written | dict.fromkeys(files, cache(partial(self._text_of, found)))
         for part in later:
             piped = part.named_children[0] if part.type == "pipeline" else part
             yield from self._walk(piped, shell, stdin if part.type == "pipeline" else "")
@@ -274,9 +310,10 @@ class _Reader:
             yield from self._walk(shell.functions[program], inner)
         elif program in ("cd", "pushd", "popd"):
             _change_directory(shell, program, options.parse(arguments).all_operands, self._may_have_made_directories)
-        elif program in ("eval", "trap"):
-            text = " ".join(arguments if program == "eval" else arguments[:1])
-            yield from self.script(text, replace(shell.child(), depth=shell.depth + 1))
+        elif program == "trap":
+            shell.traps += arguments[:1]
+        elif program == "eval":
+            yield from self.script(" ".join(arguments), replace(shell.child(), depth=shell.depth + 1))
         elif program in _SHELLS and (script := _inline_script(call)):
             variables = shell.variables | call.changed | _positional(script[2:])
             yield from self.script(script[0], _Shell(call.cwd, variables, call.changed, depth=shell.depth + 1))
@@ -288,7 +325,7 @@ class _Reader:
             )
         else:
             self._may_have_made_directories |= program not in ("true", "echo", "pwd", "ls")
-            yield call
+            yield call._replace(written=self._written)
 
 
 def _inline_script(call: Call) -> list[str]:
