@@ -229,3 +229,11 @@ def test_a_stash_is_not_carried(repo, take):
     repo.web("echo b >> web/cart.js; git stash -q")
     before, done = repo.api.rev(), repo.api.run(take)
     assert "[foreign]" in done.said and repo.api.rev() == before
+
+
+def test_a_neighbours_idle_pull_does_not_take_over_my_squash(repo):
+    upstream(repo, "side", "echo x >> README.md")
+    repo.api("git merge -q --squash side; sleep 0.05")
+    repo.web("git pull -q . main")
+    repo.api("git commit -qm squash")
+    assert repo.api.classes() == {"README.md": "carried"}

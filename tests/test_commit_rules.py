@@ -226,3 +226,10 @@ def test_an_unedited_template_still_aborts(repo):
 
 def test_a_sign_off_alone_is_still_no_message(repo):
     repo.api.says("echo a >> api/users.py; GIT_EDITOR=true git commit -as", 1, "empty commit message")
+
+
+def test_a_maintainers_sweep_does_not_take_an_edit_that_awaits_approval(repo):
+    repo.api.says("scopehooks claim api --shared web/cart.js; echo a >> web/cart.js; scopehooks commit -m x", 1)
+    repo.web("echo b >> web/theme.css; git add .")
+    repo.web.obey(repo.web.refused("git commit -m x", "[sweep]", "web/cart.js"), message="mine")
+    assert repo.web.changed() == {"web/theme.css"}

@@ -71,6 +71,12 @@ def test_no_stash_beside_a_neighbour(native, commit):
     assert edits_survive(native, f"echo a >> api/users.py; {commit}")
 
 
+def test_a_file_marked_to_be_added_does_not_upset_it(native):
+    native.web("echo new > web/new.js; git add -N web/new.js; git reset -q web/cart.js")
+    native.api("echo a >> api/users.py; git add api; echo precious >> api/users.py; git commit -m x")
+    assert native.read("api/users.py").endswith("precious\n") and " A web/new.js" in native.web("git status -s")
+
+
 def test_no_stash_behind_a_wrapper(managed):
     managed.person(f"{managed.manager} uninstall; echo '{managed.manager} run' > ../wrapper")
     managed.write(".git/hooks/pre-commit", "#!/bin/sh\nsh ../wrapper\n", executable=True)

@@ -187,3 +187,27 @@ def test_ways_of_calling(plain, path, source, user, use, edge):
 def test_code_as_people_write_it(path, source, old, new, changed, added):
     found = touched(path, source.encode(), source.replace(old, new).encode())
     assert found == (tuple(changed.split()), tuple(added.split()), None)
+
+
+def test_calls_between_a_workspaces_packages(plain):
+    files = {
+        "packages/core/src/index.ts": "export const api = { total() {} } as const;\n",
+        "packages/web/src/a.ts": "import { api } from '@acme/core';\nexport function show() { api.total(); }\n",
+        "crates/core/src/lib.rs": "pub fn total() {}\n",
+        "crates/cli/src/run.rs": "use acme_core::total;\nfn show() { total(); }\n",
+    }
+    graph = graph_for(plain, files)
+    assert graph.callers("packages/core/src/index.ts::api.total") == {"packages/web/src/a.ts::show": True}
+    assert graph.callers("crates/core/src/lib.rs::total") == {"crates/cli/src/run.rs::show": True}
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.py", b"class A:\n    f = 1  # old\n    g = 2\n"),
+        ("a.ts", b"class A {\n  f = 1; // old\n  g = 2;\n}\n"),
+        ("A.java", b"class A {\n  int f = 1; // old\n  int g = 2;\n}\n"),
+    ],
+)
+def test_a_trailing_comment_goes_with_its_field(path, code):
+    assert touched(path, code, code.replace(b"old", b"new")).changed == ("A.f",)

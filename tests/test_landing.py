@@ -110,3 +110,31 @@ def test_merges_are_as_git_makes_them(person):
     finish(person, "page", "docs/new.md", "echo x > docs/new.md")
     person("echo two >> README.md; git mv docs manual; git commit -qam move")
     assert outcomes(person, "notes page") == {"notes": "landed", "page": "conflicts"}
+
+
+def test_a_branch_that_is_being_rebased_is_not_moved(person):
+    there = finish(person, "one", "lib.py", "echo >> lib.py")
+    person("GIT_SEQUENCE_EDITOR='sed -i.bak s/^pick/edit/' git rebase -qi HEAD~")
+    assert outcomes(there, "one") == {"one": "blocked"}
+    person("git rebase --continue")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("git switch -qc own", "scopehooks release one"), ("true", "git switch -q --detach main")]
+)
+def test_a_task_lands_from_wherever_its_commits_are(person, before, after):
+    finish(person, "one", "lib.py", f"{before}; echo >> lib.py")(after)
+    assert outcomes(person, "one") == {"one": "landed"} and person.changed() == {"lib.py"}
+
+
+def test_the_check_gets_the_tasks_resources(person):
+    finish(person, "one", "lib.py --need db:partitioned", "echo >> lib.py")
+    person("scopehooks land one -- sh -c 'env | grep -q ^SCOPEHOOKS_RESOURCE_DB='")
+
+
+def test_overlap_sees_an_uncommitted_edit_to_a_shared_file(person):
+    finish(person, "one", "lib.py::first", "sed -i 's/return 1/return 3/' lib.py")
+    person.at(person.json("claim two user.py --shared lib.py --worktree")["worktree"])(
+        "sed -i 's/return 1/return 4/' lib.py"
+    )
+    assert overlaps(person)[0][0] == "direct"

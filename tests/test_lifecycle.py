@@ -221,3 +221,32 @@ def test_a_lost_resource_is_not_listed_as_held(guarded):
     guarded.person("scopehooks claim api api/ --need db:exclusive --ttl 0.1s; sleep 0.2; scopehooks clear db")
     guarded.person("scopehooks claim web web/ --need db:exclusive; scopehooks claim api --ttl 1h")
     assert "db:exclusive" not in guarded.api.says("scopehooks claim api api/", 0, "do not use it")
+
+
+def test_prune_keeps_a_secret_in_an_ignored_folder_but_not_a_packages(guarded):
+    guarded.settle(".gitignore", "secrets/\nnode_modules/\n")
+    there = guarded.person.at(guarded.person.json("claim api api/ --worktree")["worktree"])
+    there("mkdir -p secrets node_modules/x; echo K=1 | tee secrets/.env node_modules/x/.env; scopehooks release api")
+    guarded.person.says("scopehooks prune", 0, "secrets/.env")
+    there("rm -r secrets")
+    guarded.person("scopehooks prune")
+    assert not there.directory.exists()
+
+
+def test_prune_keeps_a_branch_that_is_only_being_looked_at(guarded):
+    there = guarded.person.at(guarded.person.json("claim api api/ --worktree")["worktree"])
+    tip = there.commit("api/users.py")
+    guarded.person("scopehooks release api; git switch -q --detach api; scopehooks prune")
+    assert guarded.person.rev("api") == tip
+
+
+def test_a_task_whose_worktree_was_deleted_by_hand(guarded):
+    there = guarded.person.at(guarded.person.json("claim api api/ --worktree")["worktree"])
+    there.commit("api/users.py")
+    guarded.person.says(f"rm -rf '{there.directory}'; scopehooks release api", 0, "api/users.py")
+    again = "scopehooks claim api api/ --worktree --resume"
+    done = guarded.person.run(again)
+    if done.returncode:
+        guarded.person.obey(done.said)
+        guarded.person(again)
+    assert there.changed() == {"api/users.py"}

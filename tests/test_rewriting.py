@@ -277,3 +277,10 @@ def test_a_refused_move_to_a_plumbing_commit_keeps_the_work_in_it(repo, move):
     repo.api("echo b >> web/cart.js; git add .")
     said = repo.api.run(f"git {move} $(git commit-tree -p HEAD -m x $(git write-tree))").said
     assert "[foreign]" in said and repo.api.rev() == before and repo.read("web/cart.js").endswith("b\n")
+
+
+def test_the_way_out_of_a_refused_rebase_that_applies_patches(repo):
+    repo.web.commit("web/cart.js")
+    tip = repo.api.commit("api/users.py")
+    repo.api.obey(repo.api.run("git rebase --apply --onto HEAD~2 HEAD~1").said)
+    assert (repo.api.rev(), repo.api("git status -sb")) == (tip, "## main\n")

@@ -142,3 +142,11 @@ def test_the_lease_lasts_as_long_as_the_check(guarded):
     guarded.person("scopehooks claim api api/ --ttl 0.3s")
     rival = f"sleep 0.5; cd '{guarded.root}' && ! SCOPEHOOKS_TASK= scopehooks claim rival api/"
     guarded.api(f'scopehooks verify -- sh -c "{rival}"')
+
+
+def test_emptying_a_linked_node_modules_leaves_the_real_one(repo):
+    repo.settle(".gitignore", "node_modules\n")
+    repo.settle(".scopehooks/config.yaml", "verify: {link: [node_modules]}\n")
+    repo.write("node_modules/left-pad/index.js", "real\n")
+    repo.api("scopehooks verify -- sh -c 'cat node_modules/left-pad/index.js && rm -rf node_modules/*'")
+    assert repo.read("node_modules/left-pad/index.js") == "real\n"

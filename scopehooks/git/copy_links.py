@@ -30,23 +30,19 @@ class Lender:
         return {"PYTHONPATH": os.pathsep.join(path)} if ahead else {}
 
     def _link(self, link: Path, target: Path) -> None:
-        if target.name == "node_modules" and self._holds_member(target):
+        if target.name == "node_modules" and target.is_dir():
             self._link_each(link, target)
         else:
             link.symlink_to(target, target_is_directory=target.is_dir())
 
     def _link_each(self, folder: Path, packages: Path) -> None:
-        """A workspace's own packages are links in `node_modules`, which must lead to the copy's."""
+        """So that `npm ci` empties only the copy's folder, and a workspace's own packages lead to the copy's."""
         folder.mkdir()
         for entry in packages.iterdir():
             if _is_group(entry):
                 self._link_each(folder / entry.name, entry)
             else:
                 (folder / entry.name).symlink_to(self._member(entry) or entry, target_is_directory=entry.is_dir())
-
-    def _holds_member(self, packages: Path) -> bool:
-        entries = packages.iterdir() if packages.is_dir() else ()
-        return any(self._holds_member(entry) if _is_group(entry) else self._member(entry) for entry in entries)
 
     def _member(self, entry: Path) -> Path | None:
         return self._in_copy(entry) if entry.is_symlink() else None

@@ -2,7 +2,9 @@
 
 import json
 import os
+import posixpath
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from scopehooks.git import worktree
@@ -12,6 +14,9 @@ from scopehooks.model.secrets import is_secret
 
 INCLUDE_FILE = ".worktreeinclude"
 _AS_COPIED = "scopehooks-included"  # in the worktree's git directory
+_SEARCHED_DEPTH = 3
+_INSTALLED = ("node_modules", "vendor", "Pods")
+_MADE_BY_A_TOOL = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
 
 
 def is_branch_name(checkout: Checkout, name: str) -> bool:
@@ -30,7 +35,9 @@ def add(checkout: Checkout, folder: Path, branch: str, is_new: bool) -> Checkout
     arguments = ("-b", branch, str(folder), "HEAD") if is_new else (str(folder), branch)
     done = checkout.as_user("worktree", "add", "--quiet", *arguments, capture=True)
     if done.returncode:
-        raise GitFailed("could not make the worktree", *os.fsdecode(done.stderr).splitlines())
+        said = os.fsdecode(done.stderr)
+        mend = ("git", "worktree", "prune") if "'prune'" in said else ()  # its folder was deleted by hand
+        raise GitFailed("could not make the worktree", *said.splitlines(), next_command=mend)
     made, paths = locate(folder, checkout.env), _included(checkout, checkout)
     for path in paths:
         if not os.path.lexists(folder / path):
@@ -44,13 +51,24 @@ def own_settings(checkout: Checkout, main: Checkout) -> list[str]:
     """Included files and ignored secrets that are neither as they were copied nor as the main checkout has them."""
     copied = json.loads(checkout.state_file(_AS_COPIED) or "{}")
     ignored = checkout.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").split("\0")
-    secrets = (p for p in ignored if (checkout.root / p).is_file() and is_secret(p, (checkout.root / p).read_bytes))
+    files = (file for path in filter(None, ignored) for file in _near_the_top(checkout.root, path, _SEARCHED_DEPTH))
+    secrets = (p for p in files if (checkout.root / p).is_file() and is_secret(p, (checkout.root / p).read_bytes))
     paths = {*copied, *secrets, *_included(checkout, checkout), *_included(checkout, main)}
     return sorted(
         path
         for path in paths
         if _fingerprint(checkout.root / path) not in (None, copied.get(path), _fingerprint(main.root / path))
     )
+
+
+def _near_the_top(root: Path, path: str, depth: int) -> Iterator[str]:
+    """Without installed packages and caches, which come with test keys of their own."""
+    found = root / path
+    if found.is_symlink() or not found.is_dir():
+        yield path
+    elif depth and found.name not in _INSTALLED and not any((found / mark).exists() for mark in _MADE_BY_A_TOOL):
+        for name in os.listdir(found):
+            yield from _near_the_top(root, posixpath.join(path, name), depth - 1)
 
 
 def _included(checkout: Checkout, listed_in: Checkout) -> list[str]:

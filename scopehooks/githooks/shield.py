@@ -5,10 +5,11 @@ import re
 from scopehooks.git import worktree
 from scopehooks.git.checkout import nul_joined
 from scopehooks.guard import acting, judging
+from scopehooks.guard.copying import read_file
 from scopehooks.guard.workspace import Workspace
 
 # lint-staged overlooks a config file that is hidden, and then silently checks nothing.
-_LINT_STAGED_CONFIG = re.compile(r"(^|/)(package\.(json|ya?ml)|\.lintstagedrc[^/]*|lint-staged\.config\.[^/]*)$")
+_LINT_STAGED_CONFIG = re.compile(r"(^|/)(package\.ya?ml|\.lintstagedrc[^/]*|lint-staged\.config\.[^/]*)$")
 
 
 def is_alone(workspace: Workspace, list_file: str | None = None) -> bool:
@@ -30,6 +31,13 @@ def is_alone(workspace: Workspace, list_file: str | None = None) -> bool:
         return True
     if list_file:
         tracked = worktree.tracked_paths(judging.index_in_use(workspace))
-        hidden = (path for path in tracked if not is_own(path) and not _LINT_STAGED_CONFIG.search(path))
+        hidden = (path for path in tracked if not is_own(path) and not _is_lint_staged_config(workspace, path))
         (workspace.invocation.cwd / list_file).write_bytes(nul_joined(hidden))
     return False
+
+
+def _is_lint_staged_config(workspace: Workspace, path: str) -> bool:
+    if not path.endswith("package.json"):
+        return bool(_LINT_STAGED_CONFIG.search(path))
+    found = read_file(workspace.checkout.root / path)
+    return bool(found and re.search(rb'"lint-staged"\s*:\s*\{', found[1]))

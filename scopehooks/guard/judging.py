@@ -74,9 +74,7 @@ def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
         if proposal.from_checkout:
             takes_all = partial(_takes_everything, checkout, proposal.changes)
             ignored = partial(worktree.ignored, checkout)
-            findings = (
-                commits.judge_sweep(actor, authored, findings, hazards, board.config, takes_all, ignored) + findings
-            )
+            findings = commits.judge_sweep(actor, authored, findings, hazards, board, takes_all, ignored) + findings
     if not actor.is_person:
         if proposal.from_checkout:
             findings += place.judge(workspace, scene._replace(actor=actor), proposal.operation, bool(authored))

@@ -14,6 +14,7 @@ from scopehooks.model.actor import IDENTITY_VARIABLES
 from scopehooks.model.change import Commit
 from scopehooks.model.errors import CannotCheck
 from scopehooks.model.notice import Topic
+from scopehooks.model.refusal import Refusal
 
 
 class Move(NamedTuple):
@@ -79,7 +80,12 @@ def _judge_dropped(workspace: Workspace, scene: Scene, move: Move, old: str, los
     actor, command = scene.actor, workspace.caller.name
     findings = rewriting.judge_dropped(workspace, scene, move.ref, old, move.tip.id, lost)
     action = command if command in ("reset", "rebase") else "branch move"
-    enforce(workspace, scene, action, Judgement(actor, findings), "rebase" if command == "rebase" else None)
+    try:
+        enforce(workspace, scene, action, Judgement(actor, findings), "rebase" if command == "rebase" else None)
+    except Refusal as refusal:
+        if refusal.way_back and move.ref != "HEAD":  # `rebase --apply` may not have written the name down
+            refusal.way_back = refusal.way_back._replace(start=move.ref.removeprefix("refs/heads/"))
+        raise
     if findings and actor.override:
         workspace.tell(Topic.OVERRIDDEN, actor.override)
     facts = {"actor": actor.kind, "task": actor.name, "override": actor.override if findings else None}

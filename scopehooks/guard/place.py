@@ -53,8 +53,10 @@ def judge_paused(workspace: Workspace, scene: Scene, operation: Operation) -> li
 
 def without_their_squash(workspace: Workspace, scene: Scene, operation: Operation) -> Operation:
     """Git has no record of a squash being given up, so another's stops no one. It only excuses nothing."""
-    is_theirs = operation.squashing and rules.judge_paused(scene.actor, "squash", _who(workspace, scene, MERGER))
-    return Operation() if is_theirs else operation
+    if not operation.squashing or not rules.judge_paused(scene.actor, "squash", _who(workspace, scene, MERGER)):
+        return operation
+    signed, squashed = ((workspace.checkout.git_dir / name).stat().st_mtime_ns for name in (MERGER, "SQUASH_MSG"))
+    return operation if signed > squashed else Operation()  # a later pull signs too, even one that does nothing
 
 
 def sign(workspace: Workspace, *names: str) -> None:

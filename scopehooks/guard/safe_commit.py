@@ -67,7 +67,7 @@ def tree_of_own_changes(workspace: Workspace, scene: Scene) -> tuple[Actor, str]
     """What `commit` would commit now, and as whom."""
     checkout = workspace.checkout
     operation = place.without_their_squash(workspace, scene, current(checkout))
-    _require_resolved(checkout, operation)
+    _require_resolved(checkout)
     chosen = selection.select(workspace, scene, [])
     with index.private_index(checkout, f"scopehooks-verify.{os.getpid()}") as private:
         _fill(workspace, scene._replace(actor=chosen.actor), private, operation, chosen)
@@ -89,7 +89,7 @@ def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[st
     if message is None and not is_carrying:
         raise BadInput("a commit needs a message", next_command=(SELF, "commit", "-m", "<message>"))
     enforce(workspace, scene, "commit", Judgement(scene.actor, place.judge_paused(workspace, scene, operation)))
-    _require_resolved(checkout, operation)
+    _require_resolved(checkout)
     only_carried = is_carrying and not requested and bool(commits.judge_identity(scene.actor))
     chosen = Selection(scene.actor, [], set()) if only_carried else selection.select(workspace, scene, requested)
     scene = scene._replace(actor=chosen.actor)
@@ -220,10 +220,11 @@ def _conclude(
     return Landed(made, scene.actor.name, changes)
 
 
-def _require_resolved(checkout: Checkout, operation: Operation) -> None:
+def _require_resolved(checkout: Checkout) -> None:
     if unmerged := worktree.unmerged_paths(checkout):
+        paused = current(checkout).name or "stash pop"
         raise Declined(
-            f"a {operation.name or 'stash pop'} is in progress in this checkout, and some files are still in conflict",
+            f"a {paused} is in progress in this checkout, and some files are still in conflict",
             *unmerged[:20],
             "If you did not start it, leave those files alone, and commit once it is over.",
             "If you did, resolve each, mark it with `git add`, and commit again.",

@@ -100,10 +100,8 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
     if actor.task and (waiting := {path: blobs[path] for path, rule in left.items() if rule == Rule.SHARED_UNAPPROVED}):
         with workspace.store.editing() as claims:
             claims.tasks.get(actor.task.name, actor.task).offered |= waiting
-    # Content that another task has tried to commit, or had approved, is that task's edit and not the maintainer's.
-    for other in (task for task in board.tasks.values() if task is not actor.task):
-        lent = [c for c in changes if rules.is_approved(other, c) or (c.path, c.blob) in other.offered.items()]
-        left |= {change.path: f"task {other.name}'s edit; name the file if it is yours" for change in lent}
+    for lent in rules.lent_by_others(actor, changes, board):
+        left[lent.path or ""] = f"task {lent.owner}'s edit; name the file if it is yours"
     plain = {
         (f.path, f.rule) for f in findings if f.rule in (Rule.FOREIGN, Rule.OUT_OF_SCOPE) and not f.is_about_a_part
     }
@@ -120,7 +118,7 @@ def _moved_out(workspace: Workspace, taken: list[DirtyFile], named: set[str]) ->
     arrived = {c.blob: c.path for c in staged if not c.old and c.path not in paths and c.blob != EMPTY_BLOB}
     kept = {change.blob for change in staged if change.path in paths}
     return {
-        change.path: f"moved to {arrived[change.old.blob]}, which is not yours"
+        change.path: f"moved to {arrived[change.old.blob]}, which is not yours; name the file to delete it"
         for change in staged
         if change.path in removed and change.old and change.old.blob in arrived.keys() - kept
     }

@@ -50,6 +50,8 @@ def _why_keep(workspace: Workspace, claims: Claims, checkout: Checkout, checkout
     if worktree.dirty_paths(checkout) or worktree.hidden_edits(checkout):
         return "it has uncommitted work"
     main = next((other for other in checkouts if other.id == MAIN), here)
+    if not main.branch():
+        return "the main checkout is on no branch to compare it with"
     tip, targets = checkout.resolve("HEAD"), [t for t in map(main.resolve, ("HEAD", "@{upstream}")) if t]
     if tip and not any(_is_merged(workspace, tip, target) for target in targets):
         return "it has unmerged commits"

@@ -69,6 +69,8 @@ def _parked(workspace: Workspace, task: Task, places: list[Checkout]) -> Iterato
 
 def _committed(workspace: Workspace, task: Task, places: list[Checkout]) -> Iterator[HandedFile]:
     tips = [checkout.resolve("HEAD") for checkout in places or [workspace.checkout]]
+    if not places:  # its worktree was deleted
+        tips += [workspace.checkout.resolve(f"refs/heads/{branch}") for branch in task.branches.values()]
     limit = f"--max-count={MAX_COMMITS}"
     commits = dict.fromkeys(
         c for tip in tips if tip for c in history.between(workspace.checkout, tip, [task.base], limit)

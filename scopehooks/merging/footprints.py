@@ -8,6 +8,7 @@ from typing import NamedTuple
 from scopehooks.git import history, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import blob_id
+from scopehooks.guard import companions
 from scopehooks.guard.copying import read_file
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
@@ -124,9 +125,12 @@ class Atlas:
                 yield from objects.changes(objects.commit(commit).parent, commit)
 
     def _not_committed(self, checkout: Checkout, claims: Claims, task: Task) -> Iterator[Change]:
-        tip, board = checkout.resolve("HEAD"), Board(claims.tasks.values(), checkout.id)
-        for path in worktree.dirty_paths(checkout, patterns.roots(task.declaration.write)):
-            if board.owner(path) is task:
+        config, write = self._workspace.plans.config_or_default(), task.declaration.write
+        tip, board = checkout.resolve("HEAD"), Board(claims.tasks.values(), checkout.id).under(config)
+        is_alone = checkout.id == task.worktree and board.at_work() == [task]
+        places = None if is_alone else patterns.roots([*write, *companions.outputs(config, write)])
+        for path in worktree.dirty_paths(checkout, places):
+            if board.owner(path) is task or (is_alone and not board.is_pre_existing(task, path)):
                 new = None
                 if found := read_file(checkout.root / path):
                     new = Entry(found[0], blob_id(found[1]))

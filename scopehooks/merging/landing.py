@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from scopehooks.git import committing, history, merge, worktree
-from scopehooks.git.operation import Operation, current
+from scopehooks.git.operation import Operation, current, way_back
 from scopehooks.guard import acting, leases, recording, safe_commit
 from scopehooks.guard.judging import Judgement, Proposal
 from scopehooks.guard.workspace import Workspace
@@ -26,7 +26,8 @@ def target_branch(workspace: Workspace, names: Sequence[str], onto: str | None) 
     here = workspace.checkout
     bound = [task for task in workspace.store.read().tasks.values() if task.worktree == here.id and task.name in names]
     ref = f"refs/heads/{onto}" if onto else bound[0].base_branch if bound else here.branch()
-    if not ref or not here.resolve(ref) or (bound and ref == here.branch()):
+    is_inside = bound or here.state_file(acting.BOUND_MARKER) in names
+    if not ref or not here.resolve(ref) or (is_inside and ref == here.branch()):
         raise BadInput(f"there is no branch {onto}" if onto else "name the branch to land on, with --onto")
     return ref
 
@@ -103,7 +104,8 @@ def _land_one(workspace: Workspace, landing: Landing, ref: str, command: list[st
             log = database.directory(checkout.common_dir) / "land.log"
             with verifying.copy_for(workspace, "land") as copy, log.open("wb") as output:
                 copy.bring_up(result, tree)
-                passed = verifying.run_in(workspace, copy.folder, None, command, output.fileno())
+                task = workspace.store.read().tasks.get(landing.task)
+                passed = verifying.run_in(workspace, copy.folder, task, command, output.fileno())
             verifying.keep_evidence(workspace, command, passed, tree, merged=True, commit=result)
             if not passed:
                 return landing._replace(outcome="failed", log=str(log), last_words=_last_words(log))
@@ -124,6 +126,9 @@ def _last_words(log: Path) -> tuple[str, ...]:
 
 def _advance(workspace: Workspace, ref: str, target: str, result: str) -> tuple[str, ...]:
     """Why git would not. If the branch moved meanwhile nothing happens, as the check no longer holds."""
+    for checkout in workspace.checkout.siblings():
+        if current(checkout).name == "rebase" and f"refs/heads/{way_back(checkout).start}" == ref:
+            return (f"The branch is being rebased in {checkout.root}.",)
     holder = next(iter(workspace.checkout.siblings(on_branch=ref)), workspace.checkout)
     with safe_commit.turn_in(holder):
         refusal = merge.advance(workspace.checkout, ref, target, result) if _tip(workspace, ref) == target else None
@@ -151,18 +156,19 @@ def _tip(workspace: Workspace, ref: str) -> str:
 
 
 def _tip_of_task(workspace: Workspace, name: str, target: str) -> str:
-    """The commit that its worktree is on or, once it is released, the branch of its name."""
-    claims = workspace.store.read()
+    """The commit that its worktree is on or, where that has nothing to land, the branch that it worked on."""
+    claims, here = workspace.store.read(), workspace.checkout
     task = claims.tasks.get(name)
     if task and any(paths for _, paths in leases.uncommitted_work(workspace, claims, task)):
         workspace.tell(Topic.NOT_LANDED, name)
-    for checkout in workspace.checkout.siblings() if task and task.worktree else ():
-        if task and checkout.id == task.worktree and (tip := checkout.resolve("HEAD")):
-            if current(checkout).name == "rebase":
-                raise Declined(f"task {name} is in the middle of a rebase")
-            return tip
-    branches = [f"refs/heads/{branch}" for branch in (*(task.branches.values() if task else ()), name)]
-    if tip := next(filter(None, (workspace.checkout.resolve(ref) for ref in branches if ref != target)), None):
+    own = [c for c in here.siblings() if (c.id == task.worktree if task else c.state_file(acting.BOUND_MARKER) == name)]
+    if any(current(checkout).name == "rebase" for checkout in own):
+        raise Declined(f"task {name} is in the middle of a rebase")
+    branches = [f"refs/heads/{branch}" for branch in (task.branches.values() if task else ())]
+    found = [*(checkout.resolve("HEAD") for checkout in own), *(here.resolve(ref) for ref in branches if ref != target)]
+    if tips := list(filter(None, found)):
+        return next((tip for tip in tips if not history.is_ancestor(here, tip, target)), tips[0])
+    if f"refs/heads/{name}" != target and (tip := here.resolve(f"refs/heads/{name}")):
         return tip
     if task:
         return _tip(workspace, target)  # it commits on that very branch

@@ -196,6 +196,9 @@ def _for_person(refusal: Refusal, reader: Reader) -> Iterator[str]:
     if owners:
         name = owners[0] if len(owners) == 1 else "<task>"
         yield f"If task {listed(owners)} is you, put {TASK_VARIABLE}={name} in front of the command."
+    in_doubt = {path for task in refusal.tasks.values() for path in task.in_doubt.get(refusal.checkout, ())}
+    if any(finding.path in in_doubt for finding in refusal.findings):
+        yield "If a change that was made after the lease ran out is yours, name its file: `git commit -- <file>`."
     if lapsed := [name for name in owners if name in refusal.tasks and refusal.tasks[name].lapsed]:
         yield f"If that agent is gone for good: `{reader.shell((SELF, 'release', lapsed[0], '--abandon'))}`."
     if any(finding.rule == Rule.PROTECTED for finding in refusal.findings):

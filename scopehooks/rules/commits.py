@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from scopehooks.model import trailer
 from scopehooks.model.actor import Actor
 from scopehooks.model.change import Change
-from scopehooks.model.config import Config
 from scopehooks.model.finding import Finding, Rule, Why
-from scopehooks.rules.paths import Hazards
+from scopehooks.rules.ownership import Board
+from scopehooks.rules.paths import Hazards, lent_by_others
 
 _NOT_YOURS = (
     Rule.PROTECTED,
@@ -39,7 +39,7 @@ def judge_sweep(
     changes: Sequence[Change],
     findings: Sequence[Finding],
     hazards: Hazards,
-    config: Config,
+    board: Board,
     takes_everything: Callable[[], bool],
     ignored: Callable[[Collection[str]], Collection[str]],
 ) -> list[Finding]:
@@ -50,7 +50,10 @@ def judge_sweep(
         added = [change.path for change in changes if not change.old and change.path in hazards]
         forced = ignored(added) if added else ()  # an ignored file takes `git add -f`, which is no accident
         swept_in = [Finding(Rule.PROTECTED, path, why=hazards[path]) for path in added if path not in forced]
+    if several:
+        refused, here = {finding.path for finding in findings}, {task.name for task in board.at_work()}
+        swept_in += [f for f in lent_by_others(actor, changes, board) if f.owner in here and f.path not in refused]
     wrong = swept_in or any(f.rule in _NOT_YOURS and not f.is_about_a_part for f in findings)
-    if (wrong or (several and config.sweep == "always")) and takes_everything():
+    if (wrong or (several and board.config.sweep == "always")) and takes_everything():
         return [Finding(Rule.SWEEP, why=None if wrong else Why.CONFIG), *swept_in]
     return []

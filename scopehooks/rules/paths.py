@@ -80,6 +80,17 @@ def is_approved(task: Task, change: Change) -> bool:
     return change.path in task.approvals and task.approvals[change.path]["blob"] == change.blob
 
 
+def lent_by_others(actor: Actor, changes: Sequence[Change], board: Board) -> list[Finding]:
+    """Shared content that another task has tried to commit, or had approved, is its edit and not the maintainer's."""
+    others = (t for t in board.tasks.values() if (t.approvals or t.offered) and not actor.holds(t.name))
+    return [
+        Finding(Rule.FOREIGN, change.path, other.name)
+        for other in others
+        for change in changes
+        if is_approved(other, change) or (change.path, change.blob) in other.offered.items()
+    ]
+
+
 def best_fit(actor: Actor, changes: Sequence[Change], board: Board, hazards: Hazards) -> Actor:
     """A session may hold several tasks. A commit must fit wholly inside one, so it is judged as the nearest."""
     if len(actor.tasks) < 2 or not changes:

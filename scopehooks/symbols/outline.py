@@ -65,6 +65,8 @@ def _name(captures: Captures, kind: str) -> str:
 def _is_in_named_object(member: "Node") -> bool:
     """One that is declared or exported at the top of the file, and not, say, an argument."""
     holder = member.parent and member.parent.parent
+    if holder and holder.type in ("as_expression", "satisfies_expression"):
+        holder = holder.parent
     if not holder or holder.type == "export_statement":
         return bool(holder)
     if holder.type == "assignment_expression":
@@ -74,7 +76,7 @@ def _is_in_named_object(member: "Node") -> bool:
 
 
 def _extent(node: "Node") -> tuple[int, int]:
-    """With its decorators, `export`, and the comments directly above it."""
+    """With its decorators, `export`, and the comments directly above or beside it."""
     while (parent := node.parent) and parent.type in _WRAPPERS and _is_only_one(node, parent):
         node = parent
     first = node
@@ -83,7 +85,17 @@ def _extent(node: "Node") -> tuple[int, int]:
         if earlier and earlier.end_point.row == before.start_point.row and earlier.type not in (*_LEADS_IN, "{"):
             break  # it trails the line before
         first = before
-    return first.start_byte, node.end_byte
+    return first.start_byte, (_trailing_comment(node) or node).end_byte
+
+
+def _trailing_comment(node: "Node") -> "Node | None":
+    """Of a definition that fits on one line."""
+    if node.start_point.row != node.end_point.row:
+        return None
+    if node.parent and node.parent.type == "expression_statement":
+        node = node.parent
+    after = node.next_named_sibling
+    return after if after and "comment" in after.type and after.start_point.row == node.end_point.row else None
 
 
 def _is_only_one(node: "Node", parent: "Node") -> bool:

@@ -179,7 +179,7 @@ class Resolver:
             found = [
                 path
                 for path in self._by_last_name.get(ending.rstrip("/").rpartition("/")[2], ())
-                if path.endswith(ending)
+                if f"/{path}".endswith(ending)
             ]
             # Inside a Python package, a bare name is the standard library's and not a neighbour's.
             found = [path for path in found if f"{path.removesuffix(ending)}/__init__.py" not in self._files]

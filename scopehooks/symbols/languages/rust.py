@@ -69,7 +69,8 @@ def candidates(module: str, importer: str) -> Iterator[str]:
     if first not in ("crate", "self", "..", "std", "core", "alloc"):
         # A crate by its name: one of the workspace, or the library beside a binary, test or example.
         names = dict.fromkeys((first, first.replace("_", "-")))
-        stems += [posixpath.join(top, name, "src", *rest) for top in ("", "**") for name in names]
+        stems += [posixpath.join("**", name, "src", *rest) for name in names]
+        stems.append(posixpath.join("**/crates", first.partition("_")[2] or first, "src", *rest))  # with no prefix
         if user := re.match(r"(|.*/)(src/main\.rs|src/bin/|tests/|examples/|benches/)", importer):
             stems.append(posixpath.join(user[1], "src", *rest))
     yield from (posixpath.normpath(stem + end) for stem in stems for end in (".rs", "/mod.rs", "/lib.rs", "/main.rs"))

@@ -21,6 +21,7 @@ GAPS = {
     rb"[\w)](?P<gap><(?:[^`<>]|=>|<[^`<>]{0,200}>){1,500}>)`": b" ",  # styled.div<Props>`...`
 }
 
+_WORKSPACES = ("packages", "libs")
 _SHARED = """
 [(function_declaration name: (_) @name) (generator_function_declaration name: (_) @name)] @function
 (class_body (method_definition name: (_) @name) @function)
@@ -52,6 +53,8 @@ _SHARED = """
 _TYPED = """
 [(abstract_class_declaration name: (_) @name) (interface_declaration name: (_) @name) (internal_module name: (_) @name)] @class
 [(type_alias_declaration name: (_) @name) (enum_declaration name: (_) @name)] @variable
+(program [(_ (variable_declarator name: (identifier) @name value: [(as_expression . (object)) (satisfies_expression . (object))]) @class)
+          (export_statement (_ (variable_declarator name: (identifier) @name value: [(as_expression . (object)) (satisfies_expression . (object))]) @class))])
 (function_signature name: (_) @name) @function
 (class_body [(method_signature name: (_) @name) (abstract_method_signature name: (_) @name)] @function)
 (interface_body (method_signature name: (_) @name) @function)
@@ -113,14 +116,14 @@ def imports(node: "Node") -> Iterator[Import]:
 
 def candidates(module: str, importer: str) -> Iterator[str]:
     if module.startswith("."):
-        stem = posixpath.normpath(posixpath.join(posixpath.dirname(importer), module))
-    elif "/" in module:
-        stem = "**/" + module.removeprefix("@/").removeprefix("~/")  # a path alias, most likely
-    else:
-        return
-    stem = re.sub(r"\.[cm]?[jt]sx?$", "", stem)
+        stems = [posixpath.normpath(posixpath.join(posixpath.dirname(importer), module))]
+    else:  # a path alias, or a package of the workspace in a folder of its name
+        stems = ["**/" + module.removeprefix("@/").removeprefix("~/")] if "/" in module else []
+        package, *inside = re.sub(r"^@[^/]+/", "", module).split("/")
+        stems += ["/".join(("**", top, package, *src, *inside)) for top in _WORKSPACES for src in (["src"], [])]
     yield from (
         f"{base}.{kind}"
+        for stem in (re.sub(r"\.[cm]?[jt]sx?$", "", stem) for stem in stems)
         for base in (stem, f"{stem}/index")
         for kind in ("ts", "tsx", "js", "jsx", "mts", "mjs", "cjs", "d.ts")
     )
