@@ -227,6 +227,7 @@ def test_a_merge_with_no_manifest(plain):
         ("echo 'URL=redis://:s3cr-et!@db' > .env.production", ("protected", ".env.production")),
         ("git checkout HEAD~2 -- web; subject='Document undocumented flags'", ("undoes-work", "web/cart.js")),
         ("rm docs/new.md; subject='Add a movie dropdown'", ("undoes-work", "docs/new.md")),
+        ("echo SECRET_KEY=c2VjcmV0cw== > .env", ("protected", ".env")),
         ("echo SKIP_CHECK=true > .env", None),
         ("echo VITE_PUBLIC_KEY=pk_12345 > .env.production; echo CACHE_KEY=v1 >> .env.production", None),
         ("echo TITLE=shop > .env.production", None),
@@ -253,11 +254,12 @@ def test_a_shallow_clone_says_so_and_raises_no_false_alarm(hub):
     assert ci.audit("") == [*CLEAN, ("unchecked", {("shallow", None)})]
 
 
-def test_a_partial_clone(hub):
+@pytest.mark.parametrize("left_out", ["blob:none", "tree:0"])
+def test_a_partial_clone(hub, left_out):
     hub.settle(".scopehooks/tasks/docs.yaml", "writeSet: [docs/]\n")
     hub.person(f"echo x >> README.md; {NO_HOOKS} commit -qam x -m 'Scope-Task: docs'; git push -q; scopehooks sync")
     hub.person(
-        'git -C ../hub config uploadpack.allowFilter true; git clone -qn --filter=blob:none "file://$PWD/../hub" ../ci'
+        f'git -C ../hub config uploadpack.allowFilter true; git clone -qn --filter={left_out} "file://$PWD/../hub" ../ci'
     )
     ci = hub.person.at("../ci")
     ci("scopehooks sync")
@@ -395,3 +397,17 @@ def test_an_unknown_second_task_does_not_hide_a_crossing(plain):
 def test_display_options_and_a_mistyped_task(history):
     assert len(history.person.audit("-4 --name-only")) == len(history.person.audit("--graph --boundary HEAD~3..")) == 4
     history.person.says("git log -4 --format='%h|%an' | scopehooks audit - --task apii", 0, "belongs to task apii")
+
+
+def test_a_later_commit_of_the_same_content_excuses_no_sweep(repo):
+    repo.person(f"echo a >> README.md; {NO_HOOKS} commit -qam x -m 'Scope-Task: api'; git revert --no-edit HEAD")
+    repo.person.commit("README.md", "a")
+    assert repo.person.audit("-1 HEAD~2") == [("violation", {("out-of-scope", "README.md")})]
+
+
+def test_a_forges_squash_of_a_workspace_member_and_its_lockfile(repo):
+    repo.settle("package-lock.json", "{}")
+    repo.web("git switch -qc topic; echo 1 | tee web/package.json package-lock.json; scopehooks commit -m x")
+    repo.web.commit("web/cart.js")
+    repo.person(f"git switch -q main; git merge -q --squash topic; {NO_HOOKS} commit -qm x -m 'Scope-Task: web'")
+    assert repo.person.audit() == CLEAN

@@ -233,3 +233,12 @@ def test_a_maintainers_sweep_does_not_take_an_edit_that_awaits_approval(repo):
     repo.web("echo b >> web/theme.css; git add .")
     repo.web.obey(repo.web.refused("git commit -m x", "[sweep]", "web/cart.js"), message="mine")
     assert repo.web.changed() == {"web/theme.css"}
+
+
+def test_a_maintainer_may_go_back_to_content_that_it_once_approved(repo):
+    repo.api("scopehooks claim api --shared web/cart.js; echo a >> web/cart.js")
+    repo.web("scopehooks approve api web/cart.js")
+    repo.api("scopehooks commit -m x")
+    repo.web.commit("web/cart.js")
+    repo.web("git revert -n HEAD; echo b >> web/theme.css; git commit -qam back")
+    assert repo.web.changed() == {"web/cart.js", "web/theme.css"}

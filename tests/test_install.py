@@ -192,3 +192,9 @@ def test_worktrees_of_a_bare_repository(plain):
     there.obey(there.says(f"scopehooks claim api api/; {SWEEP}; git commit -nm x", 128, "[out-of-scope]"))
     there("scopehooks doctor")
     assert there.classes() == {"api/orders.py": "expected"}
+
+
+def test_a_moved_repository_with_its_own_hooks_path_is_mended(plain):
+    plain.write(".hooks/pre-commit", "#!/bin/sh\necho mine ran; exit 1\n", executable=True)
+    plain.person(f"git config core.hooksPath .hooks; scopehooks install; {CLAIMS}")
+    plain.api.says('mv "$PWD" ../moved; cd ../moved; echo a >> api/users.py; scopehooks commit -m x', 1, "mine ran")

@@ -138,3 +138,10 @@ def test_overlap_sees_an_uncommitted_edit_to_a_shared_file(person):
         "sed -i 's/return 1/return 4/' lib.py"
     )
     assert overlaps(person)[0][0] == "direct"
+
+
+def test_what_a_released_tasks_worktree_went_on_to_is_not_landed(person):
+    there = finish(person, "one", "lib.py", "echo >> lib.py")
+    there("scopehooks release one; git switch -qc experiment main")
+    there.commit("user.py")
+    assert outcomes(person, "one") == {"one": "landed"} and person.changed() == {"lib.py"}

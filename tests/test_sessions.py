@@ -312,3 +312,9 @@ def test_a_file_that_is_clean_for_a_moment_stays_mine(guarded, line):
     agent.write("api/users.py")
     agent.run(line)
     assert agent.owners() == {"api/users.py": "me"}
+
+
+def test_a_running_command_does_not_hold_a_file_that_someone_else_made_clean(two):
+    two.a.send("before", "shell", {"command": "npm test"})
+    two.person("git checkout -q -- api/users.py; scopehooks status")
+    assert not two.b.write("api/users.py")

@@ -109,6 +109,10 @@ trap 'git checkout .' EXIT; pytest
 cd "$(git rev-parse --show-toplevel 2>/dev/null || pwd)" && git reset --hard
 if false; then cd api; else git checkout .; fi
 git apply ../their.patch
+if [ -d web ]; then cd web; else echo missing; exit 1; fi; git checkout -- cart.js
+case x in x) cd web;; *) exit 1;; esac; rm cart.js
+for f in web/*.js; do git checkout -- "$f"; [ $? = 0 ] && echo "in case"; done
+/bin/echo web/cart.js | xargs rm
 git diff | git apply -p1 -R
 cat ../their.patch | git apply -R
 git diff web > ../fresh.patch && git apply -R ../fresh.patch
@@ -193,6 +197,8 @@ mkdir fresh && cd fresh && git init && git add -A && git reset --hard
 cp -r . copy && cd copy && git reset --hard
 GIT_INDEX_FILE=/tmp/index git add -A
 git diff api | git apply -R
+if [ -d api ]; then cd api; else exit 1; fi; git checkout -- .
+trap 'git checkout -- .' EXIT; true; trap - EXIT
 git diff api > ../their.patch && git apply -R ../their.patch
 git diff --name-only | while read f; do case $f in api/*) git add "$f";; esac; done
 for f in $(git diff --name-only); do [[ $f == api/* ]] && git add $f; done

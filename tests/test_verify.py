@@ -32,6 +32,7 @@ def test_sees_only_my_changes_and_leaves_the_checkout_alone(repo):
         "rm -r api; ln -s web api",
         "rm README.md; mkdir README.md; touch README.md/junk",
         "chmod +x README.md",
+        "git update-index --assume-unchanged README.md; echo junk >> README.md",
     ],
 )
 def test_a_check_leaves_nothing_for_the_next(repo, spoil):

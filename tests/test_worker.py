@@ -99,3 +99,13 @@ def test_a_commit_that_was_interrupted_while_waiting_does_not_land(warm):
 def test_it_exits(warm, script):
     warm.person(script)
     assert until(lambda: has_ended(warm.worker))
+
+
+def test_a_filter_runs_with_the_callers_variables(warm):
+    warm.person("git config filter.key.clean 'sed s/KEY/$MY_KEY/'; echo '*.key.txt filter=key' > .git/info/attributes")
+    warm.api("echo KEY > api/a.key.txt; MY_KEY=mine scopehooks commit -m x")
+    assert warm.api("git show HEAD:api/a.key.txt") == "mine\n"
+
+
+def test_a_reader_that_stops_early_causes_no_complaint(warm):
+    assert warm.person.run("touch web/{1..12}; scopehooks status | true").stderr == ""

@@ -42,7 +42,8 @@ def open_store(workspace: Workspace) -> None:
         database.create(checkout.common_dir)  # once installed, a missing store is damage
     workspace.publish_manifests()
     # A hooks path that is no directory is someone switching hooks off. Any other is a new hook manager.
-    if installer.needs_healing(layout) and workspace.hooks_directory.is_dir():
+    was_moved = workspace.hooks_directory.name == layout.home.name and workspace.hooks_directory != layout.home
+    if was_moved or (installer.needs_healing(layout) and workspace.hooks_directory.is_dir()):
         installer.heal(checkout)
         del workspace.hooks_directory
     installer.follow_config(workspace)

@@ -21,14 +21,19 @@ class Extras(NamedTuple):
 
     has_hooks: bool
     signs: bool
+    has_filters: bool
 
 
 def extras(checkout: Checkout, has_hook_files: bool) -> Extras:
-    settings = checkout.setting(
-        "--type=bool-or-str", "--get-regexp", r"^(hook\..*\.command|commit\.gpgsign)$"
-    ).splitlines()
+    wanted = r"^(hook\..*\.command|commit\.gpgsign|filter\..*\.(clean|process))$"
+    settings = checkout.setting("--type=bool-or-str", "--get-regexp", wanted).splitlines()
     signing = [line for line in settings if line.startswith("commit.gpgsign")]
-    return Extras(has_hook_files or len(signing) < len(settings), signing[-1:] == ["commit.gpgsign true"])
+    return Extras(
+        has_hook_files or any(line.startswith("hook.") for line in settings),
+        signing[-1:] == ["commit.gpgsign true"],
+        # git-lfs is set up on most machines, gives the same content to every caller, and fails loudly.
+        any(line.startswith("filter.") and not line.startswith("filter.lfs.") for line in settings),
+    )
 
 
 def run_hook(checkout: Checkout, name: str, *arguments: str) -> bool:

@@ -16,7 +16,7 @@ INCLUDE_FILE = ".worktreeinclude"
 _AS_COPIED = "scopehooks-included"  # in the worktree's git directory
 _SEARCHED_DEPTH = 3
 _INSTALLED = ("node_modules", "vendor", "Pods")
-_MADE_BY_A_TOOL = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
+_MADE_BY_A_TOOL = frozenset(("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"))
 
 
 def is_branch_name(checkout: Checkout, name: str) -> bool:
@@ -64,10 +64,12 @@ def own_settings(checkout: Checkout, main: Checkout) -> list[str]:
 def _near_the_top(root: Path, path: str, depth: int) -> Iterator[str]:
     """Without installed packages and caches, which come with test keys of their own."""
     found = root / path
+    if not os.access(found, os.R_OK):
+        return
     if found.is_symlink() or not found.is_dir():
         yield path
-    elif depth and found.name not in _INSTALLED and not any((found / mark).exists() for mark in _MADE_BY_A_TOOL):
-        for name in os.listdir(found):
+    elif depth and found.name not in _INSTALLED and _MADE_BY_A_TOOL.isdisjoint(names := os.listdir(found)):
+        for name in names:
             yield from _near_the_top(root, posixpath.join(path, name), depth - 1)
 
 

@@ -52,7 +52,8 @@ class Objects:
         )
 
     def tree(self, revision: str | None) -> pygit2.Tree:
-        return self._read(revision or EMPTY_TREE).peel(pygit2.Tree)
+        found = self._read(revision or EMPTY_TREE)
+        return (self._read(str(found.tree_id)) if isinstance(found, pygit2.Commit) else found).peel(pygit2.Tree)
 
     def content(self, entry: Entry | None) -> bytes:
         """Empty for a deletion or a submodule."""

@@ -12,6 +12,7 @@ from pathlib import Path
 from scopehooks.git.checkout import Checkout
 from scopehooks.model.errors import CannotCheck
 
+_INDEX_AS_LEFT = ".git/index-as-left"
 _OFF = ("sparseCheckout", "splitIndex", "fsmonitor", "untrackedCache", "ignoreStat")
 _WHOLE_AND_PLAIN = [word for setting in _OFF for word in ("-c", f"core.{setting}=false")]
 
@@ -42,16 +43,25 @@ class PrivateCopy:
         # Only --reset looks at every file again.
         if not was_untouched or self._writer.attempt(*reading, "-m", tree).returncode:
             self._writer.git(*reading, "--reset", tree)
+        (self.folder / _INDEX_AS_LEFT).write_text(self._index_stamp())
+
+    def _index_stamp(self) -> str:
+        facts = (self.folder / ".git/index").stat()
+        return f"{facts.st_ino} {facts.st_mtime_ns}"
 
     def _clear(self) -> bool:
         (git_dir := self.folder / ".git").mkdir(parents=True, exist_ok=True)
+        try:  # a check may have told git to overlook a file
+            has_same_index = (self.folder / _INDEX_AS_LEFT).read_text() == self._index_stamp()
+        except FileNotFoundError:
+            has_same_index = False
         for leftover in git_dir.iterdir():
             if leftover.is_dir():
                 discard(leftover)
             elif leftover.name != "index":
                 leftover.unlink()
         self._writer.git(*_WHOLE_AND_PLAIN, "clean", "-qffdx")  # a link is removed, and never followed
-        return not self._writer.attempt(*_WHOLE_AND_PLAIN, "diff-files", "--quiet").returncode
+        return has_same_index and not self._writer.attempt(*_WHOLE_AND_PLAIN, "diff-files", "--quiet").returncode
 
 
 def _make_repository(source: Checkout, git_dir: Path, head: str | None) -> None:

@@ -147,6 +147,7 @@ def _undo_early_work(workspace: Workspace, move: Move, error: Exception) -> None
     had_files = index.put_back(checkout, workspace.objects, workspace.head, move.tip.id, files_too=not keeps_files)
     if isinstance(error, Refusal):
         error.put_back, error.staging_is_lost = True, is_mixed
+        error.files_are_left = keeps_files
         error.edits_may_be_lost = "--hard" in command.arguments or (command.name is None and had_files)
         if state.reverting:
             error.in_progress = "revert" if (checkout.git_dir / "sequencer").exists() else None

@@ -40,6 +40,7 @@ def approve(workspace: Workspace, name: str, paths: Sequence[str]) -> dict[str, 
         if unchanged := [path for path in paths if path not in blobs]:
             raise Declined(f"task {name} has no uncommitted change to {unchanged[0]}, so there is nothing to approve")
         task.approvals |= {path: {"blob": blob, "by": actor.name or actor.kind} for path, blob in blobs.items()}
+        task.offered |= blobs
         for own in actor.tasks:
             leases.renew(workspace, claims, own)
         workspace.store.record("approve", name, by=actor.name or actor.kind, blobs=blobs)

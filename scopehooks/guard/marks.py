@@ -7,6 +7,7 @@ from scopehooks.git.checkout import Checkout
 from scopehooks.git.dirt import dirty_among
 from scopehooks.guard.edits import note_seen, running_here
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model.actor import session_in
 from scopehooks.model.claims import Claims
 from scopehooks.model.task import set_marks
 from scopehooks.store.claims import is_watching
@@ -43,8 +44,9 @@ def clear_marks(workspace: Workspace, claims: Claims, just_committed: Collection
 def _clear_in(workspace: Workspace, claims: Claims, checkout: Checkout, just_committed: Collection[str]) -> None:
     all_marks = [marks for task in claims.tasks.values() for marks in task.marks if checkout.id in marks]
     stale = claims.stale.get(checkout.id, {})
-    # Until its command ends, a session may still pop its stash, or have to show that what it committed was its own.
-    busy = {key for key, _, _ in running_here(workspace, claims)}
+    # Until its command ends, a session may still pop its own stash, or have to show what an unhooked commit took.
+    running, session = {key for key, _, _ in running_here(workspace, claims)}, session_in(workspace.env)
+    busy = {key for key in running if (session and key == session.root) or claims.sessions[key].harness == "gemini"}
     edited = claims.edits.get(checkout.id, {})
     settled = {
         p
@@ -60,9 +62,10 @@ def _clear_in(workspace: Workspace, claims: Claims, checkout: Checkout, just_com
         entry = workspace.objects.entry(workspace.head, path)
         if blob == (entry and entry.blob):
             clean.add(path)
-    if busy and (committed := clean.intersection(just_committed)):
-        note_seen(workspace, (), now_clean=committed)  # so that the command's next change to one is its own
-    for path in clean & settled | clean.intersection(just_committed, edited):
+    freed = clean & settled | clean.intersection(just_committed, edited)
+    if in_use := [path for path in freed if any(edit.session in running for edit in edited[path])]:
+        note_seen(workspace, (), now_clean=in_use)  # so that the command's next change to one is its own
+    for path in freed:
         del edited[path]
     if clean and (all_marks or stale):
         since = min((task.claimed_at for task in claims.tasks.values() if any(task.marks)), default=workspace.now)

@@ -56,6 +56,8 @@ def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposa
     board = with_symbols(scene.board, workspace.objects, [change for change in changes if change.path in own])
     if actor.task and board.touched:
         note_made(workspace, actor.task, board)
+    if actor.task and (shared := own.intersection(actor.task.offered)):
+        _note_spent(workspace, actor.task.name, shared)
     files = _files(scene._replace(board=board), changes, judgement, inherited)
     if taken := {file.path for file in files if file.file_class == FileClass.CARRIED}:
         is_plain_copy = (
@@ -81,6 +83,13 @@ def evidence_for(workspace: Workspace, tree: str, known: Sequence[dict[str, Any]
     here = {event.data["check"]: event.data["result"] for event in workspace.store.events_of("evidence", tree)}
     commands = {result["command"] for result in here.values()}
     return (*(result for result in known if result.get("command") not in commands), *here.values())
+
+
+def _note_spent(workspace: Workspace, name: str, paths: set[str]) -> None:
+    """Once committed, shared content is no longer this task's edit in waiting."""
+    with workspace.store.editing() as claims:
+        if task := claims.tasks.get(name):
+            task.offered = {path: blob for path, blob in task.offered.items() if path not in paths}
 
 
 def _is_judged_alike(workspace: Workspace, header: Manifest, copy: Commit, original: str) -> bool:

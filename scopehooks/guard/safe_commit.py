@@ -81,8 +81,7 @@ def _attempt(workspace: Workspace, message: bytes | None, requested: Sequence[st
         operation = Operation()  # what is staged may be a neighbour's pick
     if operation.is_carrying:
         workspace.need_caller()
-    if workspace.invocation.client and not leases.started_at(workspace.invocation.client):
-        raise Declined("the command was interrupted while it waited for its turn")
+    _require_client(workspace)
     scene = acting.act(workspace)
     operation = place.without_their_squash(workspace, scene, operation)
     is_carrying = operation.is_carrying
@@ -180,6 +179,7 @@ def _make(
     enforce(workspace, scene, "commit", judgement)
     if checkout.resolve("HEAD") != proposal.head:
         return None
+    _require_client(workspace)
     recording.record(workspace, scene, made, proposal, judgement)
     workspace.manifests.secure(may_publish=True)
     # Staged first: a crash then leaves these files staged, where the other order would leave the index stale.
@@ -218,6 +218,12 @@ def _conclude(
         recording.record(workspace, scene, made, proposal, judgement)
         workspace.publish_manifests()
     return Landed(made, scene.actor.name, changes)
+
+
+def _require_client(workspace: Workspace) -> None:
+    """Ctrl-C ends the worker's client, and not the worker."""
+    if workspace.invocation.client and not leases.started_at(workspace.invocation.client):
+        raise Declined("the command was interrupted")
 
 
 def _require_resolved(checkout: Checkout) -> None:

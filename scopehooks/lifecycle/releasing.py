@@ -43,7 +43,9 @@ def release(workspace: Workspace, name: str, abandon: bool) -> Handover:
         is_released = abandon or not (left or parked)
         if is_released:
             _end(claims, task)
-            workspace.store.record("release", name, by=actor.kind, abandoned=[file.path for file in left])
+            ended_on = [c.branch() or c.resolve("HEAD") for c in places if c.id == task.worktree]
+            facts = {"abandoned": [file.path for file in left], "ended_on": [*ended_on, *task.branch_refs]}
+            workspace.store.record("release", name, by=actor.kind, **facts)
     if is_released:
         private_copy.discard(private_copy.folder_for(workspace.checkout, name))
     files = sorted({*_committed(workspace, task, places), *left}, key=lambda file: (STATES.index(file.state), file))
@@ -70,7 +72,7 @@ def _parked(workspace: Workspace, task: Task, places: list[Checkout]) -> Iterato
 def _committed(workspace: Workspace, task: Task, places: list[Checkout]) -> Iterator[HandedFile]:
     tips = [checkout.resolve("HEAD") for checkout in places or [workspace.checkout]]
     if not places:  # its worktree was deleted
-        tips += [workspace.checkout.resolve(f"refs/heads/{branch}") for branch in task.branches.values()]
+        tips += map(workspace.checkout.resolve, task.branch_refs)
     limit = f"--max-count={MAX_COMMITS}"
     commits = dict.fromkeys(
         c for tip in tips if tip for c in history.between(workspace.checkout, tip, [task.base], limit)

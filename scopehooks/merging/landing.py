@@ -156,17 +156,17 @@ def _tip(workspace: Workspace, ref: str) -> str:
 
 
 def _tip_of_task(workspace: Workspace, name: str, target: str) -> str:
-    """The commit that its worktree is on or, where that has nothing to land, the branch that it worked on."""
+    """The commit that its worktree is on or, where that has nothing to land, the branch that it worked or ended on."""
     claims, here = workspace.store.read(), workspace.checkout
     task = claims.tasks.get(name)
     if task and any(paths for _, paths in leases.uncommitted_work(workspace, claims, task)):
         workspace.tell(Topic.NOT_LANDED, name)
-    own = [c for c in here.siblings() if (c.id == task.worktree if task else c.state_file(acting.BOUND_MARKER) == name)]
+    own = [checkout for checkout in here.siblings() if task and checkout.id == task.worktree]
     if any(current(checkout).name == "rebase" for checkout in own):
         raise Declined(f"task {name} is in the middle of a rebase")
-    branches = [f"refs/heads/{branch}" for branch in (task.branches.values() if task else ())]
-    found = [*(checkout.resolve("HEAD") for checkout in own), *(here.resolve(ref) for ref in branches if ref != target)]
-    if tips := list(filter(None, found)):
+    released = [ref for event in workspace.store.events_of("release", name)[-1:] for ref in event.data["ended_on"]]
+    refs = [ref for ref in (task.branch_refs if task else released) if ref and ref != target]
+    if tips := list(filter(None, [*(checkout.resolve("HEAD") for checkout in own), *map(here.resolve, refs)])):
         return next((tip for tip in tips if not history.is_ancestor(here, tip, target)), tips[0])
     if f"refs/heads/{name}" != target and (tip := here.resolve(f"refs/heads/{name}")):
         return tip

@@ -32,4 +32,5 @@ class Refusal(Exception):
     way_back: WayBack | None = None
     staging_is_lost: bool = False
     put_back: bool = False  # git had already moved the index
+    files_are_left: bool = False  # as git had moved them
     edits_may_be_lost: bool = False

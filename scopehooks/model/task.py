@@ -34,7 +34,7 @@ class Task:
     made: list[str] = field(default_factory=list)  # `file::Symbol` for each that it added to a file held in part
     yields_to: list[str] = field(default_factory=list)  # tasks that took its paths while its lease was out
     approvals: dict[str, dict[str, str | None]] = field(default_factory=dict)  # path -> blob, by
-    offered: dict[str, str | None] = field(default_factory=dict)  # shared path -> the blob that it tried to commit
+    offered: dict[str, str | None] = field(default_factory=dict)  # shared path -> its blob, until committed
     resources: dict[str, list[str]] = field(default_factory=dict)  # name -> its mode, and its port or name
     read_start: dict[str, str] = field(default_factory=dict)  # readSet files that differed from `base` at the claim
     read_told: dict[str, str] = field(default_factory=dict)  # and when it was last told
@@ -55,6 +55,10 @@ class Task:
     @property
     def marks(self) -> tuple[Marks, ...]:
         return self.pre_existing, self.adopted, self.mingled, self.kept, self.in_doubt
+
+    @property
+    def branch_refs(self) -> list[str]:
+        return [f"refs/heads/{name}" for name in self.branches.values()]
 
     def is_at_work(self, checkout: str) -> bool:
         return checkout in (self.kept if self.lapsed else self.checkouts)

@@ -94,6 +94,8 @@ def _state(refusal: Refusal) -> str:
         )
     if refusal.staging_is_lost:
         return "No file was changed, but git had already unstaged whatever was staged."
+    if refusal.files_are_left:
+        return "The branch has not moved, but that commit's files are left on the disk, as they may be someone's work."
     if refusal.put_back:
         return "Git had already begun, and the committed content has been put back."
     return "The branch has not moved." if refusal.action == "rebase" else "Nothing was changed."

@@ -114,12 +114,12 @@ class Auditor:
         board = known and rules.board_of(
             tuple(known.declarations.items()), known.config.protected, known.config.generated
         )
-        recorded = self._originals.by_path(logged, authored) if names and not is_merge else {}
-        for change in (change for change in authored if change.path in recorded):
-            flags += rules.judge_recorded(
-                commit._replace(message=""), [change], recorded[change.path], hazards, self._informed([change])
-            )
+        recorded = self._originals.by_path(logged, authored, names) if names and not is_merge else {}
         by_tasks = [c for c in authored if c.path not in recorded or recorded[c.path].actor != "person"]
+        for change in (change for change in authored if change.path in recorded):
+            # A task's file is judged below, beside the others. Its manifest only adds what it had noted.
+            own = [change] if recorded[change.path].actor == "person" else []
+            flags += rules.judge_recorded(commit._replace(message=""), own, recorded[change.path], hazards)
         if known and board and all(scopes.values()):
             flags += rules.judge_by_trailers(
                 names, by_tasks, with_symbols(board, objects, by_tasks), hazards, known.widened

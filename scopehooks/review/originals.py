@@ -33,16 +33,20 @@ class Originals:
                 return found
         return None
 
-    def by_path(self, logged: Logged, changes: Sequence[Change]) -> dict[str, Manifest]:
+    def by_path(self, logged: Logged, changes: Sequence[Change], names: Sequence[str]) -> dict[str, Manifest]:
         """For each file of a squash, the manifest that recorded its content, cut down to that file."""
-        checkout, parent, found = self._workspace.checkout, logged.commit.parent, {}
-        is_older = cache(lambda commit: bool(parent and history.is_ancestor(checkout, commit, parent)))
+        checkout, squash, found = self._workspace.checkout, logged.commit.id, {}
+
+        @cache
+        def is_in_line(commit: str) -> bool:
+            """An earlier or later commit with the same content was not replaced by this one."""
+            return history.is_ancestor(checkout, commit, squash) or history.is_ancestor(checkout, squash, commit)
+
         for change in changes if self._workspace.manifests.tip else ():
-            for manifest in self._listing(change.blob) if change.blob else ():
+            for manifest in sorted(self._listing(change.blob) if change.blob else (), key=lambda m: m.task in names):
                 files = tuple(f for f in manifest.files if (f.path, f.blob) == (change.path, change.blob))
                 is_author = files and files[0].file_class != FileClass.CARRIED and manifest.actor != "unknown"
-                # To go back to older content is a change of its own.
-                if is_author and not is_older(manifest.commit):
+                if is_author and not is_in_line(manifest.commit):
                     inherited = tuple(data for data in manifest.inherited if data.get("path") in (None, change.path))
                     found[change.path] = manifest._replace(files=files, inherited=inherited)
         return found

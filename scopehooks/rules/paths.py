@@ -82,12 +82,12 @@ def is_approved(task: Task, change: Change) -> bool:
 
 def lent_by_others(actor: Actor, changes: Sequence[Change], board: Board) -> list[Finding]:
     """Shared content that another task has tried to commit, or had approved, is its edit and not the maintainer's."""
-    others = (t for t in board.tasks.values() if (t.approvals or t.offered) and not actor.holds(t.name))
+    others = (t for t in board.tasks.values() if t.offered and not actor.holds(t.name))
     return [
         Finding(Rule.FOREIGN, change.path, other.name)
         for other in others
         for change in changes
-        if is_approved(other, change) or (change.path, change.blob) in other.offered.items()
+        if (change.path, change.blob) in other.offered.items()
     ]
 
 

@@ -23,7 +23,7 @@ _CREDENTIAL = re.compile(
          | ://\w*:[^\s@/$<]+@""",
     re.M | re.I | re.X,
 )
-_MORE_THAN_A_SWITCH = re.compile(rb"^[ \t]*[^#\s](?!.*= *(true|false)?[ \r]*$)", re.M | re.I)
+_MORE_THAN_A_SWITCH = re.compile(rb"^[ \t]*[^#\s](?![^=\n]*= *(true|false)?[ \r]*$)", re.M | re.I)
 _OWNS_UP = re.compile(
     r"\b(revert|undo(es|ne|ing)?\b|undid|roll(ed|ing|s)? ?back|back(ed|ing|s)? ?out|restor|reinstat|downgrad)", re.I
 )

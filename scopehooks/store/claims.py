@@ -82,7 +82,7 @@ class Store:
         return self._events("kind IN ('claim', 'widen', 'resume', 'plan', 'release')")
 
     def verify(self) -> None:
-        with database.explained(self._file):
+        with self.editing():  # which also shows that it can be written
             verdict = self._connection.execute("PRAGMA quick_check").fetchone()[0]
         if verdict != "ok":
             raise database.DamagedStore(self._file, verdict.splitlines()[-1])

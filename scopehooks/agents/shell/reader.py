@@ -19,7 +19,6 @@ from scopehooks.model.environment import FORWARDED_VARIABLES
 MAX_STEPS = 20_000  # nodes visited. Loops multiply them.
 MAX_DEPTH = 8  # of shells within shells, and functions
 
-_PICKS = re.compile(r"\bcase\s|\bgrep -q|(\[|\btest) [^]\n]{1,200} (==?|!=|=~) ")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 # Each runs the rest of its line. The values are its options that take a value.
 _WRAPPERS = {
@@ -184,28 +183,37 @@ class _Reader:
         call = found[-1]
         if call.program == "cat" and call.words[1:]:
             return "\n".join(map(call.content_of, call.words[1:])).splitlines() or None
-        lines = printed.lines_of(call.words, call.stdin)
+        lines = printed.lines_of([call.program, *call.words[1:]], call.stdin)
         return self._lister(call) if lines is None else lines
 
     def _text_of(self, found: list[Call]) -> str:
         return "\n".join(self._output(found) or ())
 
     def _branches(self, node: Node, shell: _Shell) -> Iterator[Call]:
-        before = shell.cwd
-        for part in node.named_children:
-            if part.type in ("elif_clause", "else_clause", "case_item"):
-                shell.cwd = before
-            yield from self._walk(part, shell)
+        """What follows runs where the last arm that changed directory, and did not exit, left it."""
+        before = after = shell.cwd
+        has_left = False
+        for part in (*node.named_children, None):
+            if not part or part.type in ("elif_clause", "else_clause", "case_item"):
+                after = after if has_left or shell.cwd == before else shell.cwd
+                shell.cwd, has_left = before, False
+            found = list(self._walk(part, shell)) if part else []
+            has_left = has_left or any(call.program in ("exit", "return") for call in found[-1:])
+            yield from found
+        shell.cwd, shell.cd_worked = after, None
 
     def _while(self, node: Node, shell: _Shell, stdin: str) -> Iterator[Call]:
         reading = re.match(r"while\s+(?:IFS=\S*\s+)?read\s+(?:-r\s+|-r?d\s*''\s+)*(\w+)\s*[;\n]", source(node))
-        for line in self._followed(stdin.splitlines() if reading else [], node):
+        for line in self._followed(reading[1], stdin.splitlines(), node) if reading else [UNKNOWN]:
             shell.variables |= {reading[1]: line} if reading else {}
             yield from self._children(node, shell)
 
-    def _followed(self, items: list[str], body: Node) -> Iterator[str]:
+    def _followed(self, name: str, items: list[str], body: Node) -> Iterator[str]:
         """A loop that picks among its items, by tests that are not followed, runs on unknown ones."""
-        is_known = items and not _PICKS.search(source(body))
+        item = rf'"?\$\{{?{re.escape(name)}\b[^\s"]*"?'
+        is_known = items and not re.search(
+            rf"\bcase {item} in|(\[|\btest) {item} (==?|!=|=~) |{item} *\| *grep", source(body)
+        )
         return itertools.takewhile(lambda _: self._steps < MAX_STEPS // 2, items) if is_known else iter([UNKNOWN])
 
     def _loop(self, node: Node, shell: _Shell) -> Iterator[Call]:
@@ -214,7 +222,7 @@ class _Reader:
         for word in node.children_by_field_name("value"):
             yield from self._walk(word, shell)
             items += values(word, shell.variables, shell.cwd)
-        for item in self._followed(items, body or node):
+        for item in self._followed(source(name or node), items, body or node):
             if name and body:
                 shell.variables[source(name)] = item
                 yield from self._walk(body, shell)
@@ -311,7 +319,7 @@ class _Reader:
         elif program in ("cd", "pushd", "popd"):
             _change_directory(shell, program, options.parse(arguments).all_operands, self._may_have_made_directories)
         elif program == "trap":
-            shell.traps += arguments[:1]
+            shell.traps = [] if arguments[:1] in (["-"], [""]) else shell.traps + arguments[:1]
         elif program == "eval":
             yield from self.script(" ".join(arguments), replace(shell.child(), depth=shell.depth + 1))
         elif program in _SHELLS and (script := _inline_script(call)):
