@@ -82,12 +82,7 @@ class Ahead:
     def _dirty(self, pathspecs: Sequence[str] | None = None, untracked: bool = False) -> list[DirtyFile]:
         """With no pathspecs, the whole checkout's."""
         if pathspecs and all(re.fullmatch(r"[\w./][\w./ -]*", word) for word in pathspecs):  # plain paths need no git
-            inside = (
-                self.place.relative(real(path, follows_link=False))
-                for word in pathspecs
-                if (path := joined(self.git.cwd, word))
-            )
-            wanted = [patterns.literal(path) or "**" for path in inside if path is not None]
+            wanted = [patterns.literal(path) or "**" for path in self._from_root(pathspecs)]
             return [file for file in self._dirty(None, untracked) if patterns.covers(wanted, file.path)]
         if pathspecs:
             return worktree.dirty_matching(self.checkout, _known(pathspecs), self.prefix, untracked)
@@ -99,10 +94,13 @@ class Ahead:
         judge_touch(self.place, "overwrite" if also else action, paths, named=self._named())
         self.place.will_unstage |= set() if action == "restore" else paths
 
+    def _from_root(self, words: Sequence[str]) -> list[str]:
+        """Those that are paths inside the checkout."""
+        typed = (real(path, follows_link=False) for word in words if (path := joined(self.git.cwd, word)))
+        return [path for path in map(self.place.relative, typed) if path is not None]
+
     def _named(self) -> set[str]:
-        """The operands as paths from the root."""
-        typed = (real(path, follows_link=False) for w in self.given.all_operands if (path := joined(self.git.cwd, w)))
-        return set(filter(None, map(self.place.relative, typed)))
+        return set(self._from_root(self.given.all_operands))
 
     def _in_the_way(self, target: str | None) -> list[str]:
         """Untracked files that a forced move would replace."""
@@ -248,7 +246,8 @@ class Ahead:
             hit = slice(None) if verb == "clear" else slice(first := int(named[1]) if named else 0, first + 1)
             entries = list(filter(None, place.stashes[hit]))
             if verb == "apply" and operands and not named:  # any commit will do, listed or not
-                entries = [entry for entry in place.stashes if entry and entry == self.checkout.resolve(operands[-1])]
+                commit = self.checkout.resolve(operands[-1])
+                entries = [entry for entry in place.stashes if entry and entry == commit]
             refuse(place, f"stash {verb}", stashing.judge_entries(place.workspace, place.scene, entries))
             if verb != "apply":
                 del place.stashes[hit]

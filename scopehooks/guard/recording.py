@@ -94,8 +94,11 @@ def _note_spent(workspace: Workspace, name: str, paths: set[str]) -> None:
 
 def _is_judged_alike(workspace: Workspace, header: Manifest, copy: Commit, original: str) -> bool:
     """A commit with no record is judged by its trailers, which a reword may drop."""
-    messages = (copy.message, workspace.objects.commit(original).message)
-    return header.actor != "unknown" or len({tuple(trailer.tasks_named(text, True)) for text in messages}) == 1
+    if header.actor != "unknown":
+        return True
+    return trailer.tasks_named(copy.message, True) == trailer.tasks_named(
+        workspace.objects.commit(original).message, True
+    )
 
 
 def _findings_on(workspace: Workspace, commits: list[str], paths: set[str]) -> tuple[dict[str, Any], ...]:

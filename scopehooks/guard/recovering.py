@@ -5,6 +5,7 @@ import stat
 from collections.abc import Mapping, Sequence
 
 from scopehooks.git import worktree
+from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import blob_id
 from scopehooks.guard import acting, copying, edits
 from scopehooks.guard.acting import Scene
@@ -29,11 +30,10 @@ def listing(workspace: Workspace, paths: Sequence[str], everything: bool) -> lis
 
     def state(copy: Copy) -> str:
         place = roots.get(copy.checkout, workspace.checkout)
-        on_disk = copying.read_file(place.root / copy.path)
         entries = (objects.entry(commit, copy.path) for commit in recent.get(place.id, ()))
         if any(entry and entry.blob == copy.blob for entry in entries):
             return "committed"
-        if on_disk and blob_id(on_disk[1]) == copy.blob:
+        if _is_on_disk(place, copy):
             return "on disk"
         return "lost" if copy in latest else "older"
 
@@ -54,13 +54,12 @@ def choose(workspace: Workspace, scene: Scene, paths: Sequence[str], copy_id: in
             "Secrets, ignored files and very large files are never copied.",
             next_command=(SELF, "recover"),
         )
-    own = {task.name for task in scene.actor.tasks}
-
+    own, here = {task.name for task in scene.actor.tasks}, workspace.checkout
     states = dict(listing(workspace, paths, everything=True))
 
     def preference(copy: Copy) -> tuple[bool, ...]:
         is_spent = copy.reason == "recover" or states.get(copy) == "committed"
-        return is_spent, copy.owner not in own, _is_on_disk(workspace, copy), copy.checkout != workspace.checkout.id
+        return is_spent, copy.owner not in own, _is_on_disk(here, copy), copy.checkout != here.id
 
     def is_wanted(copy: Copy) -> bool:
         """A directory stands only for what is lost, and that nobody has worked on since."""
@@ -73,15 +72,15 @@ def choose(workspace: Workspace, scene: Scene, paths: Sequence[str], copy_id: in
         best.setdefault(copy.path, copy)
     for path, copy in best.items():
         # A script that spoiled a file has had its result copied too.
-        if copy.reason == "command" and _is_on_disk(workspace, copy):
+        if copy.reason == "command" and _is_on_disk(here, copy):
             best[path] = next((older for older in found if older.path == path and older.blob != copy.blob), copy)
     if not best:
         raise Declined("nothing there is lost", next_command=(SELF, "recover", "--all"))
     return sorted(best.values(), key=lambda copy: copy.path)
 
 
-def _is_on_disk(workspace: Workspace, copy: Copy) -> bool:
-    now = copying.read_file(workspace.checkout.root / copy.path)
+def _is_on_disk(checkout: Checkout, copy: Copy) -> bool:
+    now = copying.read_file(checkout.root / copy.path)
     return now is not None and blob_id(now[1]) == copy.blob
 
 

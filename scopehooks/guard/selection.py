@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from scopehooks.git import worktree
@@ -17,7 +18,7 @@ from scopehooks.guard.symbol_scopes import on_disk, with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.actor import Actor
-from scopehooks.model.change import EMPTY_BLOB
+from scopehooks.model.change import EMPTY_BLOB, Change
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.generated import is_member, lockfile_at, manifests_beside
@@ -90,13 +91,14 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
     left: dict[str, str] = {finding.path or "": finding.rule for finding in findings}
     left |= {c.path: Rule.PROTECTED for c in changes if c.path in hazards and not c.old}
     left = _lockfiles_of_others(checkout, board, actor, {change.path for change in changes}) | left
+    staged = cache(lambda: worktree.staged_changes(checkout, workspace.head))
     if any(file.code.startswith("A") for file in dirty):
-        staged = worktree.staged_changes(checkout, workspace.head)
         moved = rules.judge_rename_targets(
-            staged, rules.judge_paths(actor, [c for c in staged if not c.new], board, {})
+            staged(), rules.judge_paths(actor, [c for c in staged() if not c.new], board, {})
         )
         left |= {f.path: f"moved from task {f.owner}" for f in moved if f.path and f.path not in named}
-    left |= _moved_out(workspace, [file for file in dirty if file.path not in left], named)
+    if removed := {file.path for file in dirty if file.code == "D "} - left.keys() - named:
+        left |= _moved_out(staged(), removed, {file.path for file in dirty} - left.keys())
     if actor.task and (waiting := {path: blobs[path] for path, rule in left.items() if rule == Rule.SHARED_UNAPPROVED}):
         with workspace.store.editing() as claims:
             claims.tasks.get(actor.task.name, actor.task).offered |= waiting
@@ -110,17 +112,14 @@ def _own(workspace: Workspace, scene: Scene, actor: Actor, dirty: list[DirtyFile
     return [file for file in dirty if file.path not in left]
 
 
-def _moved_out(workspace: Workspace, taken: list[DirtyFile], named: set[str]) -> dict[str, str]:
+def _moved_out(staged: Sequence[Change], removed: set[str], taken: set[str]) -> dict[str, str]:
     """Deletions that are half of a `git mv` whose other half is not taken, so that the content would leave HEAD."""
-    if not (removed := {file.path for file in taken if file.code == "D "} - named):
-        return {}
-    staged, paths = worktree.staged_changes(workspace.checkout, workspace.head), {file.path for file in taken}
-    arrived = {c.blob: c.path for c in staged if not c.old and c.path not in paths and c.blob != EMPTY_BLOB}
-    kept = {change.blob for change in staged if change.path in paths}
+    kept = {EMPTY_BLOB, *(change.blob for change in staged if change.path in taken)}
+    arrived = {change.blob: change.path for change in staged if not change.old and change.blob not in kept}
     return {
         change.path: f"moved to {arrived[change.old.blob]}, which is not yours; name the file to delete it"
         for change in staged
-        if change.path in removed and change.old and change.old.blob in arrived.keys() - kept
+        if change.path in removed and change.old and change.old.blob in arrived
     }
 
 

@@ -161,7 +161,7 @@ def _tip_of_task(workspace: Workspace, name: str, target: str) -> str:
     task = claims.tasks.get(name)
     if task and any(paths for _, paths in leases.uncommitted_work(workspace, claims, task)):
         workspace.tell(Topic.NOT_LANDED, name)
-    own = [checkout for checkout in here.siblings() if task and checkout.id == task.worktree]
+    own = [checkout for checkout in here.siblings() if checkout.id == task.worktree] if task and task.worktree else []
     if any(current(checkout).name == "rebase" for checkout in own):
         raise Declined(f"task {name} is in the middle of a rebase")
     released = [ref for event in workspace.store.events_of("release", name)[-1:] for ref in event.data["ended_on"]]

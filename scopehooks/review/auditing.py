@@ -1,7 +1,7 @@
 """Judges commits in history. Each commit's files come from git, never from its manifest."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from scopehooks.git import carried, history, log
@@ -24,7 +24,6 @@ from scopehooks.review.originals import Originals
 from scopehooks.review.past_scopes import PastScopes
 from scopehooks.rules import audit as rules
 from scopehooks.rules import traces
-from scopehooks.rules.ownership import Board
 
 _CROSSINGS = frozenset(
     (Rule.FOREIGN, Rule.GENERATED, Rule.OUT_OF_SCOPE, Rule.PROTECTED, Rule.SHARED_UNAPPROVED, Rule.UNDOES_WORK)
@@ -87,15 +86,18 @@ class Auditor:
         hazards = hazards_in(self._workspace.checkout, self._workspace.objects, logged.commit.parent, authored)
         if not manifest or not is_recorded:
             return self._judge_unrecorded(logged, manifest, split, hazards, flags)
-        flags += rules.judge_recorded(logged.commit, authored, manifest, hazards, self._informed(authored))
+        flags += rules.judge_recorded(
+            logged.commit,
+            authored,
+            manifest,
+            hazards,
+            lambda board: with_symbols(board, self._workspace.objects, authored),
+        )
         classes = _classes(logged, authored, flags, FileClass.EXPECTED)
         for file in manifest.files:
             if file.file_class in _EXCUSED and classes.get(file.path) == FileClass.EXPECTED:
                 classes[file.path] = file.file_class
         return _concluded(logged, manifest, "manifest", _scope_in(manifest), classes, flags)
-
-    def _informed(self, changes: Sequence[Change]) -> Callable[[Board], Board]:
-        return lambda board: with_symbols(board, self._workspace.objects, changes)
 
     def _judge_unrecorded(
         self,

@@ -44,14 +44,10 @@ class Call(NamedTuple):
     written: Mapping[Path, Callable[[], str]] = {}  # by earlier parts of the line. What is not known is empty.
 
     def content_of(self, typed: str) -> str:
+        if typed == "-":
+            return self.stdin
         file = joined(self.cwd, typed)
-        return (
-            self.stdin
-            if typed == "-"
-            else self.written[file]()
-            if file and file in self.written
-            else printed.content_of(file)
-        )
+        return self.written[file]() if file and file in self.written else printed.content_of(file)
 
     @property
     def program(self) -> str:
@@ -260,8 +256,8 @@ class _Reader:
                     if found and found[-1].words[0] == ">":
                         targets.append(joined(shell.cwd, found[-1].words[1]))
                     elif found and source(part).startswith("<"):
-                        file = found[-1]._replace(written=self._written).content_of(found[-1].words[1])
-                        stdin = self._text_of(found[:-1]) if found[1:] else file
+                        *feeders, read = found
+                        stdin = self._text_of(feeders) if feeders else read.content_of(read.words[1])
                 elif part.type in ("word", "string", "raw_string", "concatenation"):
                     stray += values(part, shell.variables, shell.cwd)
                 elif not part.type.startswith("heredoc_"):
@@ -286,7 +282,7 @@ class _Reader:
         ]
         stray += words[1:]
         if words and words[0] != "/dev/null" and not (operator.endswith("&") and re.fullmatch(r"\d+|-", words[0])):
-            yield Call([">" if ">" in operator else "<", words[0]], shell.cwd, {})
+            yield Call([">" if ">" in operator else "<", words[0]], shell.cwd, {}, written=self._written)
 
     def _command(self, node: Node, shell: _Shell, stdin: str, stray: list[str]) -> Iterator[Call]:
         words, changed = list[str](), dict(shell.exported)
