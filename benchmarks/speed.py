@@ -13,8 +13,8 @@ from rig import Scratch, edit, guarded, medians, with_baseline, with_hooks
 from scopehooks.git import notes
 from scopehooks.git.checkout import locate
 from scopehooks.git.objects import Objects
-from scopehooks.githooks.scripts import OWN
-from scopehooks.worker import control
+from scopehooks.install import worker_control
+from scopehooks.install.scripts import OWN
 
 AS_TASK = {"SCOPEHOOKS_TASK": "task0"}
 
@@ -41,7 +41,7 @@ def commit(scratch, args, files=1000, manifests=0):
     if files == 1000 and not manifests:
 
         def first():
-            control.stop(ours.root / ".git")
+            worker_control.stop(ours.root / ".git")
             return one_commit(ours)
 
         cold = medians({"first": first, "off": partial(one_commit, ours, SCOPEHOOKS_WORKER="0")}, 5)
@@ -71,7 +71,7 @@ def symbols(scratch, args):
     took = medians({name: partial(once, repo) for name, repo in repos.items()}, args.rounds)
     report("added under a symbol claim", took["symbol"] - took["none"], took["path"] - took["none"], "a path claim")
     for name in ("path", "symbol"):
-        control.stop(repos[name].root / ".git")
+        worker_control.stop(repos[name].root / ".git")
 
 
 def commands(scratch, args):
@@ -224,4 +224,4 @@ if __name__ == "__main__":
     for chosen in arguments.names or BENCHMARKS:
         with tempfile.TemporaryDirectory() as folder:
             BENCHMARKS[chosen](Path(folder), arguments)
-            control.stop(Path(folder, "scopehooks/.git"))
+            worker_control.stop(Path(folder, "scopehooks/.git"))

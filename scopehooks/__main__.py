@@ -1,12 +1,12 @@
 import sys
 
-from scopehooks.worker import control
+from scopehooks.install import worker_control
 
 
 def run() -> None:
-    control.hand_over(sys.argv[1:])
-    if sys.argv[1:2] and sys.argv[1] in control.WARM_COMMANDS:
-        control.start_for_next_time()
+    worker_control.hand_over(sys.argv[1:])
+    if sys.argv[1:2] and sys.argv[1] in worker_control.WARM_COMMANDS:
+        worker_control.start_for_next_time()
     from scopehooks.cli import main  # only now, since it costs more than a warm call
 
     main.run()

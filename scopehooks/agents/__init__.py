@@ -1,1 +1,1 @@
-"""The guard ahead of git: one thin adapter for each harness, onto one event type."""
+"""Turns a tool call or a shell line into effects. It judges nothing."""

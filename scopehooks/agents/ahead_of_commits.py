@@ -4,12 +4,12 @@ import os
 from collections.abc import Collection
 
 from scopehooks.agents.ahead_of_files import write_findings
-from scopehooks.agents.places import Place
+from scopehooks.agents.checkouts import Place
 from scopehooks.agents.shell.words import UNKNOWN
 from scopehooks.git import history, index, worktree
-from scopehooks.guard import judging, rewriting
+from scopehooks.guard import dropped_commits, judging
 from scopehooks.guard.judging import Judgement
-from scopehooks.guard.refusing import enforce
+from scopehooks.guard.refusals import enforce
 
 
 def judge_commit(place: Place, taken: Collection[str], is_only: bool, amends: bool, message: str | None) -> None:
@@ -28,7 +28,7 @@ def judge_commit(place: Place, taken: Collection[str], is_only: bool, amends: bo
     unwritten = sorted(place.will_write & (place.will_stage | set(taken)) - place.dirty.keys())
     findings += place.still_standing(write_findings(place, unwritten)) if unwritten else []
     if proposal.amends and not place.moves_head:
-        findings += rewriting.judge_amend(workspace, scene, proposal)
+        findings += dropped_commits.judge_amend(workspace, scene, proposal)
     enforce(
         workspace,
         scene,
@@ -52,5 +52,5 @@ def judge_move(place: Place, target: str, ref: str | None = None) -> None:
     )
     place.moves_head = True
     if old and new and (lost := history.left_on_no_branch(checkout, ref, old, new)):
-        findings = rewriting.judge_dropped(workspace, place.scene, ref, old, new, lost)
+        findings = dropped_commits.judge_dropped(workspace, place.scene, ref, old, new, lost)
         enforce(workspace, place.scene, "reset", Judgement(place.scene.actor, findings))

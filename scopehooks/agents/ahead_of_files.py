@@ -6,17 +6,16 @@ import posixpath
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
-from scopehooks.agents.event import Replacement
-from scopehooks.agents.places import Place, Places, real
+from scopehooks.agents.checkouts import Place, Places, real
 from scopehooks.agents.shell import bypass
 from scopehooks.git import worktree
-from scopehooks.guard import copying
-from scopehooks.guard import place as wrong_place
-from scopehooks.guard.acting import Scene
+from scopehooks.guard import copies, signatures
 from scopehooks.guard.hazards import hazards_in
 from scopehooks.guard.judging import Judgement
-from scopehooks.guard.refusing import enforce
+from scopehooks.guard.refusals import enforce
+from scopehooks.guard.scene import Scene
 from scopehooks.guard.symbol_scopes import on_disk
+from scopehooks.harnesses.event import Replacement
 from scopehooks.model.change import Change, Entry
 from scopehooks.model.finding import Finding, Rule
 from scopehooks.model.symbols import Touched
@@ -35,7 +34,7 @@ def grouped(places: Places, paths: Iterable[Path], follows_link: bool = True) ->
 
 
 def not_ignored(place: Place, paths: Sequence[str]) -> list[str]:
-    ignored = copying.ignored_among(place.workspace, list(filter(None, paths)))
+    ignored = copies.ignored_among(place.workspace, list(filter(None, paths)))
     return [path for path in paths if path and path not in ignored]
 
 
@@ -160,7 +159,7 @@ def judge_removed(place: Place, paths: Collection[str], named: Collection[str] |
 def without_carried(place: Place, paths: Sequence[str]) -> list[str]:
     """Whoever is finishing a merge or pick may work on what it brought in."""
     state = place.operation
-    if not state.is_carrying or wrong_place.judge_paused(place.workspace, place.scene, state):
+    if not state.is_carrying or signatures.judge_paused(place.workspace, place.scene, state):
         return list(paths)
     return [path for path in paths if path not in state.conflicts and not _is_merged_in(place, path)]
 

@@ -5,9 +5,9 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from scopehooks.agents import ahead_of_commits, patch
+from scopehooks.agents import ahead_of_commits
 from scopehooks.agents.ahead_of_files import judge_overwrite, judge_removed, judge_touch, refuse
-from scopehooks.agents.places import Place, Places, real
+from scopehooks.agents.checkouts import Place, Places, real
 from scopehooks.agents.shell import options
 from scopehooks.agents.shell.git import GitCall
 from scopehooks.agents.shell.options import Options
@@ -16,8 +16,8 @@ from scopehooks.agents.shell.words import UNKNOWN
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.worktree import DirtyFile
-from scopehooks.guard import place as wrong_place
-from scopehooks.guard import stashing
+from scopehooks.guard import signatures, stashes
+from scopehooks.harnesses import patch
 from scopehooks.model import patterns
 from scopehooks.model.finding import Rule
 from scopehooks.rules.history import judge_stash
@@ -248,14 +248,14 @@ class Ahead:
             if verb == "apply" and operands and not named:  # any commit will do, listed or not
                 commit = self.checkout.resolve(operands[-1])
                 entries = [entry for entry in place.stashes if entry and entry == commit]
-            refuse(place, f"stash {verb}", stashing.judge_entries(place.workspace, place.scene, entries))
+            refuse(place, f"stash {verb}", stashes.judge_entries(place.workspace, place.scene, entries))
             if verb != "apply":
                 del place.stashes[hit]
 
     def _integrate(self) -> None:
         given, place = self.given, self.place
         if given.has("--abort", "--skip", "--continue", "--quit"):
-            refuse(place, self.git.name, wrong_place.judge_paused(place.workspace, place.scene, place.operation))
+            refuse(place, self.git.name, signatures.judge_paused(place.workspace, place.scene, place.operation))
             if given.has("--abort", "--skip") and place.operation.name:
                 # A rebase ends with a hard reset. The others keep what is not staged.
                 self._discard([file for file in self._dirty() if file.is_staged or self.git.name == "rebase"])

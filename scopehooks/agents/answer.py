@@ -3,21 +3,21 @@
 import json
 from typing import Any
 
-from scopehooks.agents import foresight
-from scopehooks.agents.event import Moment, text
-from scopehooks.agents.harnesses import HARNESSES
-from scopehooks.agents.places import Places, real
+from scopehooks.agents import command_line
+from scopehooks.agents.checkouts import Places, real
 from scopehooks.agents.shell.reader import Call
-from scopehooks.agents.watcher import Watcher
+from scopehooks.agents.tool_calls import Watcher
 from scopehooks.git.checkout import without_location
-from scopehooks.githooks.reading import reader
-from scopehooks.guard import copying
+from scopehooks.guard import copies
 from scopehooks.guard.workspace import Invocation
-from scopehooks.model.actor import ANONYMOUS_AGENT_VARIABLE, session_in
+from scopehooks.harnesses.event import Moment, text
+from scopehooks.harnesses.known import HARNESSES
+from scopehooks.install.reader import reader
 from scopehooks.model.answer import Answer
 from scopehooks.model.errors import BadInput
 from scopehooks.model.notice import Notice, Topic
 from scopehooks.model.refusal import Refusal
+from scopehooks.model.who import ANONYMOUS_AGENT_VARIABLE, session_in
 from scopehooks.report import notices, outcome, refusal
 from scopehooks.report.text import lines
 
@@ -44,9 +44,9 @@ def to_git(invocation: Invocation, arguments: list[str]) -> Answer:
         changed = {name: value for name, value in changed.items() if not name.startswith("GIT_CONFIG_KEY")}
     with Places(invocation._replace(env=without_location(invocation.env))) as places:
         try:
-            foresight.judge(places, [Call(["git", *arguments], invocation.cwd, changed)])
+            command_line.judge(places, [Call(["git", *arguments], invocation.cwd, changed)])
             for place in places.reached():
-                copying.copy_dirty(place.workspace, place.scene.board, "command")
+                copies.copy_dirty(place.workspace, place.scene.board, "command")
         except Refusal as refused:
             return Answer(1, err=_explain(places, refused))
         except Exception as error:

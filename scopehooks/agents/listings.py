@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from scopehooks.agents.places import Place, Places, real
+from scopehooks.agents.checkouts import Place, Places, real
 from scopehooks.agents.shell import options
 from scopehooks.agents.shell.files import effect_of
 from scopehooks.agents.shell.git import GitCall, git_call

@@ -1,19 +1,19 @@
 """Sessions coming and going."""
 
-from scopehooks.agents.event import Event, Moment
-from scopehooks.guard import acting
-from scopehooks.guard.acting import Scene
+from scopehooks.guard import scene as acting
+from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.actor import Session
-from scopehooks.model.claims import Claims
+from scopehooks.harnesses.event import Event, Moment
+from scopehooks.model.ledger import Ledger
 from scopehooks.model.notice import Topic
 from scopehooks.model.session import SessionRecord
+from scopehooks.model.who import Session
 from scopehooks.store.copies import KEPT_FOR
 
 CLEAR_GAP = 60.0  # seconds between the end of a session and the start of the one that /clear replaces it with
 
 
-def attend(workspace: Workspace, claims: Claims, session: Session, harness: str, event: Event) -> SessionRecord:
+def attend(workspace: Workspace, claims: Ledger, session: Session, harness: str, event: Event) -> SessionRecord:
     """Any event shows that a session is there, since hooks may have been installed while it ran."""
     assert session.root
     process = workspace.env.get("CLAUDE_PID") if harness == "claude" else None
@@ -30,7 +30,7 @@ def attend(workspace: Workspace, claims: Claims, session: Session, harness: str,
     return record
 
 
-def leave(claims: Claims, session: Session, record: SessionRecord, event: Event) -> None:
+def leave(claims: Ledger, session: Session, record: SessionRecord, event: Event) -> None:
     if event.moment == Moment.SESSION_END:
         record.ended, record.running = event.reason or "exit", {}
     # The parent takes over what a subagent leaves.
@@ -64,7 +64,7 @@ def tell_holdings(workspace: Workspace, scene: Scene) -> None:
         workspace.tell(Topic.HOLDINGS, "a person has uncommitted work in", *unowned)
 
 
-def _carry_over(workspace: Workspace, claims: Claims, new_id: str, harness: str, process: str | None) -> None:
+def _carry_over(workspace: Workspace, claims: Ledger, new_id: str, harness: str, process: str | None) -> None:
     def is_predecessor(record: SessionRecord) -> bool:
         if process and record.process:
             return process == record.process
@@ -80,7 +80,7 @@ def _carry_over(workspace: Workspace, claims: Claims, new_id: str, harness: str,
         made[:] = [edit._replace(session=new_id) if edit.session == old_id else edit for edit in made]
 
 
-def _forget_the_long_gone(workspace: Workspace, claims: Claims) -> None:
+def _forget_the_long_gone(workspace: Workspace, claims: Ledger) -> None:
     holding = {edit.session for files in claims.edits.values() for made in files.values() for edit in made}
     for key, record in list(claims.sessions.items()):
         if key not in holding and workspace.now - record.active_at > (86400 if record.ended else KEPT_FOR):

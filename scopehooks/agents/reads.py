@@ -5,8 +5,8 @@ from collections.abc import Collection
 from scopehooks.git.objects import file_id
 from scopehooks.guard.edits import stamp
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.actor import Session
 from scopehooks.model.notice import Topic
+from scopehooks.model.who import Session
 
 MAX_READS = 500  # the latest
 

@@ -1,10 +1,10 @@
 import argparse
 
 from scopehooks.cli.common import Reply, add_task_option, open_store, path_argument
-from scopehooks.guard import approving
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import BadInput
 from scopehooks.report import tasks
+from scopehooks.tasks import approve as approving
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

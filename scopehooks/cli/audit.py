@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from typing import Protocol
 
+from scopehooks.audit.auditor import Auditor
 from scopehooks.cli import terminal
 from scopehooks.cli.common import Reply
 from scopehooks.git import log
@@ -19,7 +20,6 @@ from scopehooks.report.audit.as_annotations import GithubFormat, SarifFormat
 from scopehooks.report.audit.as_html import HtmlFormat
 from scopehooks.report.audit.as_json import JsonFormat
 from scopehooks.report.audit.as_text import TextFormat
-from scopehooks.review.auditing import Auditor
 
 FORMATS = ("text", "json", "sarif", "html", "github")
 

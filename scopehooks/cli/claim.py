@@ -4,12 +4,10 @@ import re
 import time
 
 from scopehooks.cli.common import Reply, add_session_option, open_store, path_argument, pattern_argument, worktree_of
-from scopehooks.githooks.reading import reader
-from scopehooks.guard import acting, claiming
+from scopehooks.guard import scene as acting
 from scopehooks.guard.resources import Busy
 from scopehooks.guard.workspace import Workspace
-from scopehooks.lifecycle.worktrees import claim_with_worktree
-from scopehooks.merging.overlaps import for_claim
+from scopehooks.install.reader import reader
 from scopehooks.model import config, declaration, patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, BadInput
@@ -18,6 +16,9 @@ from scopehooks.model.task import Task
 from scopehooks.report import overlaps, status, tasks
 from scopehooks.report.text import listed
 from scopehooks.store.plans import read_limited
+from scopehooks.tasks import claim as claiming
+from scopehooks.tasks.overlap import for_claim
+from scopehooks.tasks.worktrees import claim_with_worktree
 
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 WAIT_INTERVAL = 0.25

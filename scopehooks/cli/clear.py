@@ -2,8 +2,8 @@ import argparse
 
 from scopehooks.cli.common import Reply, add_task_option, open_store
 from scopehooks.guard.workspace import Workspace
-from scopehooks.lifecycle.quarantine import clear
 from scopehooks.report.text import listed
+from scopehooks.tasks.quarantine import clear
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,11 +2,11 @@ import argparse
 import os
 
 from scopehooks.cli.common import Reply, add_task_option, open_store, path_argument
-from scopehooks.githooks import health, installer
-from scopehooks.guard import safe_commit
 from scopehooks.guard.workspace import Workspace
+from scopehooks.install import health, installer
 from scopehooks.model.errors import BadInput
 from scopehooks.report import tasks
+from scopehooks.tasks import commit as safe_commit
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,15 +7,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scopehooks.githooks import health, installer
-from scopehooks.githooks.layout import Layout
-from scopehooks.githooks.reading import reader
 from scopehooks.guard.workspace import Workspace
+from scopehooks.install import health, installer
+from scopehooks.install.layout import Layout
+from scopehooks.install.reader import reader
 from scopehooks.model import patterns
-from scopehooks.model.actor import ANONYMOUS_AGENT_VARIABLE
 from scopehooks.model.errors import SELF, BadInput
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task
+from scopehooks.model.who import ANONYMOUS_AGENT_VARIABLE
 from scopehooks.store import database
 
 

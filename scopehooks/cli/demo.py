@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from scopehooks.cli.common import Reply
 from scopehooks.guard.workspace import Workspace
+from scopehooks.install import worker_control
 from scopehooks.model.errors import CannotCheck
 from scopehooks.report.text import lines
-from scopehooks.worker import control
 
 FORMATS = ("text",)
 _KEPT_VARIABLES = ("PATH", "LANG", "LC_ALL", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH")
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
             for step in steps:
                 print(f"{step.agent}$ {step.command}", flush=True)
                 print(lines(f"    {line}".rstrip() for line in _run(step, root, env).splitlines()), end="")
-        control.stop(root / ".git")
+        worker_control.stop(root / ".git")
     return Reply(["", "The scratch repository is gone. In one of your own, run: scopehooks install"], None)
 
 

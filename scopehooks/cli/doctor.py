@@ -4,14 +4,13 @@ import os
 import sys
 
 from scopehooks.cli.common import Reply
-from scopehooks.githooks import health, installer
-from scopehooks.githooks.layout import Layout, Settings
-from scopehooks.githooks.reading import reader
 from scopehooks.guard.workspace import Workspace
+from scopehooks.install import health, installer, worker_control
+from scopehooks.install.layout import Layout, Settings
+from scopehooks.install.reader import reader
 from scopehooks.report import setup
 from scopehooks.store import database
-from scopehooks.store.claims import Store
-from scopehooks.worker import control
+from scopehooks.store.ledger import Store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +28,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
 
 def _repair(workspace: Workspace) -> str | None:
     checkout, set_aside = workspace.checkout, None
-    control.stop(checkout.common_dir)
+    worker_control.stop(checkout.common_dir)
     try:
         with contextlib.closing(Store(checkout.common_dir)) as store:
             store.verify()

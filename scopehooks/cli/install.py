@@ -1,13 +1,13 @@
 import argparse
 import sys
 
-from scopehooks.agents.harnesses import HARNESSES
 from scopehooks.cli.common import Reply
 from scopehooks.git.checkout import require_recent_git
-from scopehooks.githooks import health, installer
-from scopehooks.githooks.layout import Layout, Settings
-from scopehooks.githooks.reading import reader
 from scopehooks.guard.workspace import Workspace
+from scopehooks.harnesses.known import HARNESSES
+from scopehooks.install import health, installer
+from scopehooks.install.layout import Layout, Settings
+from scopehooks.install.reader import reader
 from scopehooks.report import setup
 
 

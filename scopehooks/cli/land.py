@@ -2,12 +2,12 @@ import argparse
 import sys
 
 from scopehooks.cli.common import Reply, open_store
-from scopehooks.githooks.reading import reader
 from scopehooks.guard.workspace import Workspace
-from scopehooks.merging import landing
+from scopehooks.install.reader import reader
 from scopehooks.model.declaration import task_name
 from scopehooks.model.overlap import Landing
 from scopehooks.report import overlaps
+from scopehooks.tasks import land as landing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -14,11 +14,11 @@ from typing import NoReturn
 
 from scopehooks import __version__
 from scopehooks.cli.common import Reply
-from scopehooks.githooks.layout import without_git_shim
-from scopehooks.githooks.reading import reader
 from scopehooks.guard.workspace import Invocation, Workspace
-from scopehooks.model.actor import SESSION_VARIABLE, TASK_VARIABLE
+from scopehooks.install.layout import without_git_shim
+from scopehooks.install.reader import reader
 from scopehooks.model.answer import Answer
+from scopehooks.model.who import SESSION_VARIABLE, TASK_VARIABLE
 from scopehooks.report import outcome, text
 
 COMMANDS = {

@@ -2,8 +2,8 @@ import argparse
 
 from scopehooks.cli.common import Reply, open_store
 from scopehooks.guard.workspace import Workspace
-from scopehooks.merging.overlaps import among_live_tasks
 from scopehooks.report import overlaps
+from scopehooks.tasks.overlap import among_live_tasks
 
 FORMATS = ("text", "json", "dot", "mermaid")
 

@@ -2,8 +2,8 @@ import argparse
 
 from scopehooks.cli.common import Reply, open_store
 from scopehooks.guard.workspace import Workspace
-from scopehooks.lifecycle.pruning import prune
 from scopehooks.report import handover
+from scopehooks.tasks.prune import prune
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

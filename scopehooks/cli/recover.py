@@ -1,10 +1,11 @@
 import argparse
 
 from scopehooks.cli.common import Reply, add_task_option, open_store, path_argument
-from scopehooks.githooks.reading import reader
-from scopehooks.guard import acting, recovering
+from scopehooks.guard import scene as acting
 from scopehooks.guard.workspace import Workspace
+from scopehooks.install.reader import reader
 from scopehooks.report import recovery
+from scopehooks.tasks import recover as recovering
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,11 +1,11 @@
 import argparse
 
 from scopehooks.cli.common import Reply, add_task_option, open_store, worktree_of
-from scopehooks.githooks.reading import reader
-from scopehooks.guard import acting
+from scopehooks.guard import scene as acting
 from scopehooks.guard.workspace import Workspace
-from scopehooks.lifecycle.releasing import release
+from scopehooks.install.reader import reader
 from scopehooks.report import handover
+from scopehooks.tasks.release import release
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

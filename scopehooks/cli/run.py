@@ -6,13 +6,14 @@ import subprocess
 import sys
 
 from scopehooks.cli.common import Reply, open_store
-from scopehooks.githooks import installer
-from scopehooks.guard import acting, leases, resources
+from scopehooks.guard import leases, resources
+from scopehooks.guard import scene as acting
 from scopehooks.guard.workspace import Workspace
-from scopehooks.lifecycle.worktrees import bound_to
-from scopehooks.model.actor import TASK_VARIABLE
+from scopehooks.install import installer
 from scopehooks.model.errors import SELF, BadInput
+from scopehooks.model.who import TASK_VARIABLE
 from scopehooks.report import notices, text
+from scopehooks.tasks.worktrees import bound_to
 
 FORMATS = ("text",)
 

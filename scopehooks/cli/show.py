@@ -2,6 +2,8 @@ import argparse
 import sys
 from typing import Any
 
+from scopehooks.audit import trace
+from scopehooks.audit.auditor import Auditor
 from scopehooks.cli import terminal
 from scopehooks.cli.common import Reply
 from scopehooks.guard.workspace import Workspace
@@ -9,8 +11,6 @@ from scopehooks.model.audit import Step
 from scopehooks.report import fate
 from scopehooks.report.audit.as_json import commit_data
 from scopehooks.report.audit.as_text import TextFormat
-from scopehooks.review import tracing
-from scopehooks.review.auditing import Auditor
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,9 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     workspace.publish_manifests()
-    commit = tracing.find(workspace, args.commit)
-    steps = tracing.steps(workspace, commit)
-    places = {found: tracing.branches(workspace, found) for found in {commit, *(step.into for step in steps)}}
+    commit = trace.find(workspace, args.commit)
+    steps = trace.steps(workspace, commit)
+    places = {found: trace.branches(workspace, found) for found in {commit, *(step.into for step in steps)}}
     data: dict[str, Any] = {"commit": commit, "task": None, "override": None, "files": [], "evidence": []}
     manifest = workspace.manifests.of(commit)
     if workspace.objects.has(commit):

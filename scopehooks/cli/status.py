@@ -5,9 +5,9 @@ import time
 
 from scopehooks.cli.common import Reply, add_task_option, open_store
 from scopehooks.guard.workspace import Workspace
-from scopehooks.lifecycle.overview import overview
 from scopehooks.report import status
 from scopehooks.report.text import lines
+from scopehooks.tasks.status import overview
 
 WATCH_INTERVAL = 1.0
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"

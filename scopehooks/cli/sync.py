@@ -1,11 +1,11 @@
 import argparse
 
+from scopehooks.audit.exchange import sync
 from scopehooks.cli.common import Reply
 from scopehooks.git.remote import default_remote
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import SELF, BadInput
 from scopehooks.report.text import counted
-from scopehooks.review.exchange import sync
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

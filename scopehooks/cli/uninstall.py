@@ -1,8 +1,8 @@
 import argparse
 
 from scopehooks.cli.common import Reply
-from scopehooks.githooks import framework, installer
 from scopehooks.guard.workspace import Workspace
+from scopehooks.install import framework, installer
 from scopehooks.report import setup
 from scopehooks.store import database
 

@@ -2,7 +2,7 @@ import argparse
 
 from scopehooks.cli.common import Reply, add_task_option, open_store
 from scopehooks.guard.workspace import Workspace
-from scopehooks.lifecycle.verifying import verify
+from scopehooks.tasks.verify import verify
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

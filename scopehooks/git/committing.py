@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from scopehooks.git.checkout import Checkout, GitFailed
 from scopehooks.model import trailer
-from scopehooks.model.actor import TASK_VARIABLE
 from scopehooks.model.change import Commit
+from scopehooks.model.who import TASK_VARIABLE
 
 # Tells our own hooks that this commit is judged by the command that makes it.
 JUDGED_VARIABLE = "SCOPEHOOKS_JUDGED"

@@ -1,1 +1,1 @@
-"""One module for each git hook, and the installer."""
+"""Turns what git tells a hook into an effect."""

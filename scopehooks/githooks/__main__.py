@@ -1,11 +1,11 @@
 import os
 import sys
 
-from scopehooks.worker import control
+from scopehooks.install import worker_control
 
 version, git_pid, call, *arguments = sys.argv[1:]
 if call not in ("heal", "probe"):
-    control.start_for_next_time()
+    worker_control.start_for_next_time()
 
 from pathlib import Path  # noqa: E402 (the worker loads meanwhile)
 

@@ -3,7 +3,8 @@
 import re
 
 from scopehooks.git import committing, operation
-from scopehooks.guard import acting, judging
+from scopehooks.guard import judging
+from scopehooks.guard import scene as acting
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import trailer
 

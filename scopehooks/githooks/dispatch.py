@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from scopehooks import __version__
-from scopehooks.githooks import commit_msg, framework, installer, pre_commit, pre_push, reference_transaction, shield
-from scopehooks.githooks.health import PROBE_REPLY
-from scopehooks.githooks.reading import reader
+from scopehooks.githooks import commit_msg, pre_commit, pre_push, reference_transaction, shield
 from scopehooks.guard import marks
 from scopehooks.guard.workspace import Invocation, Workspace
+from scopehooks.install import framework, installer
+from scopehooks.install.health import PROBE_REPLY
+from scopehooks.install.reader import reader
 from scopehooks.model.answer import Answer
 from scopehooks.model.errors import SELF
 from scopehooks.report import outcome

@@ -1,8 +1,9 @@
 """Early advice on the staged set."""
 
-from scopehooks.guard import acting, judging
+from scopehooks.guard import judging
+from scopehooks.guard import scene as acting
 from scopehooks.guard.judging import Judgement
-from scopehooks.guard.refusing import enforce
+from scopehooks.guard.refusals import enforce
 from scopehooks.guard.workspace import Workspace
 
 

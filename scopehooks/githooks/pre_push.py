@@ -1,10 +1,10 @@
 """Sends manifests along with a push, under `sync: on-push`."""
 
+from scopehooks.audit.exchange import sync
 from scopehooks.git import notes
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import Problem
 from scopehooks.model.notice import Topic
-from scopehooks.review.exchange import sync
 
 
 def run(workspace: Workspace, url: str, stdin: str) -> None:

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from scopehooks.git import committing, history, index, operation
 from scopehooks.git.operation import Operation
-from scopehooks.githooks import framework
-from scopehooks.guard import acting, copying, marks, moves, stashing
+from scopehooks.githooks import branch_move
+from scopehooks.githooks.branch_move import Move
+from scopehooks.guard import copies, marks, stashes
+from scopehooks.guard import scene as acting
 from scopehooks.guard.judging import Judgement
-from scopehooks.guard.moves import Move
-from scopehooks.guard.refusing import enforce
+from scopehooks.guard.refusals import enforce
 from scopehooks.guard.workspace import Workspace
+from scopehooks.install import framework
 from scopehooks.model import config
 from scopehooks.model.change import Commit
 from scopehooks.model.errors import Problem
@@ -37,7 +39,7 @@ def prepared(workspace: Workspace, stdin: str) -> None:
             _stash(workspace, update.new)
         elif move := _describe(workspace, update):
             try:
-                moves.judge(workspace, move)
+                branch_move.judge(workspace, move)
                 workspace.manifests.secure(may_publish=_needs_no_second_call(workspace))
             except Exception as error:
                 _undo_early_work(workspace, move, error)
@@ -74,13 +76,13 @@ def _stash(workspace: Workspace, stash: str) -> None:
         # Git reports a pop or drop only after the entry is gone.
         if workspace.caller.arguments[:1] == ("clear",):
             scene = acting.act(workspace)
-            findings = stashing.judge_entries(workspace, scene, stashing.entries(workspace))
+            findings = stashes.judge_entries(workspace, scene, stashes.entries(workspace))
             enforce(workspace, scene, "stash clear", Judgement(scene.actor, findings))
     elif workspace.caller.arguments[:1] not in (("drop",), ("pop",)):
-        scene, taken = acting.act(workspace), stashing.paths_taken(workspace, stash)
+        scene, taken = acting.act(workspace), stashes.paths_taken(workspace, stash)
         enforce(workspace, scene, "stash", Judgement(scene.actor, judge_stash(scene.actor, taken, scene.board)))
-        copying.copy_files(workspace, scene.board, taken, "stash")
-        stashing.record(workspace, scene.actor, stash)
+        copies.copy_files(workspace, scene.board, taken, "stash")
+        stashes.record(workspace, scene.actor, stash)
 
 
 def _describe(workspace: Workspace, update: Update) -> Move | None:
@@ -122,7 +124,9 @@ def _is_being_picked(workspace: Workspace, ref: str, commit: Commit) -> bool:
     checkout = workspace.checkout
     if workspace.caller.name != "rebase" or ref != "HEAD" or not (picking := operation.current(checkout).picking):
         return False
-    return picking != commit.id and moves.identity_of(workspace.objects.commit(picking)) == moves.identity_of(commit)
+    return picking != commit.id and branch_move.identity_of(
+        workspace.objects.commit(picking)
+    ) == branch_move.identity_of(commit)
 
 
 def _is_being_committed(workspace: Workspace, commit: Commit) -> bool:

@@ -4,8 +4,9 @@ import re
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import nul_joined
-from scopehooks.guard import acting, judging
-from scopehooks.guard.copying import read_file
+from scopehooks.guard import judging
+from scopehooks.guard import scene as acting
+from scopehooks.guard.copies import read_file
 from scopehooks.guard.workspace import Workspace
 
 # lint-staged overlooks a config file that is hidden, and then silently checks nothing.

@@ -1,1 +1,1 @@
-"""What hooks and commands share: gather facts from git and the store, and ask the rules."""
+"""One call's context: look at the disk, gather facts, judge, record."""

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from scopehooks.git import worktree
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.actor import Actor
-from scopehooks.model.claims import Claims
+from scopehooks.model.ledger import Ledger
 from scopehooks.model.notice import Notice, Topic
 from scopehooks.model.session import LONGEST_COMMAND, Edit, Running
+from scopehooks.model.who import Who
 from scopehooks.rules.ownership import Board
 
 MAX_CLEANED = 500
@@ -19,8 +19,8 @@ Stamps = dict[str, list[int]]
 
 def record(
     workspace: Workspace,
-    claims: Claims,
-    actor: Actor,
+    claims: Ledger,
+    actor: Who,
     paths: Iterable[str],
     reserved_until: float = 0,
     awaits: str | None = None,
@@ -36,21 +36,21 @@ def record(
         _add(workspace, claims, path, Edit(session.root, session.subagent, task, reserved_until, awaits))
 
 
-def confirm(claims: Claims, session: str, call: str) -> None:
+def confirm(claims: Ledger, session: str, call: str) -> None:
     for made in (made for files in claims.edits.values() for made in files.values()):
         made[:] = [
             edit._replace(awaits=None) if (edit.session, edit.awaits) == (session, call) else edit for edit in made
         ]
 
 
-def end_reservations(workspace: Workspace, claims: Claims, session: str, paths: Iterable[str]) -> None:
+def end_reservations(workspace: Workspace, claims: Ledger, session: str, paths: Iterable[str]) -> None:
     here = claims.edits.get(workspace.checkout.id, {})
     for path in filter(here.__contains__, paths):
         here[path] = [edit._replace(reserved_until=0) if edit.session == session else edit for edit in here[path]]
 
 
 def checkpoint(
-    workspace: Workspace, claims: Claims, in_doubt: Collection[Running] = (), dirty: Collection[str] | None = None
+    workspace: Workspace, claims: Ledger, in_doubt: Collection[Running] = (), dirty: Collection[str] | None = None
 ) -> list[str]:
     """What changed since the last look belongs to the one agent whose command was running, or else to nobody.
 
@@ -110,7 +110,7 @@ def unseen(workspace: Workspace, paths: Iterable[str]) -> list[str]:
     return [path for path in paths if seen.get(path) != stamp(workspace.checkout.root / path)]
 
 
-def running_here(workspace: Workspace, claims: Claims) -> list[tuple[str, str | None, Running]]:
+def running_here(workspace: Workspace, claims: Ledger) -> list[tuple[str, str | None, Running]]:
     return [
         (session, command.subagent, command)
         for session, found in claims.sessions.items()
@@ -127,7 +127,7 @@ def stamp(file: Path) -> list[int]:
     return [facts.st_mtime_ns, facts.st_size, facts.st_mode]
 
 
-def _add(workspace: Workspace, claims: Claims, path: str, edit: Edit) -> None:
+def _add(workspace: Workspace, claims: Ledger, path: str, edit: Edit) -> None:
     edits = claims.edits.setdefault(workspace.checkout.id, {}).setdefault(path, [])
     for position, earlier in enumerate(edits):
         is_sibling = earlier.subagent and edit.subagent and earlier.subagent != edit.subagent

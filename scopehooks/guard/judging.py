@@ -7,18 +7,18 @@ from typing import NamedTuple
 from scopehooks.git import carried, operation, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.operation import Operation
-from scopehooks.guard import place, staleness
-from scopehooks.guard.acting import Scene
+from scopehooks.guard import signatures, stale_files
 from scopehooks.guard.hazards import hazards_in
+from scopehooks.guard.scene import Scene
 from scopehooks.guard.symbol_scopes import judge_merge, with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import config
-from scopehooks.model.actor import Actor
 from scopehooks.model.change import Change, Entry
 from scopehooks.model.config import Config
 from scopehooks.model.declaration import parse_task_file
 from scopehooks.model.errors import BadInput
 from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.who import Who
 from scopehooks.rules import commits, paths
 
 
@@ -33,7 +33,7 @@ class Proposal(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    actor: Actor
+    actor: Who
     findings: list[Finding]
     authored: Sequence[Change] = ()
     guessed: tuple[str, ...] = ()  # the commits that a `cherry-pick -n` seems to have brought in
@@ -51,7 +51,7 @@ def index_in_use(workspace: Workspace) -> Checkout:
 
 def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
     checkout, objects, head = workspace.checkout, workspace.objects, proposal.head
-    proposal = proposal._replace(operation=place.without_their_squash(workspace, scene, proposal.operation))
+    proposal = proposal._replace(operation=signatures.without_their_squash(workspace, scene, proposal.operation))
     sources = carried.sources_of(checkout, objects, head, proposal.operation, proposal.changes)
     authored, clean, dropped = not_carried(workspace, scene, proposal, sources)
     board = scene.board.under(_config(workspace, scene.actor, authored))
@@ -77,10 +77,10 @@ def judge(workspace: Workspace, scene: Scene, proposal: Proposal) -> Judgement:
             findings = commits.judge_sweep(actor, authored, findings, hazards, board, takes_all, ignored) + findings
     if not actor.is_person:
         if proposal.from_checkout:
-            findings += place.judge(workspace, scene._replace(actor=actor), proposal.operation, bool(authored))
+            findings += signatures.judge(workspace, scene._replace(actor=actor), proposal.operation, bool(authored))
         if head and proposal.from_checkout:
             refused = {finding.path for finding in findings if finding.path}
-            findings += staleness.undone_work(workspace, scene._replace(actor=actor), head, authored, refused)
+            findings += stale_files.undone_work(workspace, scene._replace(actor=actor), head, authored, refused)
         if actor.task and head and len(sources) == 1 and len(sources[0].bases) == 1:
             findings += judge_merge(objects, actor.task, board, head, sources[0], proposal.changes)
         for path, source in dropped.items():
@@ -106,7 +106,7 @@ def _takes_everything(checkout: Checkout, changes: Sequence[Change]) -> bool:
     return worktree.dirty_paths(checkout, untracked=False) <= {change.path for change in changes}
 
 
-def _config(workspace: Workspace, actor: Actor, changes: Sequence[Change]) -> Config:
+def _config(workspace: Workspace, actor: Who, changes: Sequence[Change]) -> Config:
     """A person cannot commit a broken settings file, and can always commit the mend for one."""
     settings = [c for c in changes if actor.is_person and c.path.startswith(config.DIRECTORY + "/")]
     for change in settings:

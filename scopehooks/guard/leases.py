@@ -10,15 +10,15 @@ from scopehooks.git.checkout import Checkout
 from scopehooks.guard import resources
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
-from scopehooks.model.claims import Claims
 from scopehooks.model.intersection import NamesDirectory
+from scopehooks.model.ledger import Ledger
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task, set_marks
 from scopehooks.rules.claims import overlaps
 from scopehooks.rules.ownership import Board
 
 
-def lapse_expired(workspace: Workspace, claims: Claims) -> None:
+def lapse_expired(workspace: Workspace, claims: Ledger) -> None:
     for task in claims.tasks.values():
         task.runs = [run for run in task.runs if is_running(*run)]
         if task.runs:
@@ -51,7 +51,7 @@ def is_running(pid: float, start: float) -> bool:
     return abs((started_at(int(pid)) or 0) - start) < 2  # ids are reused, and start times shift with the clock
 
 
-def renew(workspace: Workspace, claims: Claims, task: Task) -> None:
+def renew(workspace: Workspace, claims: Ledger, task: Task) -> None:
     task.active_at = workspace.now
     if not task.lapsed:
         return
@@ -67,7 +67,7 @@ def renew(workspace: Workspace, claims: Claims, task: Task) -> None:
     workspace.store.record("renew", task.name, taken_by=task.yields_to)
 
 
-def uncommitted_work(workspace: Workspace, claims: Claims, task: Task) -> Iterator[tuple[Checkout, list[str]]]:
+def uncommitted_work(workspace: Workspace, claims: Ledger, task: Task) -> Iterator[tuple[Checkout, list[str]]]:
     """The task's dirty files, in each checkout where it is at work."""
     places = patterns.roots(task.declaration.write).union(*task.kept.values())
     for checkout in workspace.checkout.siblings():

@@ -7,10 +7,10 @@ from scopehooks.git.checkout import Checkout
 from scopehooks.git.dirt import dirty_among
 from scopehooks.guard.edits import note_seen, running_here
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.actor import session_in
-from scopehooks.model.claims import Claims
+from scopehooks.model.ledger import Ledger
 from scopehooks.model.task import set_marks
-from scopehooks.store.claims import is_watching
+from scopehooks.model.who import session_in
+from scopehooks.store.ledger import is_watching
 
 # Set by the sh hooks around the user's own. Those may hide edits for a while, which makes no file clean.
 NESTED_VARIABLE = "SCOPEHOOKS_NESTED"
@@ -22,7 +22,7 @@ def look_for_clean(workspace: Workspace, just_committed: Collection[str] = ()) -
             clear_marks(workspace, claims, just_committed)
 
 
-def clear_marks(workspace: Workspace, claims: Claims, just_committed: Collection[str] = ()) -> None:
+def clear_marks(workspace: Workspace, claims: Ledger, just_committed: Collection[str] = ()) -> None:
     if workspace.env.get(NESTED_VARIABLE) or workspace.env.get("PRE_COMMIT"):
         return
     here = workspace.checkout
@@ -41,7 +41,7 @@ def clear_marks(workspace: Workspace, claims: Claims, just_committed: Collection
                 task.in_doubt.pop(key, None)
 
 
-def _clear_in(workspace: Workspace, claims: Claims, checkout: Checkout, just_committed: Collection[str]) -> None:
+def _clear_in(workspace: Workspace, claims: Ledger, checkout: Checkout, just_committed: Collection[str]) -> None:
     all_marks = [marks for task in claims.tasks.values() for marks in task.marks if checkout.id in marks]
     stale = claims.stale.get(checkout.id, {})
     # Until its command ends, a session may still pop its own stash, or have to show what an unhooked commit took.

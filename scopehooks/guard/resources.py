@@ -6,9 +6,9 @@ import re
 import socket
 
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.claims import Claims
 from scopehooks.model.config import Resource
 from scopehooks.model.errors import SELF, Declined, Problem
+from scopehooks.model.ledger import Ledger
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task
 from scopehooks.rules import resources as rules
@@ -20,7 +20,7 @@ class Busy(Declined):
     """It may come free, so a claim can wait for it."""
 
 
-def acquire(workspace: Workspace, claims: Claims, task: Task, needs: tuple[str, ...]) -> None:
+def acquire(workspace: Workspace, claims: Ledger, task: Task, needs: tuple[str, ...]) -> None:
     """Makes the task hold just these. A port or name that it has stays the same."""
     modes = dict(need.rpartition(":")[::2] for need in needs)  # a later need replaces an earlier
     held = {}
@@ -34,7 +34,7 @@ def acquire(workspace: Workspace, claims: Claims, task: Task, needs: tuple[str, 
     task.resources = held
 
 
-def regain(workspace: Workspace, claims: Claims, task: Task) -> None:
+def regain(workspace: Workspace, claims: Ledger, task: Task) -> None:
     """What was cleared while its lease was out, if that is still free."""
     try:
         acquire(workspace, claims, task, task.declaration.needs)
@@ -76,7 +76,7 @@ def is_free(port: int) -> bool:
     return True
 
 
-def _partition(workspace: Workspace, claims: Claims, task: Task, name: str, held: dict[str, list[str]]) -> str:
+def _partition(workspace: Workspace, claims: Ledger, task: Task, name: str, held: dict[str, list[str]]) -> str:
     taken = {
         value for given in (held, *(other.resources for other in claims.tasks.values())) for _, value in given.values()
     }

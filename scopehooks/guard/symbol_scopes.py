@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from scopehooks.git.carried import Source
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import Objects
-from scopehooks.guard.copying import read_file
+from scopehooks.guard.copies import read_file
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.change import Change

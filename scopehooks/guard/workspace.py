@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from scopehooks.git import hook_config
-from scopehooks.git.caller import GitCommand, command_of
 from scopehooks.git.checkout import Checkout, locate
+from scopehooks.git.intent import GitCommand, command_of
 from scopehooks.git.objects import Objects
 from scopehooks.model.errors import CannotCheck
 from scopehooks.model.notice import Notice, Topic
 from scopehooks.store import database
-from scopehooks.store.claims import Event, Store
+from scopehooks.store.ledger import Event, Store
 from scopehooks.store.manifests import Manifests
 from scopehooks.store.plans import Plans
 

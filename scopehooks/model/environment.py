@@ -1,6 +1,6 @@
 """The variables that can change an answer. Only these reach the worker, so no secret of the caller's does."""
 
-from scopehooks.model.actor import IDENTITY_VARIABLES, OVERRIDE_VARIABLE
+from scopehooks.model.who import IDENTITY_VARIABLES, OVERRIDE_VARIABLE
 
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 # The worker serves only callers who have the same values of these as it has.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scopehooks.model.actor import Actor
 from scopehooks.model.task import Task
+from scopehooks.model.who import Who
 
 
 class FileView(NamedTuple):
@@ -42,7 +42,7 @@ class Leftover(NamedTuple):
 
 
 class Overview(NamedTuple):
-    actor: Actor
+    actor: Who
     tasks: list[Task]
     sessions: list[SessionView]
     unused_task_files: dict[str, str]

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scopehooks.model.actor import Actor
 from scopehooks.model.finding import Finding
 from scopehooks.model.task import Task
+from scopehooks.model.who import Who
 
 
 class WayBack(NamedTuple):
@@ -23,7 +23,7 @@ class Refusal(Exception):
         str  # commit, amend, stash, revert, reset, rebase, branch move; and ahead of git: write, add, discard, clean...
     )
     checkout: str
-    actor: Actor
+    actor: Who
     findings: Sequence[Finding]
     tasks: Mapping[str, Task]
     own: Sequence[str] = ()  # changed paths that the actor may commit

@@ -4,10 +4,10 @@ import difflib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scopehooks.model.actor import OVERRIDE_VARIABLE, TASK_VARIABLE
 from scopehooks.model.errors import SELF
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.refusal import Refusal, WayBack
+from scopehooks.model.who import OVERRIDE_VARIABLE, TASK_VARIABLE
 from scopehooks.report.text import Raw, Reader, listed
 
 MAX_NAMED = 20

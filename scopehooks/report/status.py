@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from scopehooks.model.actor import Actor
 from scopehooks.model.overview import FileView, Overview
 from scopehooks.model.task import Task
+from scopehooks.model.who import Who
 from scopehooks.report.handover import leftover_data
 from scopehooks.report.text import columns, counted, duration, listed
 from scopehooks.rules.resources import is_quarantined
@@ -84,7 +84,7 @@ def task_data(task: Task, worktree: str | None) -> dict[str, Any]:
     return facts | task.declaration.to_json() | {"reviewed": task.reviewed, "widened": task.widened}
 
 
-def who(actor: Actor) -> str:
+def who(actor: Who) -> str:
     if actor.tasks and not actor.has_declared:
         return f"session {actor.name}"
     if actor.tasks:

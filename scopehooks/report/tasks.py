@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from scopehooks.model.actor import TASK_VARIABLE, Actor
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.errors import SELF
 from scopehooks.model.task import Task
+from scopehooks.model.who import TASK_VARIABLE, Who
 from scopehooks.report.status import who
 from scopehooks.report.text import Reader, columns, counted, duration, listed
 
@@ -34,7 +34,7 @@ def claimed_for_session(task: Task) -> Iterator[str]:
     yield f"This session is {task.name}, and works on this branch. It holds: {held}"
 
 
-def passed(actor: Actor, files: int) -> str:
+def passed(actor: Who, files: int) -> str:
     return (
         f"The staged set passes for {who(actor)}: {counted(files, 'file')}." if files else "Nothing of yours is staged."
     )

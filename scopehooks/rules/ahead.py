@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from scopehooks.model import patterns
-from scopehooks.model.actor import Actor
 from scopehooks.model.change import Change
 from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.who import Who
 from scopehooks.rules import paths
 from scopehooks.rules.ownership import Board
 
 
-def judge_touch(actor: Actor, touched: Iterable[str], dirty: Collection[str], board: Board) -> list[Finding]:
+def judge_touch(actor: Who, touched: Iterable[str], dirty: Collection[str], board: Board) -> list[Finding]:
     """Taking, overwriting or removing files. Dirty work with no known owner is a person's."""
     shared = [text for task in actor.tasks for text in task.declaration.shared]
     findings = []
@@ -27,7 +27,7 @@ def judge_touch(actor: Actor, touched: Iterable[str], dirty: Collection[str], bo
 
 
 def judge_write(
-    actor: Actor, changes: Sequence[Change], dirty: Collection[str], board: Board, hazards: paths.Hazards
+    actor: Who, changes: Sequence[Change], dirty: Collection[str], board: Board, hazards: paths.Hazards
 ) -> list[Finding]:
     """Denied where a commit would be. But approval can only follow an edit, and one may go on with one's own file."""
     findings = []
@@ -40,7 +40,7 @@ def judge_write(
     return findings
 
 
-def judge_stash_entry(actor: Actor, stash: str, maker: Mapping[str, str | None] | None, board: Board) -> list[Finding]:
+def judge_stash_entry(actor: Who, stash: str, maker: Mapping[str, str | None] | None, board: Board) -> list[Finding]:
     """A pop or drop. An entry with no record is a person's."""
     task, session = (maker["task"], maker["session"]) if maker else (None, None)
     if actor.is_person:

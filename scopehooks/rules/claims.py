@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from scopehooks.model import patterns
-from scopehooks.model.actor import Actor
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.intersection import NamesDirectory, Overlap, first_overlap
 from scopehooks.model.symbols import is_within, split, whole
 from scopehooks.model.task import Task
+from scopehooks.model.who import Who
 from scopehooks.rules.symbols import can_share_file, held_in
 
 
@@ -52,13 +52,13 @@ def _already_within(write: Sequence[str], text: str) -> bool:
     return not first_overlap(beyond, ["**"], is_file) and not first_overlap([text], carved, is_file)
 
 
-def may_manage(actor: Actor, task: Task) -> bool:
+def may_manage(actor: Who, task: Task) -> bool:
     """Only the task itself, or a person, changes or ends it."""
     claimed_it = not actor.is_named and actor.session is not None and task.session in actor.session.ids
     return actor.is_person or actor.holds(task.name) or claimed_it
 
 
-def may_approve(actor: Actor, asking: Task, owner: Task | None) -> bool:
+def may_approve(actor: Who, asking: Task, owner: Task | None) -> bool:
     if actor.is_person:
         return True
     return owner is not None and owner.name != asking.name and actor.holds(owner.name) and not actor.holds(asking.name)

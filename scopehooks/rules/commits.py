@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 
 from scopehooks.model import trailer
-from scopehooks.model.actor import Actor
 from scopehooks.model.change import Change
 from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.who import Who
 from scopehooks.rules.ownership import Board
 from scopehooks.rules.paths import Hazards, lent_by_others
 
@@ -20,13 +20,13 @@ _NOT_YOURS = (
 )
 
 
-def judge_identity(actor: Actor) -> list[Finding]:
+def judge_identity(actor: Who) -> list[Finding]:
     """For a commit with something authored in it. A merge or pick alone needs no task."""
     has_files = any(task.declaration.write or not task.is_implicit for task in actor.tasks)
     return [] if actor.is_person or has_files else [Finding(Rule.NO_TASK)]
 
 
-def judge_trailers(actor: Actor, message: str, carried_messages: Sequence[str]) -> list[Finding]:
+def judge_trailers(actor: Who, message: str, carried_messages: Sequence[str]) -> list[Finding]:
     if actor.is_person:
         return []
     carried = {name for text in carried_messages for name in trailer.tasks_named(text)}
@@ -35,7 +35,7 @@ def judge_trailers(actor: Actor, message: str, carried_messages: Sequence[str]) 
 
 
 def judge_sweep(
-    actor: Actor,
+    actor: Who,
     changes: Sequence[Change],
     findings: Sequence[Finding],
     hazards: Hazards,

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 
 from scopehooks.model import patterns
-from scopehooks.model.actor import Actor
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.manifest import Manifest
+from scopehooks.model.who import Who
 from scopehooks.rules.ownership import Board
 
 
-def made_by(actor: Actor, manifest: Manifest | None) -> bool:
+def made_by(actor: Who, manifest: Manifest | None) -> bool:
     """A commit with no manifest is a person's."""
     if manifest is None or manifest.actor in ("person", "unknown"):
         return actor.is_person
@@ -27,7 +27,7 @@ def same_maker(one: Manifest | None, other: Manifest | None) -> bool:
     return maker(one) == maker(other)
 
 
-def judge_dropped(actor: Actor, commits: Mapping[str, Manifest | None], board: Board) -> list[Finding]:
+def judge_dropped(actor: Who, commits: Mapping[str, Manifest | None], board: Board) -> list[Finding]:
     """The commits that this actor may not take off a branch."""
     at_work = {task.name for task in board.at_work()}
     findings = []
@@ -40,7 +40,7 @@ def judge_dropped(actor: Actor, commits: Mapping[str, Manifest | None], board: B
 
 
 def judge_amend(
-    actor: Actor, dirty: Iterable[str], board: Board, unused_plans: Mapping[str, Declaration]
+    actor: Who, dirty: Iterable[str], board: Board, unused_plans: Mapping[str, Declaration]
 ) -> list[Finding]:
     """An amend is refused while another task has uncommitted work in this checkout."""
     if not actor.is_person and board.config.amend == "never":
@@ -58,7 +58,7 @@ def judge_amend(
     return findings
 
 
-def judge_stash(actor: Actor, taken: Iterable[str], board: Board) -> list[Finding]:
+def judge_stash(actor: Who, taken: Iterable[str], board: Board) -> list[Finding]:
     """An agent may put aside only what is known to be its own. A person, whatever is no task's."""
     findings = []
     for path in taken:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from scopehooks.model import patterns
-from scopehooks.model.actor import Actor
 from scopehooks.model.change import EMPTY_BLOB, Change
 from scopehooks.model.config import DIRECTORY
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.generated import lockfile_at
 from scopehooks.model.task import Task
+from scopehooks.model.who import Who
 from scopehooks.rules.generated import may_commit
 from scopehooks.rules.ownership import Board
 from scopehooks.rules.symbols import applies, held_in, judge_symbols, maintainer, symbol_hit
@@ -18,7 +18,7 @@ _SETTINGS = DIRECTORY + "/"
 Hazards = Mapping[str, Why]  # the secrets and embedded repositories among the changes
 
 
-def judge_paths(actor: Actor, changes: Sequence[Change], board: Board, hazards: Hazards) -> list[Finding]:
+def judge_paths(actor: Who, changes: Sequence[Change], board: Board, hazards: Hazards) -> list[Finding]:
     if actor.is_person:
         owners = ((change.path, board.owner_at_work(change.path)) for change in changes)
         return [Finding(Rule.FOREIGN, path, owner.name) for path, owner in owners if owner]
@@ -80,7 +80,7 @@ def is_approved(task: Task, change: Change) -> bool:
     return change.path in task.approvals and task.approvals[change.path]["blob"] == change.blob
 
 
-def lent_by_others(actor: Actor, changes: Sequence[Change], board: Board) -> list[Finding]:
+def lent_by_others(actor: Who, changes: Sequence[Change], board: Board) -> list[Finding]:
     """Shared content that another task has tried to commit, or had approved, is its edit and not the maintainer's."""
     others = (t for t in board.tasks.values() if t.offered and not actor.holds(t.name))
     return [
@@ -91,7 +91,7 @@ def lent_by_others(actor: Actor, changes: Sequence[Change], board: Board) -> lis
     ]
 
 
-def best_fit(actor: Actor, changes: Sequence[Change], board: Board, hazards: Hazards) -> Actor:
+def best_fit(actor: Who, changes: Sequence[Change], board: Board, hazards: Hazards) -> Who:
     """A session may hold several tasks. A commit must fit wholly inside one, so it is judged as the nearest."""
     if len(actor.tasks) < 2 or not changes:
         return actor

@@ -1,16 +1,16 @@
 """A session's recorded edits form an implicit task, which every other rule treats as a task."""
 
 from scopehooks.model import patterns
-from scopehooks.model.actor import Actor
-from scopehooks.model.claims import Claims
 from scopehooks.model.config import Config
 from scopehooks.model.declaration import Declaration
+from scopehooks.model.ledger import Ledger
 from scopehooks.model.session import Edit, SessionRecord
 from scopehooks.model.task import DEFAULT_TTL, Task
+from scopehooks.model.who import Who
 from scopehooks.rules.ownership import Board
 
 
-def is_own(actor: Actor, edit: Edit, kin_apart: bool = False) -> bool:
+def is_own(actor: Who, edit: Edit, kin_apart: bool = False) -> bool:
     """A subagent's edits are its own against its siblings. With `kin_apart`, it and its parent are strangers too."""
     session = actor.session
     if session and edit.session == session.root:
@@ -25,8 +25,8 @@ def is_present(record: SessionRecord, now: float) -> bool:
 
 
 def seen_by(
-    actor: Actor, claims: Claims, checkout: str, now: float, config: Config, kin_apart: bool = False
-) -> tuple[Actor, Board]:
+    actor: Who, claims: Ledger, checkout: str, now: float, config: Config, kin_apart: bool = False
+) -> tuple[Who, Board]:
     """The board with every session on it, and the actor with its implicit task if it has declared none."""
     own_record = claims.sessions.get(actor.session.root or "") if actor.session else None
     implicit = {r.name: _implicit(r.name, key, r, checkout, now) for key, r in claims.sessions.items()}

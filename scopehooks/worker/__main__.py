@@ -1,9 +1,9 @@
 import os
 import sys
 
-from scopehooks.worker import control
+from scopehooks.install import worker_control
 
-if control.take_lock(sys.argv[1]) is not None:
+if worker_control.take_lock(sys.argv[1]) is not None:
     from scopehooks.worker.server import Server
 
     Server(sys.argv[1]).serve()

@@ -10,9 +10,9 @@ from scopehooks import __version__
 from scopehooks.cli import main
 from scopehooks.githooks import dispatch
 from scopehooks.guard.workspace import Invocation, NeedsCaller
+from scopehooks.install.worker_control import WARM_COMMANDS
 from scopehooks.model.answer import Answer
 from scopehooks.model.environment import COMMITTER_VARIABLES, FORWARDED_VARIABLES, GIT_SETUP_VARIABLES
-from scopehooks.worker.control import WARM_COMMANDS
 
 _WARM_CALLS = ("pre-commit", "commit-msg", "prepared", "committed", "post-index-change", "alone", "git")
 # Settings given with `git -c` that could change what our own git commands say or run.

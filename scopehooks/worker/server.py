@@ -20,10 +20,11 @@ from pathlib import Path
 import psutil
 
 import scopehooks
+from scopehooks.install import worker_control
 from scopehooks.model.answer import Answer
 from scopehooks.store import database
 from scopehooks.store.files import write_whole
-from scopehooks.worker import control, jobs
+from scopehooks.worker import jobs
 
 IDLE_LIMIT = 300.0
 BEAT = 0.5
@@ -35,7 +36,7 @@ SMALL = 2000  # bytes that sh copies faster than it can start `cat`
 class Server:
     def __init__(self, common_dir: str) -> None:
         self._common_dir = Path(common_dir)
-        self._box = Path(control.mailbox(common_dir))
+        self._box = Path(worker_control.mailbox(common_dir))
         self._env = jobs.own_environment()
         self._active: dict[str, Future[None]] = {}
         self._answered: dict[str, int] = {}
@@ -150,7 +151,7 @@ def _load_everything() -> dict[str, int]:
             ("scopehooks.report.audit", "scopehooks.cli.")
         ):
             importlib.import_module(module.name)
-    for command in control.WARM_COMMANDS:
+    for command in worker_control.WARM_COMMANDS:
         importlib.import_module(f"scopehooks.cli.{command.replace('-', '_')}")
     gc.freeze()
     files = (module.__file__ for name, module in sys.modules.items() if name.startswith("scopehooks"))

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from scopehooks.agents import patch
 from scopehooks.agents.shell import options
 from scopehooks.agents.shell.reader import Call, joined
 from scopehooks.agents.shell.words import UNKNOWN
+from scopehooks.harnesses import patch
 
 _IN_PLACE = re.compile(r"-[anpsrlEwuz0-9]*i|--in-place")
 _READERS = ("cat", "head", "tail", "nl", "less", "more", "bat", "<")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scopehooks.agents.shell.reader import Call, joined
-from scopehooks.git.caller import GLOBAL_OPTIONS_WITH_VALUE
+from scopehooks.git.intent import GLOBAL_OPTIONS_WITH_VALUE
 
 READ_ONLY = frozenset(
     """status diff log show rev-parse rev-list ls-files ls-tree ls-remote cat-file grep blame describe shortlog version

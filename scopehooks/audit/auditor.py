@@ -1,0 +1,255 @@
+"""Judges commits in history. Each commit's files come from git, never from its manifest."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from scopehooks.audit.exchange import last_synced
+from scopehooks.audit.originals import Originals
+from scopehooks.audit.past_scopes import PastScopes
+from scopehooks.git import carried, history, log
+from scopehooks.git.carried import Source
+from scopehooks.git.checkout import GitFailed
+from scopehooks.git.operation import Operation
+from scopehooks.guard.hazards import hazards_in
+from scopehooks.guard.symbol_scopes import with_symbols
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import manifest as manifests
+from scopehooks.model import trailer
+from scopehooks.model.audit import Audited, Flag, Logged, Verdict
+from scopehooks.model.change import Change, Commit, Entry
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.manifest import FileClass, Manifest, NewerManifest, UnreadableManifest
+from scopehooks.model.notice import Topic
+from scopehooks.rules import audit as rules
+from scopehooks.rules import traces
+
+_CROSSINGS = frozenset(
+    (Rule.FOREIGN, Rule.GENERATED, Rule.OUT_OF_SCOPE, Rule.PROTECTED, Rule.SHARED_UNAPPROVED, Rule.UNDOES_WORK)
+)
+_EXCUSED = (FileClass.SHARED_APPROVED, FileClass.CONCURRENT)
+
+
+class Auditor:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._scopes = PastScopes(workspace)
+        self._originals = Originals(workspace)
+        self._nearby: dict[str, tuple[Commit, Sequence[Change]]] = {}
+
+    def audit(self, ids: Iterable[str], count_lines: bool = False) -> Iterator[list[Audited]]:
+        for batch in log.read(self._workspace.checkout, ids, count_lines):
+            self._nearby = {logged.commit.id: (logged.commit, logged.changes) for logged in batch}
+            judged = [self._judge(logged) for logged in batch]
+            if any(map(self._may_be_unfetched, judged)) and self._has_remote:
+                self._workspace.tell(Topic.NOT_FETCHED)
+            yield judged
+
+    def _may_be_unfetched(self, audited: Audited) -> bool:
+        """A task's commit had a manifest where it was made. With no notes at all, any commit may have had one."""
+        is_missing = audited.manifest is None and audited.logged.made_at > self._last_synced
+        return is_missing and bool(audited.scopes or not self._workspace.manifests.tip)
+
+    @cached_property
+    def _last_synced(self) -> float:
+        return last_synced(self._workspace)
+
+    @cached_property
+    def _has_remote(self) -> bool:
+        return bool(self._workspace.checkout.git("remote"))
+
+    def _judge(self, logged: Logged) -> Audited:
+        manifest, flags = _read(logged)
+        if logged.is_cut_off:
+            return self._judge_cut_off(logged, manifest, flags)
+        if logged.note is None and (original := self._originals.manifest_for(logged)):
+            manifest, flags = (
+                original,
+                [Flag(Finding(Rule.NO_MANIFEST, why=Why.COPY, commit=original.commit), Verdict.CLEAN)],
+            )
+        elif manifest:
+            flags += rules.judge_fit(logged.commit, logged.changes, manifest)
+        is_recorded = manifest is not None and manifest.actor != "unknown"
+        split = (
+            self._split_merge(logged) if len(logged.commit.parents) > 1 else carried.Split(logged.changes, {}, {}, [])
+        )
+        if not split:
+            self._workspace.tell(Topic.SHALLOW)
+            flags.append(Flag(Finding(Rule.SHALLOW), Verdict.UNCHECKED))
+            return _concluded(logged, manifest, None, _scope_in(manifest) if manifest else {}, {}, flags)
+        if manifest and is_recorded:
+            authored = self._less_carried(logged.commit, split.authored, manifest)
+        else:  # no hook has looked at the edits to what merged cleanly
+            split = split._replace(authored=split.authored + split.edited)
+            authored = split.authored
+        hazards = hazards_in(self._workspace.checkout, self._workspace.objects, logged.commit.parent, authored)
+        if not manifest or not is_recorded:
+            return self._judge_unrecorded(logged, manifest, split, hazards, flags)
+        flags += rules.judge_recorded(
+            logged.commit,
+            authored,
+            manifest,
+            hazards,
+            lambda board: with_symbols(board, self._workspace.objects, authored),
+        )
+        classes = _classes(logged, authored, flags, FileClass.EXPECTED)
+        for file in manifest.files:
+            if file.file_class in _EXCUSED and classes.get(file.path) == FileClass.EXPECTED:
+                classes[file.path] = file.file_class
+        return _concluded(logged, manifest, "manifest", _scope_in(manifest), classes, flags)
+
+    def _judge_unrecorded(
+        self,
+        logged: Logged,
+        manifest: Manifest | None,
+        split: carried.Split,
+        hazards: dict[str, Why],
+        flags: list[Flag],
+    ) -> Audited:
+        commit, authored, objects = logged.commit, split.authored, self._workspace.objects
+        is_merge = len(commit.parents) > 1
+        names = trailer.tasks_named(commit.message, in_squash=True)
+        known = self._scopes.of(logged, names) if names else None
+        scopes = {name: known.declarations.get(name) for name in names} if known else {}
+        judged_by = None
+        board = known and rules.board_of(
+            tuple(known.declarations.items()), known.config.protected, known.config.generated
+        )
+        recorded = self._originals.by_path(logged, authored, names) if names and not is_merge else {}
+        by_tasks = [c for c in authored if c.path not in recorded or recorded[c.path].actor != "person"]
+        for change in (change for change in authored if change.path in recorded):
+            # A task's file is judged below, beside the others. Its manifest only adds what it had noted.
+            own = [change] if recorded[change.path].actor == "person" else []
+            flags += rules.judge_recorded(commit._replace(message=""), own, recorded[change.path], hazards)
+        if known and board and all(scopes.values()):
+            flags += rules.judge_by_trailers(
+                names, by_tasks, with_symbols(board, objects, by_tasks), hazards, known.widened
+            )
+            lost = [Change(path, None, split.clean[path]) for path in split.dropped]
+            for finding, _ in rules.judge_by_trailers(names, lost, board, {}, {}):
+                flags.append(
+                    Flag(Finding(Rule.UNDOES_WORK, finding.path, why=Why.DROPPED_FROM_MERGE), Verdict.VIOLATION)
+                )
+            judged_by = "trailer"
+        elif is_merge and not authored and not split.dropped:
+            return _concluded(logged, manifest, "parents", scopes, _classes(logged, authored, flags, None), flags)
+        else:
+            found = traces.swept_in(authored, hazards, lambda change: objects.content(change.new))
+            flags += [Flag(finding, Verdict.VIOLATION) for finding in found]
+            flags += rules.judge_for_any_task(by_tasks, known.config.protected) if known else []
+            flags += rules.judge_unnamed_owners(names, by_tasks, board) if board and any(scopes.values()) else []
+        if known and known.problem:
+            self._workspace.tell(Topic.UNREADABLE_CONFIG, known.problem)
+        flags += rules.inherited_flags(manifest) if manifest else []
+        if not is_merge:
+            found = traces.silently_undone(commit, authored, self._ancestors(commit))
+            flags += [Flag(finding, Verdict.VIOLATION) for finding in found]
+        if logged.note is None or manifest:
+            is_checked = judged_by and known and not known.problem
+            flags.append(Flag(Finding(Rule.NO_MANIFEST), Verdict.CLEAN if is_checked else Verdict.UNCHECKED))
+        flags = list(dict.fromkeys(flags))
+        classes = _classes(logged, authored, flags, FileClass.EXPECTED if judged_by else None)
+        return _concluded(logged, manifest, judged_by, scopes, classes, flags)
+
+    def _judge_cut_off(self, logged: Logged, manifest: Manifest | None, flags: list[Flag]) -> Audited:
+        """With no parent, all that can be checked is that the files which the manifest lists are as it says."""
+        commit, objects = logged.commit, self._workspace.objects
+        self._workspace.tell(Topic.SHALLOW)
+        flags.append(Flag(Finding(Rule.SHALLOW), Verdict.UNCHECKED))
+        if not manifest:
+            return _concluded(logged, None, None, dict.fromkeys(trailer.tasks_named(commit.message, True)), {}, flags)
+        for file in manifest.files:
+            new = objects.entry(commit.id, file.path)
+            old = None if file.status == "A" else Entry(new.mode if new and file.status == "M" else 0, "")
+            logged.changes.append(Change(file.path, old, new))
+        flags += rules.judge_fit(commit, logged.changes, manifest)
+        if manifest.actor != "unknown":
+            taken = {file.path for file in manifest.files if file.file_class == FileClass.CARRIED}
+            authored = [change for change in logged.changes if change.path not in taken]
+            flags += rules.judge_recorded(commit, authored, manifest, {})
+        return _concluded(
+            logged, manifest, None, _scope_in(manifest), _classes(logged, logged.changes, flags, None), flags
+        )
+
+    def _less_carried(self, commit: Commit, changes: Sequence[Change], manifest: Manifest) -> Sequence[Change]:
+        """Without what the manifest rightly says that a squash or pick brought in."""
+        objects = self._workspace.objects
+        if not (manifest.sources or manifest.rewrites):
+            return changes
+        claimed = {file.path for file in manifest.files if file.file_class == FileClass.CARRIED}
+        if not (doubted := [change for change in changes if change.path in claimed]):
+            return changes
+        originals = manifest.rewrites[-1].commits if manifest.rewrites else ()
+        # A source that never left its author's clone cannot be checked, and is taken on the manifest's word.
+        if all(objects.find_commit(source) == source for source in (*manifest.sources, *originals)):
+            operations = [Operation(squashing=manifest.sources), *(Operation(picking=c) for c in originals)]
+            with contextlib.suppress(GitFailed):
+                sources = [
+                    s
+                    for o in operations
+                    for s in carried.sources_of(self._workspace.checkout, objects, commit.parent, o)
+                ]
+                claimed -= {change.path for change in carried.split(objects, commit.parent, doubted, sources).authored}
+        return [change for change in changes if change.path not in claimed]
+
+    def _split_merge(self, logged: Logged) -> carried.Split | None:
+        """None where a shallow clone lacks the base."""
+        objects, (head, *merged) = self._workspace.objects, logged.commit.parents
+        quick = [Source(tip, [objects.merge_base(head, tip)], True) for tip in merged]
+        split = carried.split(objects, head, logged.changes, quick)
+        if split.authored or split.dropped:  # there may be more than one base
+            sources = carried.sources_of(self._workspace.checkout, objects, head, Operation(merging=tuple(merged)))
+            if history.shallow_ends(self._workspace.checkout) and any(None in source.bases for source in sources):
+                return None
+            return carried.split(objects, head, logged.changes, sources)
+        return split
+
+    def _ancestors(self, commit: Commit) -> Iterator[tuple[Commit, Sequence[Change]]]:
+        objects = self._workspace.objects
+        for _ in range(traces.RECENT_COMMITS):
+            if not (parent := commit.parent):
+                return
+            if parent not in self._nearby:
+                earlier = objects.commit(parent)
+                if not earlier.parent or not objects.has(earlier.parent):
+                    return
+                self._nearby[parent] = earlier, objects.changes(earlier.parent, parent)
+            commit, changes = self._nearby[parent]
+            if commit.parent:
+                yield commit, changes
+
+
+def _read(logged: Logged) -> tuple[Manifest | None, list[Flag]]:
+    try:
+        return None if logged.note is None else manifests.decode(logged.note), []
+    except NewerManifest as error:
+        return None, [Flag(Finding(Rule.BAD_MANIFEST, why=Why.NEWER_FORMAT, detail=str(error)), Verdict.REVIEW)]
+    except UnreadableManifest as error:
+        return None, [Flag(Finding(Rule.BAD_MANIFEST, detail=str(error)), Verdict.VIOLATION)]
+
+
+def _scope_in(manifest: Manifest) -> dict[str, Declaration | None]:
+    return {manifest.task: manifest.declaration} if manifest.task else {}
+
+
+def _classes(logged: Logged, authored: Sequence[Change], flags: list[Flag], passed: str | None) -> dict[str, str]:
+    classes: dict[str, str] = {change.path: passed for change in authored} if passed else {}
+    if len(authored) < len(logged.changes):
+        classes |= dict.fromkeys({c.path for c in logged.changes} - {c.path for c in authored}, FileClass.CARRIED)
+    for finding, _ in flags:
+        if finding.path and finding.rule in _CROSSINGS:
+            classes[finding.path] = FileClass.UNEXPECTED
+    return classes
+
+
+def _concluded(
+    logged: Logged,
+    manifest: Manifest | None,
+    judged_by: str | None,
+    scopes: dict[str, Declaration | None],
+    classes: dict[str, str],
+    flags: list[Flag],
+) -> Audited:
+    flags.sort(key=lambda flag: -flag.level)
+    return Audited(logged, manifest, judged_by, scopes, classes, flags, flags[0].level if flags else Verdict.CLEAN)

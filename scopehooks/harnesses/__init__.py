@@ -1,0 +1,1 @@
+"""One file for each harness: its variables, payloads, replies and settings."""

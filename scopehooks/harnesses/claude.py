@@ -1,0 +1,55 @@
+"""Claude Code. Copilot CLI and Cursor load its hooks too."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scopehooks.harnesses.event import Event, Moment, Tool, edited, paths, text
+from scopehooks.model.who import SUBAGENT_VARIABLE
+
+SETTINGS_FILE = ".claude/settings.local.json"
+MOMENTS: Mapping[str, Moment] = {
+    "SessionStart": Moment.SESSION_START,
+    "SubagentStart": Moment.SUBAGENT_START,
+    "PreToolUse": Moment.BEFORE_TOOL,
+    "PostToolUse": Moment.AFTER_TOOL,
+    "PostToolUseFailure": Moment.AFTER_TOOL,
+    "UserPromptSubmit": Moment.TURN_END,  # an interrupted turn has no Stop
+    "Stop": Moment.TURN_END,
+    "SubagentStop": Moment.SUBAGENT_STOP,
+    "SessionEnd": Moment.SESSION_END,
+}
+SECOND = 1
+TELLS_AT: tuple[Moment, ...] = (Moment.SESSION_START, Moment.SUBAGENT_START, Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
+RUNS_GIT_HOOKS = True
+AFTER_INSTALL = "Restart any Claude Code session that is already running here."
+
+
+def event(moment: Moment, payload: Mapping[str, Any]) -> Event | None:
+    # Cursor's shell is not known to export this id, so its own edits would look like someone else's at commit time.
+    if "cursor_version" in payload:
+        return None
+    variables = {"CLAUDE_CODE_SESSION_ID": text(payload, "session_id"), SUBAGENT_VARIABLE: text(payload, "agent_id")}
+    return Event(moment, variables, _tool(payload), text(payload, "source", "reason"), text(payload, "tool_use_id"))
+
+
+def denial(event_name: str, reason: str) -> dict[str, Any]:
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": event_name} | decision}
+
+
+def _tool(payload: Mapping[str, Any]) -> Tool:
+    fields = payload.get("tool_input") or {}
+    match payload.get("tool_name"):
+        case "Read":
+            return Tool(reads=paths(fields, "file_path", "path"))
+        case "Write" | "Edit" | "MultiEdit" | "NotebookEdit":
+            return edited(
+                text(fields, "file_path", "notebook_path", "path"),
+                fields,
+                *fields.get("edits", ()),
+                content=text(fields, "content"),
+            )
+        case "Bash":
+            return Tool(command=text(fields, "command"))
+        case _:
+            return Tool()

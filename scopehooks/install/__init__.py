@@ -1,0 +1,1 @@
+"""Putting the hooks in, chaining other hooks, hook managers, and `doctor`."""

@@ -1,0 +1,115 @@
+"""Proves that the hooks fire in every checkout, and that what they read is sound."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from scopehooks.git import hook_config
+from scopehooks.git.checkout import Checkout
+from scopehooks.guard import symbol_scopes
+from scopehooks.guard.workspace import Workspace
+from scopehooks.harnesses.known import HARNESSES
+from scopehooks.install import agent_settings, chain, scripts
+from scopehooks.install.layout import Layout
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.errors import SELF, CannotCheck, Problem
+from scopehooks.model.notice import Topic
+from scopehooks.store.plans import PlanFile
+
+PROBE_REPLY = "scopehooks: this hook fires\n"
+_INSTALL = (SELF, "install")
+
+
+class Check(NamedTuple):
+    subject: str
+    problem: Problem | None
+
+
+def checks(workspace: Workspace) -> Iterator[Check]:
+    for checkout in workspace.checkout.siblings():
+        yield _check(f"hooks fire in {checkout.root}", _probe, checkout)
+    settings = Layout(workspace.checkout.common_dir).settings()
+    for name in settings.agents if settings else ():
+        yield _check(f"{HARNESSES[name].SETTINGS_FILE} has our hooks in every checkout", _agent, workspace, name)
+    yield _check("the store opens", lambda: workspace.store.verify())
+    yield _check("every manifest is in the notes", workspace.manifests.publish)
+    yield _check("the settings are valid", _settings, workspace)
+    for file in workspace.plans.task_files.values():
+        yield _check(f"{file.path} is valid", _task_file, workspace, file)
+
+
+def has_other_hooks(workspace: Workspace) -> bool:
+    """Whether any hook file but ours may run for a commit."""
+    layout, directory = Layout(workspace.checkout.common_dir), workspace.hooks_directory
+    names = (*scripts.GUARDS, "prepare-commit-msg", "post-commit")
+    kept = [layout.kept / f"{name}{suffix}" for name in names for suffix in ("", chain.PREK_SUFFIX)]
+    theirs = [file for name in names if (file := directory / name).exists() and not scripts.is_ours(file)]
+    return directory == layout.home or bool(theirs) or any(map(os.path.lexists, kept))
+
+
+def why_off(checkout: Checkout, directory: Path | None = None) -> Problem | None:
+    """Why git would not run our hooks in this checkout."""
+    layout, directory = Layout(checkout.common_dir), directory or hook_config.hooks_directory(checkout)
+    absent = [
+        name
+        for name in scripts.GUARDS
+        if not (scripts.is_ours(directory / name) and os.access(directory / name, os.X_OK))
+    ]
+    if not absent:
+        return None
+    if not layout.home.exists():
+        return CannotCheck("the hooks are not installed", next_command=_INSTALL)
+    if directory.resolve() in (layout.default_hooks, layout.home):
+        return CannotCheck(f"the {absent[0]} hook was replaced, removed or made non-executable", next_command=_INSTALL)
+    cause = f"core.hooksPath sends git to {directory}, past our hooks"
+    if checkout.setting("--worktree", "core.hooksPath") and checkout.setting("extensions.worktreeConfig"):
+        return CannotCheck(
+            cause, next_command=("git", "-C", str(checkout.root), "config", "--worktree", "--unset", "core.hooksPath")
+        )
+    if any("hookspath" in value.lower() for name, value in checkout.env.items() if name.startswith("GIT_CONFIG_")):
+        return CannotCheck(
+            cause, "This shell sets it, so leave it. `scopehooks commit` checks and records commits all the same."
+        )
+    return CannotCheck(cause, next_command=_INSTALL)
+
+
+def require_agent_hooks_on(checkout: Checkout, name: str) -> None:
+    if key := agent_settings.switched_off_by(checkout, name):
+        file = checkout.root / HARNESSES[name].SETTINGS_FILE
+        raise CannotCheck(f"our hooks are in {file}, but its `{key}` turns them off", "Remove that setting.")
+
+
+def _probe(checkout: Checkout) -> None:
+    if problem := why_off(checkout):
+        raise problem
+    for name in scripts.GUARDS:
+        done = checkout.as_user("hook", "run", name, "--", "probe", env={"SCOPEHOOKS_PROBE": "1"}, capture=True)
+        said = os.fsdecode(done.stdout + done.stderr)
+        if PROBE_REPLY not in said:
+            raise CannotCheck(f"the {name} hook did not answer", *said.splitlines()[:3], next_command=_INSTALL)
+
+
+def _settings(workspace: Workspace) -> None:
+    config = workspace.plans.config()
+    symbol_scopes.require_all(workspace, [*config.protected, *(t for one in config.invariants for t in one.covers)])
+
+
+def _task_file(workspace: Workspace, file: PlanFile) -> None:
+    symbol_scopes.checked(workspace, file.declaration(), Declaration())
+
+
+def _agent(workspace: Workspace, name: str) -> None:
+    workspace.tell(Topic.REMINDER, HARNESSES[name].AFTER_INSTALL)
+    for checkout in workspace.checkout.siblings():
+        if not agent_settings.is_installed(checkout, name):
+            raise CannotCheck(f"they are missing in {checkout.root}", next_command=(*_INSTALL, "--agent", name))
+        require_agent_hooks_on(checkout, name)
+
+
+def _check(subject: str, test: Callable[..., object], *arguments: object) -> Check:
+    try:
+        test(*arguments)
+    except Problem as problem:
+        return Check(subject, problem)
+    return Check(subject, None)

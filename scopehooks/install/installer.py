@@ -1,0 +1,161 @@
+"""Puts the hooks in, keeps them in front of other hook managers, and takes them out."""
+
+import contextlib
+import itertools
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from scopehooks.git import hook_config, private_copy
+from scopehooks.git.checkout import Checkout
+from scopehooks.guard.workspace import Workspace
+from scopehooks.harnesses.known import HARNESSES
+from scopehooks.install import agent_settings, chain, scripts, worker_control
+from scopehooks.install.layout import Layout, Settings
+from scopehooks.model.errors import SELF, BadInput, CannotCheck
+from scopehooks.store import database
+from scopehooks.store.files import turn_taken, write_whole
+
+
+def install(checkout: Checkout, settings: Settings, agents: Sequence[str] = ()) -> Path:
+    """Safe to repeat. Returns the directory that the hooks are in."""
+    layout = Layout(checkout.common_dir)
+    for name in agents:
+        agent_settings.load(checkout.root / HARNESSES[name].SETTINGS_FILE)  # a bad file stops it before any change
+    database.create(checkout.common_dir)
+    with _changing(layout):
+        return _install(checkout, layout, settings, agents)
+
+
+def heal(checkout: Checkout) -> None:
+    layout = Layout(checkout.common_dir)
+    with _changing(layout):
+        if settings := layout.settings():
+            _install(checkout, layout, settings)
+
+
+def restore_agent_settings(checkout: Checkout) -> None:
+    """They are ignored files, so `git clean -x` deletes them."""
+    settings = Layout(checkout.common_dir).settings()
+    if settings and not all((checkout.root / HARNESSES[name].SETTINGS_FILE).exists() for name in settings.agents):
+        heal(checkout)
+
+
+def follow_config(workspace: Workspace) -> None:
+    """The pre-push hook is installed only once the config asks for it."""
+    settings = Layout(workspace.checkout.common_dir).settings()
+    with contextlib.suppress(BadInput):  # whatever needs the broken file will say so
+        if settings and not settings.syncs_on_push and workspace.plans.config().sync == "on-push":
+            install(workspace.checkout, settings._replace(syncs_on_push=True))
+
+
+def install_git_shim(checkout: Checkout) -> Path:
+    """Returns the directory to put in front of PATH."""
+    layout, folder = Layout(checkout.common_dir), database.directory(checkout.common_dir) / "bin"
+    if not (settings := layout.settings()):
+        raise CannotCheck("the hooks are not installed", next_command=(SELF, "install"))
+    folder.mkdir(exist_ok=True)
+    _update(folder / "git", scripts.script("git", settings.manager, ""), executable=True)
+    return folder
+
+
+def needs_healing(layout: Layout) -> bool:
+    """As the post-index-change hook asks, for commands that do not set it off."""
+    watched = (layout.default_hooks, layout.default_hooks / "pre-commit", layout.common_dir / "config")
+    stamp = layout.settings_file
+    return stamp.exists() and any(file.exists() and file.stat().st_mtime > stamp.stat().st_mtime for file in watched)
+
+
+def uninstall(checkout: Checkout) -> bool:
+    """Manifests and the store stay. Returns whether there was anything to remove."""
+    layout = Layout(checkout.common_dir)
+    if not layout.home.exists() and not chain.has_ours(layout.default_hooks):
+        return False
+    worker_control.stop(checkout.common_dir)
+    private_copy.discard(private_copy.folder_for(checkout))
+    with _changing(layout):
+        settings = layout.settings()
+        for name, sibling in itertools.product(settings.agents if settings else (), checkout.siblings()):
+            agent_settings.uninstall(sibling, name, layout.agent_originals)
+        hook_config.include(checkout, layout.git_config, wanted=False)
+        for directory in (layout.default_hooks, layout.home):
+            chain.hand_back(directory, layout.kept)
+        chain.restore(layout.default_hooks, layout.kept)
+        for file in (layout.launcher, layout.git_config, layout.home / "python", layout.settings_file):
+            file.unlink(missing_ok=True)
+        for directory in (layout.home, *([layout.default_hooks] if settings and settings.made_hooks_directory else [])):
+            with contextlib.suppress(OSError):  # it holds something that is not ours
+                directory.rmdir()
+    return True
+
+
+def _install(checkout: Checkout, layout: Layout, settings: Settings, asked: Sequence[str] = ()) -> Path:
+    config = hook_config.read(checkout, layout.git_config)
+    forward = _forwarded_path(checkout, layout, config.hooks_path)
+    directory, unused = (layout.default_hooks, layout.home) if forward is None else (layout.home, layout.default_hooks)
+    earlier = layout.settings()
+    made = not directory.exists() and forward is None
+    agents = sorted({*asked, *(earlier.agents if earlier else ())})
+    settings = settings._replace(
+        made_hooks_directory=made or bool(earlier and earlier.made_hooks_directory), agents=agents
+    )
+    for needed in (layout.home, directory):
+        needed.mkdir(exist_ok=True)
+    _update(layout.home / "python", os.fsencode(Path(settings.python).as_posix() + "\n"))
+    chain.hand_back(unused, layout.kept)
+    _update(layout.launcher, scripts.script("scopehooks", settings.manager, ""), executable=True)
+
+    _keep_prek_commands(layout, config.prek_commands)
+    names = [*scripts.OWN, *config.prek_commands, *(["pre-push"] if settings.syncs_on_push else [])]
+    if forward is None:
+        names += [n for n in scripts.PASSED_ON if any(scripts.is_framework(d / n) for d in (directory, layout.kept))]
+    else:
+        names += [*scripts.PASSED_ON, *(n for n in scripts.ONLY_IF_PRESENT if (checkout.root / forward / n).exists())]
+    chain.take_over(directory, layout.kept, {n: scripts.script(n, settings.manager, forward or "") for n in names})
+
+    overrides = hook_config.text(None if forward is None else directory, list(config.prek_commands))
+    _update(layout.git_config, overrides)
+    hook_config.include(checkout, layout.git_config, wanted=bool(overrides))
+    for name, sibling in itertools.product(agents, checkout.siblings() if agents else ()):
+        # Where the file is there already, as when it is tracked, only `install --agent` may change it.
+        if name in asked or not (sibling.root / HARNESSES[name].SETTINGS_FILE).exists():
+            agent_settings.install(sibling, name, layout.agent_originals)
+    _update(layout.settings_file, json.dumps(settings._asdict()).encode())
+    layout.settings_file.touch()  # the hooks compare its time with the hooks directory's
+    return directory
+
+
+def _forwarded_path(checkout: Checkout, layout: Layout, hooks_path: str | None) -> str | None:
+    """Where git runs hooks from, if that is not the git directory's own folder and so may be tracked or shared."""
+    if hooks_path is None or (os.path.isabs(hooks_path) and Path(hooks_path).resolve() == layout.default_hooks):
+        # The next `npm install` would have husky send git past hooks that are in the usual place.
+        awaits_husky = re.search(rb'"prepare"\s*:.*husky', scripts.content_of(checkout.root / "package.json"))
+        return layout.default_hooks.as_posix() if awaits_husky or layout.default_hooks.is_symlink() else None
+    return "" if (checkout.root / hooks_path).resolve() == layout.home else hooks_path
+
+
+def _keep_prek_commands(layout: Layout, commands: dict[str, str]) -> None:
+    """Git runs config hooks ahead of ours, so prek's are switched off there and run from behind us."""
+    for file in layout.kept.glob(f"*{chain.PREK_SUFFIX}"):
+        if file.stem not in commands:
+            file.unlink()
+    for event, command in commands.items():
+        layout.kept.mkdir(exist_ok=True)
+        _update(layout.kept / (event + chain.PREK_SUFFIX), os.fsencode(f'#!/bin/sh\n{command} "$@"\n'), executable=True)
+
+
+def _update(file: Path, content: bytes, executable: bool = False) -> None:
+    if not file.exists() or file.read_bytes() != content:
+        write_whole(file, content, executable)
+
+
+@contextlib.contextmanager
+def _changing(layout: Layout) -> Iterator[None]:
+    try:
+        database.directory(layout.common_dir).mkdir(exist_ok=True)
+        with turn_taken(database.directory(layout.common_dir) / "install.turn", database.PATIENCE):
+            yield
+    except OSError as error:
+        raise CannotCheck(f"cannot change the hooks: {error}") from error

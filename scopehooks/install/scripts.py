@@ -1,0 +1,58 @@
+"""Assembles the sh scripts. Each is whole, so it still explains itself when the package is gone."""
+
+import os
+import shlex
+from pathlib import Path
+
+from scopehooks import __version__
+from scopehooks.model.environment import FORWARDED_VARIABLES
+from scopehooks.model.who import IDENTITY_VARIABLES
+
+GUARDS = ("pre-commit", "commit-msg", "reference-transaction")
+OWN = (*GUARDS, "post-index-change", "post-checkout")
+PASSED_ON = (
+    *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-merge-commit", "prepare-commit-msg", "post-commit"),
+    *("pre-rebase", "post-merge", "pre-push", "pre-receive", "update", "post-receive", "post-update"),
+    *("pre-auto-gc", "post-rewrite", "sendemail-validate"),
+    *("p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit"),
+)
+ONLY_IF_PRESENT = ("push-to-checkout", "proc-receive")  # git acts differently if these merely exist
+ALL = (*OWN, *PASSED_ON, *ONLY_IF_PRESENT)
+
+_START = b"# Written by scopehooks, which `scopehooks uninstall` undoes. Do not edit.\n"
+_END = b"# End of scopehooks.\n"
+
+
+def script(name: str, manager: str, forward: str) -> bytes:
+    package = Path(__file__).parent.parent
+    sources = package / "hooks" if (package / "hooks").is_dir() else package.parent / "hooks"  # a wheel, a checkout
+    values = {"hook": name, "version": __version__, "manager": manager, "forward": forward}
+    header = os.fsencode(" ".join(f"{key}={shlex.quote(value)}" for key, value in values.items()) + "\n")
+    header += f"agent={''.join(f'${variable}' for variable in IDENTITY_VARIABLES)}\n".encode() * (name == "commit-msg")
+    identity = " ".join(f'"{variable}=${variable}"' for variable in IDENTITY_VARIABLES)
+    environment = " ".join(f'${{{variable}+"{variable}=${variable}"}}' for variable in FORWARDED_VARIABLES)
+    common = (
+        f"identity() {{ printf '%s\\n' {identity}; }}\nenvironment() {{ printf '%s\\0' {environment}; }}\n".encode()
+    )
+    common += (sources / "common").read_bytes()
+    early, _, late = (
+        (sources / (name if (sources / name).exists() else "forward")).read_bytes().rpartition(b"# @common\n")
+    )
+    return b"#!/bin/sh\n" + _START + header + (sources / "start").read_bytes() + early + common + late + _END
+
+
+def content_of(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""
+
+
+def is_ours(file: Path) -> bool:
+    return _START in content_of(file)
+
+
+def is_framework(file: Path) -> bool:
+    return b"hook-impl" in content_of(file) and not is_ours(file)
+
+
+def appended_to(file: Path) -> bytes:
+    """Lines that an installer added to our script, where they never run."""
+    return content_of(file).rpartition(_END)[2].strip() if _END in content_of(file) else b""

@@ -1,1 +1,0 @@
-"""A task's life beyond its paths: its worktree, resources, checks and handover."""

@@ -1,1 +1,0 @@
-"""The conflicts that git cannot see, and the order of merging."""

@@ -1,1 +1,0 @@
-"""The reviewer's side: judging history, tracing a commit, exchanging manifests."""

@@ -1,0 +1,46 @@
+"""Clears a resource whose holder died."""
+
+import subprocess
+
+from scopehooks.guard import resources
+from scopehooks.guard import scene as acting
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.errors import SELF, Declined
+from scopehooks.model.task import Task
+from scopehooks.rules.resources import is_quarantined
+
+
+def clear(workspace: Workspace, name: str) -> list[str]:
+    """Returns the tasks that lost their hold. A person's word is enough. For an agent, a check must pass."""
+    with acting.claims_settled(workspace) as claims:
+        actor = acting.identify(workspace, claims)
+    dead = [task for task in claims.tasks.values() if is_quarantined(task, name)]
+    if not dead:
+        raise Declined(f"{name} is not quarantined", next_command=(SELF, "status"))
+    for task in () if actor.is_person else dead:
+        _check(workspace, task, name)
+    with acting.claims_settled(workspace) as claims:
+        cleared = [
+            found.name for task in dead if (found := claims.tasks.get(task.name)) and is_quarantined(found, name)
+        ]
+        for holder in cleared:
+            del claims.tasks[holder].resources[name]
+            workspace.store.record("clear", holder, resource=name, by=actor.kind)
+    return cleared
+
+
+def _check(workspace: Workspace, holder: Task, name: str) -> None:
+    settings, value = resources.settings_of(workspace, name), holder.resources[name][1]
+    if settings.check:
+        env = resources.environment(workspace, holder)
+        passed = subprocess.call(settings.check, shell=True, cwd=workspace.checkout.root, env=env, stdout=2) == 0
+    elif settings.ports and value.isdigit():
+        passed = resources.is_free(int(value))
+    else:
+        raise Declined(
+            f"{name} has no check, so only a person can clear it", "Ask the user.", next_command=(SELF, "status")
+        )
+    if not passed:
+        raise Declined(
+            f"the check of {name} failed, so it stays quarantined", "Tell the user.", next_command=(SELF, "status")
+        )

@@ -1,0 +1,173 @@
+"""Lists copies of uncommitted work, and brings them back."""
+
+import os
+import stat
+from collections.abc import Mapping, Sequence
+
+from scopehooks.git import worktree
+from scopehooks.git.checkout import Checkout
+from scopehooks.git.objects import blob_id
+from scopehooks.guard import copies as copying
+from scopehooks.guard import edits
+from scopehooks.guard import scene as acting
+from scopehooks.guard.scene import Scene
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model import patterns
+from scopehooks.model.copy import Copy
+from scopehooks.model.errors import SELF, BadInput, Declined
+from scopehooks.model.session import Edit
+from scopehooks.store import copies
+from scopehooks.store.files import write_whole
+
+RECENT_COMMITS = 50
+
+
+def listing(workspace: Workspace, paths: Sequence[str], everything: bool) -> list[tuple[Copy, str]]:
+    """Each copy with its state: lost, on disk, committed, or an older version."""
+    found = _under(workspace, paths)
+    latest, roots = set(_latest(found)), {checkout.id: checkout for checkout in workspace.checkout.siblings()}
+    objects = workspace.objects
+    heads = {key: checkout.resolve("HEAD") for key, checkout in roots.items()}
+    recent = {key: list(objects.first_parents(head, RECENT_COMMITS)) for key, head in heads.items() if head}
+
+    def state(copy: Copy) -> str:
+        place = roots.get(copy.checkout, workspace.checkout)
+        entries = (objects.entry(commit, copy.path) for commit in recent.get(place.id, ()))
+        if any(entry and entry.blob == copy.blob for entry in entries):
+            return "committed"
+        if _is_on_disk(place, copy):
+            return "on disk"
+        return "lost" if copy in latest else "older"
+
+    states = [(copy, state(copy)) for copy in found if everything or copy in latest]
+    return [(copy, word) for copy, word in states if everything or word != "committed"]
+
+
+def choose(workspace: Workspace, scene: Scene, paths: Sequence[str], copy_id: int | None) -> list[Copy]:
+    """For each file, the actor's own latest copy, or else the latest that is not what the disk holds now."""
+    found = _under(workspace, paths)
+    if copy_id is not None:
+        if not (exact := [copy for copy in found if copy.id == copy_id]):
+            raise BadInput(f"there is no copy {copy_id}", next_command=(SELF, "recover", "--all"))
+        return exact
+    if missing := [path for path in paths if not any(_is_under(copy, [path]) for copy in found)]:
+        raise Declined(
+            f"there is no copy of {missing[0]}",
+            "Secrets, ignored files and very large files are never copied.",
+            next_command=(SELF, "recover"),
+        )
+    own, here = {task.name for task in scene.actor.tasks}, workspace.checkout
+    states = dict(listing(workspace, paths, everything=True))
+
+    def preference(copy: Copy) -> tuple[bool, ...]:
+        is_spent = copy.reason == "recover" or states.get(copy) == "committed"
+        return is_spent, copy.owner not in own, _is_on_disk(here, copy), copy.checkout != here.id
+
+    def is_wanted(copy: Copy) -> bool:
+        """A directory stands only for what is lost, and that nobody has worked on since."""
+        return copy.path in paths or (
+            states.get(copy) == "lost" and not _taken_by(scene, copy) and not _is_overtaken(workspace, copy, states)
+        )
+
+    best: dict[str, Copy] = {}
+    for copy in sorted(filter(is_wanted, _latest(found)), key=preference):
+        best.setdefault(copy.path, copy)
+    for path, copy in best.items():
+        # A script that spoiled a file has had its result copied too.
+        if copy.reason == "command" and _is_on_disk(here, copy):
+            best[path] = next((older for older in found if older.path == path and older.blob != copy.blob), copy)
+    if not best:
+        raise Declined("nothing there is lost", next_command=(SELF, "recover", "--all"))
+    return sorted(best.values(), key=lambda copy: copy.path)
+
+
+def _is_on_disk(checkout: Checkout, copy: Copy) -> bool:
+    now = copying.read_file(checkout.root / copy.path)
+    return now is not None and blob_id(now[1]) == copy.blob
+
+
+def _taken_by(scene: Scene, copy: Copy) -> str | None:
+    """Whoever has work of their own in the file now, if that is neither the actor nor the copy's owner."""
+    holder = scene.board.owner(copy.path)
+    if not holder or scene.actor.holds(holder.name) or holder.name == copy.owner:
+        return None
+    return holder.name if scene.board.other_writers(copy.path) else None
+
+
+def _is_overtaken(workspace: Workspace, copy: Copy, states: Mapping[Copy, str]) -> bool:
+    """Whether a later version of the file has been committed."""
+    objects, head = workspace.objects, workspace.head
+    if any(c.path == copy.path and c.id > copy.id and state == "committed" for c, state in states.items()):
+        return True
+    recent = map(objects.commit, objects.first_parents(head, RECENT_COMMITS)) if head else ()
+    then = next((commit.id for commit in recent if commit.author_time <= copy.time), None)
+    return then is not None and objects.entry(then, copy.path) != objects.entry(head, copy.path)
+
+
+def contents(workspace: Workspace, chosen: Sequence[Copy]) -> list[tuple[Copy, bytes, bytes]]:
+    """Each copy's bytes, after what the disk holds now."""
+    with copies.opened(workspace.checkout.common_dir) as store:
+        on_disk = (copying.read_file(workspace.checkout.root / copy.path) for copy in chosen)
+        return [(copy, now[1] if now else b"", store.content(copy)) for copy, now in zip(chosen, on_disk, strict=True)]
+
+
+def restore(workspace: Workspace, scene: Scene, chosen: Sequence[Copy]) -> list[str]:
+    """Returns the paths whose newer work was copied first."""
+    root = workspace.checkout.root
+    wanted = {
+        copy.path: (copy, content)
+        for copy, now, content in contents(workspace, chosen)
+        if now != content or not os.path.lexists(root / copy.path)
+    }
+    for path, (copy, _) in wanted.items():
+        if not scene.actor.is_person and (holder := _taken_by(scene, copy)):
+            raise Declined(
+                f"{path} now holds uncommitted work of {holder} [foreign]",
+                "Nothing was changed. Wait until that is committed, or ask the user. See what the copy holds:",
+                next_command=(SELF, "recover", "--diff", "--id", str(copy.id)),
+            )
+        if not (root / path).parent.resolve().is_relative_to(root.resolve()):
+            raise Declined(f"{path} now leads outside the checkout, through a link")
+    present = [path for path in wanted if os.path.lexists(root / path)]
+    dirty = worktree.dirty_paths(workspace.checkout, present)
+    newer = [path for path in present if path in dirty or not workspace.objects.entry(workspace.head, path)]
+    if unsaved := sorted(set(newer) - copying.copy_files(workspace, scene.board, newer, "recover")):
+        raise Declined(f"{unsaved[0]} holds newer work that cannot be copied first", "Move it away, and try again.")
+    for path, (copy, content) in wanted.items():
+        file = root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if stat.S_ISLNK(copy.mode):
+            file.unlink(missing_ok=True)
+            file.symlink_to(os.fsdecode(content))
+        else:
+            write_whole(file, content)
+            file.chmod(stat.S_IMODE(copy.mode))
+    with acting.claims_settled(workspace) as claims:
+        sessions = {record.name: key for key, record in claims.sessions.items()}
+        here = claims.edits.setdefault(workspace.checkout.id, {})
+        for path, (copy, _) in wanted.items():
+            here.pop(path, None)
+            if session := sessions.get((copy.owner or "").partition("/")[0]):
+                here[path] = [Edit(session, None, None)]
+        edits.note_seen(workspace, wanted, now_clean=())
+        board = acting.scene_of(workspace, claims).board
+    copying.copy_files(workspace, board, wanted, "edit")  # so that a second call leaves them be
+    return newer
+
+
+def _under(workspace: Workspace, paths: Sequence[str]) -> list[Copy]:
+    if not copies.file_in(workspace.checkout.common_dir).exists():
+        return []
+    with copies.opened(workspace.checkout.common_dir) as store:
+        return [copy for copy in store.all() if not paths or _is_under(copy, paths)]
+
+
+def _is_under(copy: Copy, paths: Sequence[str]) -> bool:
+    return patterns.covers([patterns.literal(path) or "**" for path in paths], copy.path)
+
+
+def _latest(found: Sequence[Copy]) -> list[Copy]:
+    latest: dict[tuple[object, ...], Copy] = {}
+    for copy in found:
+        latest.setdefault((copy.checkout, copy.path, copy.owner), copy)
+    return list(latest.values())
