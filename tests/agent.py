@@ -4,6 +4,7 @@ import json
 
 from scopehooks.agents.answer import to_harness
 from scopehooks.guard.workspace import Invocation
+from scopehooks.harnesses.known import IDENTITIES
 
 NAMES = {
     "claude": {"before": "PreToolUse", "after": "PostToolUse", "shell": "Bash", "write": "Write", "read": "Read"},
@@ -42,7 +43,9 @@ class Agent:
         }
         payload |= {"tool_name": self.names.get(tool, tool), "tool_input": fields, "agent_id": self.subagent} | more
         reply = to_harness(
-            Invocation(self.repo.scratch, self.repo.env | self.env), self.harness, json.dumps(payload).encode()
+            Invocation(self.repo.scratch, self.repo.env | self.env, IDENTITIES),
+            self.harness,
+            json.dumps(payload).encode(),
         )
         assert "systemMessage" not in reply and "allow" not in json.dumps(reply).split('"'), reply
         specific = reply.get("hookSpecificOutput", {})

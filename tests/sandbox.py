@@ -94,7 +94,7 @@ class Shell:
         """Run the `next:` command, with its angle brackets filled in."""
         command = re.findall(r"^\s*next: (.+)$", refusal, re.M)[-1]
         for blank, value in blanks.items():
-            command = command.replace(f"<{blank.replace('_', ' ')}>", value)
+            command = re.sub(f"<{blank.replace('_', '[ |]')}>", lambda _, value=value: value, command)
         return self(command)
 
     def commit(self, path, line="more"):

@@ -75,3 +75,7 @@ def test_guide_takes_three_agents_from_claim_to_release(plain):
     shop = plain.person.at("../shop")
     assert shop.json("status")["tasks"] == [] and len(shop("git worktree list").splitlines()) == 1
     assert {verdict for verdict, _ in shop.audit("")} == {"clean"}
+
+
+def test_readme_quotes_the_demo(plain):
+    assert blocks("README.md", "text")[1] in plain.person("scopehooks demo")

@@ -1,56 +1,50 @@
-"""Judges a commit or a reset before git starts, with the same code as the git hooks."""
+"""Turns a commit or a reset into an effect before git starts."""
 
 import os
 from collections.abc import Collection
+from typing import Any
 
-from scopehooks.agents.ahead_of_files import write_findings
+from scopehooks.agents import ahead_of_files
 from scopehooks.agents.checkouts import Place
 from scopehooks.agents.shell.words import UNKNOWN
 from scopehooks.git import history, index, worktree
-from scopehooks.guard import dropped_commits, judging
-from scopehooks.guard.judging import Judgement
-from scopehooks.guard.refusals import enforce
+from scopehooks.guard import commits
+from scopehooks.guard.decisions import decide, enforce, require
+from scopehooks.guard.live_facts import LiveFacts
+from scopehooks.model.effect import DropCommits, How, Write
 
 
-def judge_commit(place: Place, taken: Collection[str], is_only: bool, amends: bool, message: str | None) -> None:
-    """`taken` comes from the disk, as with -a or a pathspec."""
-    workspace, scene, checkout = place.workspace, place.scene, place.checkout
-    with index.private_index(checkout, f"scopehooks-ahead.{os.urandom(4).hex()}") as private:
+def commit(place: Place, taken: Collection[str], is_only: bool, amends: bool, **more: Any) -> None:
+    """`taken` comes from the disk, as with -a or a pathspec. `more` has the effect's other fields."""
+    workspace, scene, is_here = place.workspace, place.scene, not place.moves_head
+    with index.private_index(place.checkout, f"scopehooks-ahead.{os.urandom(4).hex()}") as private:
         staged = worktree.staged_changes(private, workspace.head)
         index.set_entries(private, {c.path: c.old for c in staged if is_only or c.path in place.will_unstage})
-        index.stage(
-            private, (set(taken) | (set() if is_only else place.will_stage)) - place.will_unstage.difference(taken)
+        index.stage(private, {*taken, *(() if is_only else place.will_stage)} - place.will_unstage.difference(taken))
+        effect = commits.staged(
+            scene, private, amends=amends and is_here and bool(workspace.head), from_checkout=is_here, **more
         )
-        proposal = judging.staged(workspace, private)._replace(message=message, amends=amends and bool(workspace.head))
-    judgement = judging.judge(workspace, scene, proposal)
-    findings = place.still_standing(judgement.findings)
-    # What the same command line is about to write is not on the disk yet.
-    unwritten = sorted(place.will_write & (place.will_stage | set(taken)) - place.dirty.keys())
-    findings += place.still_standing(write_findings(place, unwritten)) if unwritten else []
-    if proposal.amends and not place.moves_head:
-        findings += dropped_commits.judge_amend(workspace, scene, proposal)
-    enforce(
-        workspace,
-        scene,
-        "amend" if amends else "commit",
-        judgement._replace(findings=findings),
-        proposal.operation.name,
-    )
-    place.will_unstage |= {change.path for change in proposal.changes}
+    if place.will_claim:  # as what it will commit is not known yet. The git hooks see the outcome.
+        ahead_of_files.disturb(place, "commit", How.STAGE, [change.path for change in effect.split.authored])
+    else:
+        require(scene, "amend" if amends else "commit", effect, effect.operation.name)
+        # What the same command line is about to write is not on the disk yet.
+        facts, unwritten = LiveFacts(scene), place.will_write & {*place.will_stage, *taken} - place.dirty.keys()
+        if unwritten:
+            enforce(
+                scene, "commit", decide(scene, Write([facts.planned(path, None) for path in sorted(unwritten)]), facts)
+            )
+    place.will_unstage |= {change.path for change in effect.changes}
     place.will_stage -= place.will_unstage
     place.moves_head = True
 
 
-def judge_move(place: Place, target: str, ref: str | None = None) -> None:
+def move(place: Place, target: str, ref: str | None = None) -> None:
     """The git hook would also refuse this, but only once the files had moved."""
-    workspace, checkout = place.workspace, place.checkout
+    checkout = place.checkout
     ref = ref or checkout.branch() or "HEAD"
-    is_known = UNKNOWN not in ref and (ref == "HEAD" or ref.startswith("refs/heads/"))
-    old, new = (
-        checkout.resolve(ref) if is_known else None,
-        None if UNKNOWN in target or place.moves_head else checkout.resolve(target),
-    )
+    old = checkout.resolve(ref) if UNKNOWN not in ref and (ref == "HEAD" or ref.startswith("refs/heads/")) else None
+    new = None if UNKNOWN in target or place.moves_head else checkout.resolve(target)
     place.moves_head = True
     if old and new and (lost := history.left_on_no_branch(checkout, ref, old, new)):
-        findings = dropped_commits.judge_dropped(workspace, place.scene, ref, old, new, lost)
-        enforce(workspace, place.scene, "reset", Judgement(place.scene.actor, findings))
+        require(place.scene, "reset", DropCommits(ref, old, new, lost))

@@ -1,4 +1,4 @@
-"""Judges a git command before it runs. Git itself is asked which files the command would reach."""
+"""Turns a git command into effects before it runs. Git itself is asked which files the command would reach."""
 
 import itertools
 import os
@@ -6,21 +6,20 @@ import re
 from collections.abc import Callable, Sequence
 
 from scopehooks.agents import ahead_of_commits
-from scopehooks.agents.ahead_of_files import judge_overwrite, judge_removed, judge_touch, refuse
+from scopehooks.agents.ahead_of_files import change, disturb, overwrite
 from scopehooks.agents.checkouts import Place, Places, real
 from scopehooks.agents.shell import options
 from scopehooks.agents.shell.git import GitCall
 from scopehooks.agents.shell.options import Options
 from scopehooks.agents.shell.reader import joined
 from scopehooks.agents.shell.words import UNKNOWN
-from scopehooks.git import worktree
+from scopehooks.git import operation, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.worktree import DirtyFile
-from scopehooks.guard import signatures, stashes
+from scopehooks.guard.decisions import require
 from scopehooks.harnesses import patch
 from scopehooks.model import patterns
-from scopehooks.model.finding import Rule
-from scopehooks.rules.history import judge_stash
+from scopehooks.model.effect import Finish, How, TakeStash
 
 _VALUED = {
     "commit": (
@@ -91,7 +90,7 @@ class Ahead:
     def _discard(self, files: Sequence[DirtyFile], also: Sequence[str] = (), action: str = "discard") -> None:
         """`discard` goes back to HEAD, `restore` to the index, and `overwrite` to some other commit."""
         paths = {*(file.path for file in files), *also}
-        judge_touch(self.place, "overwrite" if also else action, paths, named=self._named())
+        disturb(self.place, "overwrite" if also else action, How.DISCARD, paths, self._named())
         self.place.will_unstage |= set() if action == "restore" else paths
 
     def _from_root(self, words: Sequence[str]) -> list[str]:
@@ -110,7 +109,12 @@ class Ahead:
 
     def _unstage(self, files: Sequence[DirtyFile]) -> None:
         """That loses only what is staged and no longer on the disk."""
-        judge_touch(self.place, "command", [file.path for file in files if file.is_staged and file.differs_from_index])
+        disturb(
+            self.place,
+            "command",
+            How.STAGE,
+            [file.path for file in files if file.is_staged and file.differs_from_index],
+        )
         self.place.will_unstage |= {file.path for file in files}
         self.place.will_stage -= self.place.will_unstage
 
@@ -121,7 +125,7 @@ class Ahead:
             return
         found = self._dirty(given.all_operands, untracked=not given.has("-u", "--update"))
         paths = {file.path for file in found if file.differs_from_index}
-        judge_touch(self.place, "add", paths)
+        disturb(self.place, "add", How.STAGE, paths, self._named())
         self.place.will_stage |= paths | self._about_to_be_written(given.all_operands)
         self.place.will_unstage -= paths
 
@@ -141,7 +145,8 @@ class Ahead:
             for before, after in itertools.pairwise(self.git.arguments)
             if re.fullmatch(r"-\w*m|--message", before)
         ]
-        ahead_of_commits.judge_commit(self.place, taken, is_only, given.has("--amend"), "\n\n".join(messages) or None)
+        more = {"message": "\n\n".join(messages) or None, "named": self._named(), "takes_all": given.has("-a", "--all")}
+        ahead_of_commits.commit(self.place, taken, is_only, given.has("--amend"), **more)
 
     def _reset(self) -> None:
         given = self.given
@@ -153,7 +158,7 @@ class Ahead:
         elif not given.has("--soft"):
             self._unstage(self._dirty(pathspecs))
         if target and not pathspecs:
-            ahead_of_commits.judge_move(self.place, target)
+            ahead_of_commits.move(self.place, target)
 
     def _restore(self) -> None:
         given = self.given
@@ -179,7 +184,7 @@ class Ahead:
         if given.has("-f", "--force", "--discard-changes"):
             self._discard(self._dirty(), self._in_the_way(source))
         if branch := given.value("-B", "-C"):
-            ahead_of_commits.judge_move(self.place, source or "HEAD", f"refs/heads/{branch}")
+            ahead_of_commits.move(self.place, source or "HEAD", f"refs/heads/{branch}")
         self.place.moves_head |= f"refs/heads/{source}" != self.checkout.branch()
 
     def _set_ref(self) -> None:
@@ -190,7 +195,7 @@ class Ahead:
             and not self.given.has("-d", "-D")
         ):
             ref = f"refs/heads/{operands[0]}" if is_branch else None if operands[0] == "HEAD" else operands[0]
-            ahead_of_commits.judge_move(self.place, operands[1] if operands[1:] else "HEAD", ref)
+            ahead_of_commits.move(self.place, operands[1] if operands[1:] else "HEAD", ref)
 
     def _plumbing(self) -> None:
         given = self.given
@@ -211,7 +216,7 @@ class Ahead:
             diff = "\n".join(map(self.git.content_of, given.all_operands or ["-"]))
             named = (self.checkout.root / path for path in patch.files_in_diff(diff, given.value("-p") or "1"))
             # Git passes over what is outside the current directory.
-            judge_overwrite(self.places, [f for f in named if f.is_relative_to(self.checkout.root / self.prefix)])
+            overwrite(self.places, [f for f in named if f.is_relative_to(self.checkout.root / self.prefix)])
 
     def _clean(self) -> None:
         if not self.given.has("-n", "--dry-run") and UNKNOWN not in "".join(self.git.arguments):
@@ -228,7 +233,7 @@ class Ahead:
                 for file in self._dirty(untracked=True)
                 if file.is_untracked and patterns.covers(doomed, file.path)
             ]
-            judge_touch(self.place, "clean", files, named=self._named())
+            disturb(self.place, "clean", How.DISCARD, files, self._named())
 
     def _stash(self) -> None:
         given, place = self.given, self.place
@@ -238,8 +243,7 @@ class Ahead:
                 operands if verb == "push" else None, given.has("-u", "--include-untracked", "-a", "--all")
             )
             paths = sorted(file.path for file in files if file.is_staged or not given.has("-S", "--staged"))
-            scene = place.scene if self._named().issuperset(paths) else place.scene_apart_from_kin()
-            refuse(place, "stash", judge_stash(scene.actor, paths, scene.board), own=None, scene=scene)
+            disturb(place, "stash", How.STASH, paths, self._named())
             place.stashes[:0] = [None] * bool(paths or place.will_write)
         elif verb in ("pop", "apply", "drop", "branch", "clear") and UNKNOWN not in "".join(operands):
             named = re.fullmatch(r"(?:(?:refs/)?stash@\{)?(\d{1,6})}?", operands[-1]) if operands else None
@@ -248,19 +252,19 @@ class Ahead:
             if verb == "apply" and operands and not named:  # any commit will do, listed or not
                 commit = self.checkout.resolve(operands[-1])
                 entries = [entry for entry in place.stashes if entry and entry == commit]
-            refuse(place, f"stash {verb}", stashes.judge_entries(place.workspace, place.scene, entries))
+            require(place.scene, f"stash {verb}", TakeStash(entries))
             if verb != "apply":
                 del place.stashes[hit]
 
     def _integrate(self) -> None:
         given, place = self.given, self.place
         if given.has("--abort", "--skip", "--continue", "--quit"):
-            refuse(place, self.git.name, signatures.judge_paused(place.workspace, place.scene, place.operation))
-            if given.has("--abort", "--skip") and place.operation.name:
+            require(place.scene, self.git.name, Finish())
+            if given.has("--abort", "--skip") and operation.current(self.checkout).name:
                 # A rebase ends with a hard reset. The others keep what is not staged.
                 self._discard([file for file in self._dirty() if file.is_staged or self.git.name == "rebase"])
         elif self._autostashes():
-            judge_touch(place, "autostash", [file.path for file in self._dirty()], Rule.FOREIGN_STASH)
+            disturb(place, "autostash", How.STASH, [file.path for file in self._dirty()])
 
     def _autostashes(self) -> bool:
         given, kind = self.given, self.git.name
@@ -286,13 +290,13 @@ class Ahead:
             self._unstage(self._dirty(given.all_operands))
         else:
             removed = worktree.tracked_matching(self.checkout, _known(given.all_operands), self.prefix)
-            judge_removed(self.place, removed, self._named())
+            change(self.place, How.DISCARD, removed, self._named())
 
     def _move(self) -> None:
         if not self.given.has("-n", "--dry-run") and (operands := self.given.all_operands):
             overwrites = self.given.has("-f", "--force") and not os.path.isdir(joined(self.git.cwd, operands[-1]) or "")
             moved = _known(operands if overwrites else operands[:-1])
-            judge_removed(self.place, worktree.tracked_matching(self.checkout, moved, self.prefix))
+            change(self.place, How.DISCARD, worktree.tracked_matching(self.checkout, moved, self.prefix), self._named())
 
     def _worktree(self) -> None:
         if self.given.operands[:1] != ["remove"] or not self.given.has("-f", "--force"):
@@ -307,7 +311,7 @@ class Ahead:
     def _wipe(self, checkout: Checkout) -> None:
         if there := self.places.around(checkout.root):
             there.look_as(self.place)
-            judge_touch(there, "command", there.dirty)
+            disturb(there, "command", How.DISCARD, there.dirty)
 
     def _revision_and_paths(self) -> tuple[str | None, list[str]]:
         operands, after = self.given.operands, self.given.after_dashes

@@ -6,18 +6,17 @@ from typing import Any
 from scopehooks.agents import command_line
 from scopehooks.agents.checkouts import Places, real
 from scopehooks.agents.shell.reader import Call
-from scopehooks.agents.tool_calls import Watcher
+from scopehooks.agents.tool_calls import Handler
 from scopehooks.git.checkout import without_location
-from scopehooks.guard import copies
+from scopehooks.guard.decisions import copy_dirty
 from scopehooks.guard.workspace import Invocation
 from scopehooks.harnesses.event import Moment, text
-from scopehooks.harnesses.known import HARNESSES
+from scopehooks.harnesses.known import HARNESSES, session_in, without_git_hooks
 from scopehooks.install.reader import reader
 from scopehooks.model.answer import Answer
 from scopehooks.model.errors import BadInput
 from scopehooks.model.notice import Notice, Topic
 from scopehooks.model.refusal import Refusal
-from scopehooks.model.who import ANONYMOUS_AGENT_VARIABLE, session_in
 from scopehooks.report import notices, outcome, refusal
 from scopehooks.report.text import lines
 
@@ -38,15 +37,13 @@ def to_git(invocation: Invocation, arguments: list[str]) -> Answer:
     """For the `git` that `run` puts on PATH: whether the real one may go ahead, and what to say."""
     # Whatever its caller set is passed as if typed, so that it is judged too.
     changed = {name: value for name, value in invocation.env.items() if name.startswith("GIT_")}
-    if (
-        ANONYMOUS_AGENT_VARIABLE in invocation.env
-    ):  # that harness turns the hooks off itself, and its agent cannot help it
+    if without_git_hooks(invocation.env):  # which its agent cannot help
         changed = {name: value for name, value in changed.items() if not name.startswith("GIT_CONFIG_KEY")}
-    with Places(invocation._replace(env=without_location(invocation.env))) as places:
+    with Places(invocation._replace(env=without_location(invocation.env)), keeps=False) as places:
         try:
             command_line.judge(places, [Call(["git", *arguments], invocation.cwd, changed)])
             for place in places.reached():
-                copies.copy_dirty(place.workspace, place.scene.board, "command")
+                copy_dirty(place.scene, "command")
         except Refusal as refused:
             return Answer(1, err=_explain(places, refused))
         except Exception as error:
@@ -64,9 +61,9 @@ def _answer(invocation: Invocation, name: str, payload: dict[str, Any]) -> dict[
     env = without_location(invocation.env) | event.variables
     if not text(payload, "session_id") or not (session := session_in(env)):
         raise BadInput("the payload has no session_id")
-    with Places(invocation._replace(cwd=invocation.cwd / text(payload, "cwd"), env=env)) as places:
+    with Places(invocation._replace(cwd=invocation.cwd / text(payload, "cwd"), env=env), keeps=True) as places:
         try:
-            Watcher(places, name, event, session).handle()
+            Handler(places, name, event, session).handle()
         except Refusal as refused:
             assert event.moment == Moment.BEFORE_TOOL
             return harness.denial(event_name, _explain(places, refused))

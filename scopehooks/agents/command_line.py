@@ -1,8 +1,10 @@
-"""Judges a whole command line, one program after another."""
+"""Turns a whole command line into effects, one program after another."""
 
 import itertools
 import os
+import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -15,10 +17,19 @@ from scopehooks.agents.shell import bypass, options, reader
 from scopehooks.agents.shell.files import effect_of
 from scopehooks.agents.shell.git import READ_ONLY, GitCall, git_call
 from scopehooks.agents.shell.reader import Call, joined
-from scopehooks.model.finding import Finding, Rule
+from scopehooks.guard import reach
+from scopehooks.guard.decisions import require
+from scopehooks.model.effect import Bypass, How
+from scopehooks.model.generated import PACKAGE_MANAGERS
 from scopehooks.model.who import TASK_VARIABLE
 
 _MOVE_HEAD = ("merge", "rebase", "pull", "cherry-pick", "revert", "am")
+
+
+_REWINDS = ("reset", "revert", "am", "mv", "apply", "restore")
+_ONLY_RUNS = ("run", "test", "start", "exec", "build", "dev", "dlx")  # as a package manager's first word
+_NAME = re.compile(r"""[^\s'"`=,;:()<>]+""")
+MAX_NAMES = 2000
 
 
 @dataclass
@@ -30,6 +41,30 @@ class Outline:
     writes: list[Path] = field(default_factory=list)
     directories: list[Path] = field(default_factory=list)  # where it may change files in other ways
     git_commands: set[str] = field(default_factory=set)
+    named: list[Path] = field(default_factory=list)  # by a program that may change them
+    rewinds: bool = False
+
+    @property
+    def installs(self) -> bool:
+        return any(c.program in PACKAGE_MANAGERS and not set(c.words[1:2]) & {*_ONLY_RUNS} for c in self.calls)
+
+    @property
+    def commits(self) -> bool:
+        return any(call.program == "scopehooks" and call.words[1:2] in (["commit"], ["wait"]) for call in self.calls)
+
+    @property
+    def is_unreported(self) -> bool:
+        """A harness may apply a patch that is sent through the shell itself, and report no end."""
+        return any(call.program == "apply_patch" for call in self.calls)
+
+    @property
+    def leaves_running(self) -> bool:
+        programs = [call.program for call in self.calls]
+        return "&" in programs and "wait" not in programs
+
+    def names_in(self, root: Path) -> list[str]:
+        inside = (path.relative_to(root).as_posix() for path in self.named if path.is_relative_to(root))
+        return list(dict.fromkeys(inside))
 
 
 def outline(command: str, cwd: Path, places: Places) -> Outline:
@@ -38,13 +73,32 @@ def outline(command: str, cwd: Path, places: Places) -> Outline:
         if call.program == "git":
             git = git_call(call)
             found.git_commands.add(git.name)
-            found.directories += [git.cwd or cwd] if git.name not in READ_ONLY else []
+            found.rewinds |= git.name in _REWINDS or (git.name == "checkout" and "--" in git.arguments)
+            may_change, call = git.name not in READ_ONLY, call._replace(cwd=git.cwd)
         else:
             effect = effect_of(call)
             found.reads += effect.reads
             found.writes += effect.writes
-            found.directories += [] if effect.is_known else [call.cwd or cwd, *effect.removes]
+            found.directories += effect.removes
+            may_change = not effect.is_known
+        if may_change:
+            found.directories.append(call.cwd or cwd)
+            found.named += itertools.islice(_named(call), max(MAX_NAMES - len(found.named), 0))
     return found
+
+
+def _named(call: Call) -> Iterator[Path]:
+    """A commit's message names no file, while a script that is given inline may."""
+    pairs = itertools.pairwise(call.words)
+    words = [
+        word
+        for before, word in pairs
+        if not re.fullmatch(r"-\w*m|--message", before) or call.program not in ("git", "scopehooks")
+    ]
+    cwd, names = call.cwd and real(call.cwd), [*words, *_NAME.findall(" ".join([*words, call.stdin]))]
+    return (
+        real(path, follows_link=False) if os.path.isabs(name) else path for name in names if (path := joined(cwd, name))
+    )
 
 
 def judge(places: Places, calls: list[Call], aliases: tuple[str, ...] = ()) -> None:
@@ -61,8 +115,8 @@ def judge(places: Places, calls: list[Call], aliases: tuple[str, ...] = ()) -> N
             )
             named = [path for word in modes if (path := joined(call.cwd, word))]
             files.forbid_bypass(places, [*effect.writes, *([] if effect.only else effect.removes), *named])
-            files.judge_removal(places, effect.removes, effect.only)
-            files.judge_overwrite(places, effect.writes)
+            files.remove(places, effect.removes, effect.only)
+            files.overwrite(places, effect.writes, How.APPEND if effect.appends else How.OVERWRITE)
 
 
 def _is_in_new_repository(git: GitCall, earlier: list[Call]) -> bool:
@@ -86,7 +140,7 @@ def _judge_git(places: Places, git: GitCall, aliases: tuple[str, ...]) -> None:
     if not place:
         return
     if how := bypass.by_git(git, places.invocation.env):
-        files.refuse(place, "command", [Finding(Rule.BYPASS, detail=how)])
+        require(place.scene, "command", Bypass(how))
     if task := git.changed.get(TASK_VARIABLE):
         place.act_as(task)
     ahead = Ahead(places, place, git)
@@ -110,27 +164,27 @@ def _judge_own_command(places: Places, call: Call) -> None:
     if not (place := places.around(call.cwd and real(call.cwd))):
         return
     if call.words[1:2] == ["uninstall"] and not options.parse(call.words).has("-h", "--help"):
-        files.refuse(place, "command", [Finding(Rule.BYPASS, detail="uninstalls scopehooks")])
+        require(place.scene, "command", Bypass("uninstalls scopehooks"))
     place.will_claim = place.will_claim or call.words[1:2] == ["claim"]
     adopted = (joined(call.cwd, after) for before, after in itertools.pairwise(call.words) if before == "--adopt")
-    place.will_adopt |= {place.relative(real(path, follows_link=False)) for path in adopted if path}
+    place.will_adopt |= {place.relative(real(path, follows_link=False)) or "" for path in adopted if path}
     if call.words[1:2] == ["commit"]:
         _keep_siblings_apart(place, call)
         place.moves_head = True
 
 
 def _keep_siblings_apart(place: Place, call: Call) -> None:
-    """In its shell, a Claude Code subagent cannot be told from its siblings. Here it can."""
-    actor, _, board = place.scene
-    if not (actor.session and actor.session.subagent and not actor.session.parent):
-        return
-    given = options.parse(call.words[2:], ("-m", "--message", "-F", "--file", "--task", "--session", "--format"))
-    named = [real(path, follows_link=False) for word in given.all_operands if (path := joined(call.cwd, word))]
-    task = board.tasks.get(given.value("--task") or call.changed.get(TASK_VARIABLE, ""))
-    taken = [path for path in place.dirty if not named or any(map((place.checkout.root / path).is_relative_to, named))]
-    taken = [path for path in taken if not task or board.owner(path) is task]
-    theirs = {path: w.name for path in taken for w in board.other_writers(path) if w.session == actor.session.root}
-    findings = [Finding(Rule.FOREIGN, path, name) for path, name in theirs.items()]
-    files.refuse(
-        place, "commit", findings, [path for path in taken if board.was_written_by_actor(path) and path not in theirs]
-    )
+    """A subagent's shell may not say which it is. It is then known by being the only one whose commit is running."""
+    scene, who = place.scene, place.scene.who
+    rivals = [
+        c for c in scene.ownership.calls if c.commits and c.session == who.session_id and c.subagent != who.subagent
+    ]
+    if rivals and who.subagent and who.session and not who.session.parent:
+        given = options.parse(
+            call.words[2:], ("-m", "--message", "-F", "--file", "--task", "--session", "--format", "--unsure")
+        )
+        typed = (real(path, follows_link=False) for word in given.all_operands if (path := joined(call.cwd, word)))
+        named = {place.relative(path) or "" for path in typed}
+        place.look()
+        taken = scene.ownership.work_of(who._replace(session=who.session._replace(subagent=None)))
+        files.disturb(place, "commit", How.STAGE, [path for path in taken if reach.is_under(path, named or None)])

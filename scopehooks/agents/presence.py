@@ -1,88 +1,118 @@
-"""Sessions coming and going."""
+"""Sessions coming and going, and what they are told of each other."""
 
-from scopehooks.guard import scene as acting
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+
+from scopehooks.guard import actions
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.harnesses.event import Event, Moment
-from scopehooks.model.ledger import Ledger
+from scopehooks.harnesses.known import HARNESSES
+from scopehooks.model.layer import Writer
 from scopehooks.model.notice import Topic
 from scopehooks.model.session import SessionRecord
 from scopehooks.model.who import Session
+from scopehooks.ownership import relabel
 from scopehooks.store.copies import KEPT_FOR
 
 CLEAR_GAP = 60.0  # seconds between the end of a session and the start of the one that /clear replaces it with
 
 
-def attend(workspace: Workspace, claims: Ledger, session: Session, harness: str, event: Event) -> SessionRecord:
+def attend(workspace: Workspace, session: Session, harness: str, event: Event) -> None:
     """Any event shows that a session is there, since hooks may have been installed while it ran."""
     assert session.root
-    process = workspace.env.get("CLAUDE_PID") if harness == "claude" else None
-    if event.moment == Moment.SESSION_START:
-        _forget_the_long_gone(workspace, claims)
-        if event.reason == "clear" and session.root not in claims.sessions:
-            _carry_over(workspace, claims, session.root, harness, process)
-    record = claims.sessions.setdefault(session.root, SessionRecord(f"{harness}-{(session.tag or '')[:6]}", harness, 0))
-    record.active_at, record.ended, record.process = workspace.now, None, process or record.process
-    here = workspace.checkout.id
-    holds_files = any(edit.session == session.root for made in claims.edits.get(here, {}).values() for edit in made)
-    if here not in record.branches or not holds_files:  # with no work in hand, any branch is its branch
-        record.branches[here] = acting.branch_name(workspace.checkout)
-    return record
+    process, here = workspace.env.get(HARNESSES[harness].PROCESS_VARIABLE or ""), workspace.checkout.id
+    with workspace.store.editing() as ledger:
+        if event.moment == Moment.SESSION_START:
+            _forget_the_long_gone(Scene(workspace, ledger))
+            if event.reason == "clear" and session.root not in ledger.sessions:
+                _carry_over(Scene(workspace, ledger), session.root, harness, process)
+        record = ledger.sessions.setdefault(
+            session.root, SessionRecord(f"{harness}-{(session.tag or '')[:6]}", harness, 0)
+        )
+        record.active_at, record.ended, record.process = workspace.now, None, process or record.process
+        branch = actions.branch_name(workspace.checkout)
+        # With no work in hand, any branch is its branch.
+        if record.branches.setdefault(here, branch) != branch and session.root not in _sessions_in(workspace, [here]):
+            record.branches[here] = branch
 
 
-def leave(claims: Ledger, session: Session, record: SessionRecord, event: Event) -> None:
-    if event.moment == Moment.SESSION_END:
-        record.ended, record.running = event.reason or "exit", {}
-    # The parent takes over what a subagent leaves.
-    for made in (made for files in claims.edits.values() for made in files.values()):
-        for position, edit in enumerate(made):
-            is_leaving = (
-                edit.subagent == session.subagent if event.moment == Moment.SUBAGENT_STOP else bool(record.ended)
-            )
-            if edit.session == session.root and is_leaving:
-                made[position] = edit._replace(subagent=None)
+def leave(scene: Scene, event: Event) -> None:
+    """The parent takes over what a subagent leaves."""
+    who, has_ended = scene.who, event.moment == Moment.SESSION_END
+
+    def to_parent(writer: Writer) -> Writer:
+        is_leaving = writer.session == who.session_id and (has_ended or writer.subagent == who.subagent)
+        return writer._replace(subagent=None) if is_leaving else writer
+
+    if has_ended or event.moment == Moment.SUBAGENT_STOP:
+        with scene.editing() as ledger:
+            ledger.sessions[who.session_id or ""].ended = (event.reason or "exit") if has_ended else None
+            _rename(scene, to_parent)
 
 
-def tell_holdings(workspace: Workspace, scene: Scene) -> None:
-    actor, claims, board = scene
-    own = [text for task in actor.tasks for text in task.declaration.write]
-    name, is_subagent = actor.name or "a session with several tasks", bool(actor.session and actor.session.subagent)
-    workspace.tell(Topic.WELCOME, f"a subagent of {name}" if is_subagent else name, *[" -- YOUR_FILES"] * is_subagent)
-    if own:
+def tell_holdings(scene: Scene) -> None:
+    workspace, who, ownership = scene.workspace, scene.who, scene.ownership
+    name = who.name or "a session with several tasks"
+    workspace.tell(Topic.WELCOME, f"a subagent of {name}" if who.subagent else name)
+    if own := [text for task in who.tasks for text in task.declaration.write] or ownership.work_of(who):
         workspace.tell(Topic.HOLDINGS, "you hold", *own)
-    own_name = claims.sessions[actor.session.root].name if actor.session and actor.session.root else None
-    for task in board.tasks.values():
-        if not actor.holds(task.name) and task.name != own_name and task.declaration.write and not task.lapsed:
-            workspace.tell(
-                Topic.HOLDINGS,
-                f"{'session' if task.is_implicit else 'task'} {task.name} holds",
-                *task.declaration.write,
+    for task in ownership.tasks.values():
+        if not who.holds(task.name) and task.declaration.write and not task.lapsed:
+            workspace.tell(Topic.HOLDINGS, f"task {task.name} holds", *task.declaration.write)
+    others = defaultdict(list)
+    for path in sorted(scene.files):
+        for writer in {layer.writer for layer in ownership.layers(path)}:
+            if not writer.task and (not writer.session or writer.session != who.session_id):
+                others[ownership.name_of(writer)].append(path)
+    for other, paths in others.items():
+        workspace.tell(Topic.HOLDINGS, f"{f'session {other}' if other else 'a person'} has uncommitted work in", *paths)
+
+
+def tell_of_other_checkouts(scene: Scene, paths: Collection[str]) -> None:
+    files = scene.workspace.store.files
+    for key in (key for key in files.checkouts() if key != scene.checkout.id):
+        for path, work in files.of(key, paths).items():
+            writers = (
+                layer.writer for layer in work.layers if layer.writer.session not in (None, scene.who.session_id)
             )
-    if unowned := sorted(
-        path for path in workspace.store.scratch(f"seen:{board.checkout}") or () if not board.owner(path)
-    ):
-        workspace.tell(Topic.HOLDINGS, "a person has uncommitted work in", *unowned)
+            if others := list(dict.fromkeys(filter(None, map(scene.ownership.name_of, writers)))):
+                scene.workspace.tell(Topic.ALSO_EDITED, path, *others)
 
 
-def _carry_over(workspace: Workspace, claims: Ledger, new_id: str, harness: str, process: str | None) -> None:
+def _rename(scene: Scene, rename: Callable[[Writer], Writer]) -> None:
+    for there in scene.wherever(scene.workspace.store.files.checkouts()):
+        there.relabel(relabel.renamed(rename))
+
+
+def _carry_over(scene: Scene, new_id: str, harness: str, process: str | None) -> None:
+    sessions = scene.ledger.sessions
+
     def is_predecessor(record: SessionRecord) -> bool:
         if process and record.process:
             return process == record.process
-        return record.ended == "clear" and workspace.now - record.active_at < CLEAR_GAP
+        return record.ended == "clear" and scene.workspace.now - record.active_at < CLEAR_GAP
 
-    earlier = [key for key, record in claims.sessions.items() if record.harness == harness and is_predecessor(record)]
-    if not (old_id := max(earlier, key=lambda key: claims.sessions[key].active_at, default=None)):
-        return
-    claims.sessions[new_id] = claims.sessions.pop(old_id)
-    for task in claims.tasks.values():
-        task.session = new_id if task.session == old_id else task.session
-    for made in (made for files in claims.edits.values() for made in files.values()):
-        made[:] = [edit._replace(session=new_id) if edit.session == old_id else edit for edit in made]
+    earlier = [key for key, record in sessions.items() if record.harness == harness and is_predecessor(record)]
+    if old_id := max(earlier, key=lambda key: sessions[key].active_at, default=None):
+        sessions[new_id] = sessions.pop(old_id)
+        sessions[new_id].calls = [call._replace(session=new_id) for call in sessions[new_id].calls]
+        for task in scene.ledger.tasks.values():
+            task.session = new_id if task.session == old_id else task.session
+        _rename(scene, lambda writer: writer._replace(session=new_id) if writer.session == old_id else writer)
 
 
-def _forget_the_long_gone(workspace: Workspace, claims: Ledger) -> None:
-    holding = {edit.session for files in claims.edits.values() for made in files.values() for edit in made}
-    for key, record in list(claims.sessions.items()):
-        if key not in holding and workspace.now - record.active_at > (86400 if record.ended else KEPT_FOR):
-            del claims.sessions[key]
+def _forget_the_long_gone(scene: Scene) -> None:
+    workspace, sessions = scene.workspace, scene.ledger.sessions
+    if gone := {
+        key for key, one in sessions.items() if workspace.now - one.active_at > (86400 if one.ended else KEPT_FOR)
+    }:
+        for key in gone.difference(_sessions_in(workspace, workspace.store.files.checkouts())):
+            del sessions[key]
     workspace.store.drop_scratch(workspace.now - KEPT_FOR)
+
+
+def _sessions_in(workspace: Workspace, checkouts: Collection[str]) -> Iterator[str | None]:
+    """Those that have uncommitted work there."""
+    works = (work for key in checkouts for work in workspace.store.files.of(key).values())
+    return (layer.writer.session for work in works for layer in work.layers)

@@ -1,207 +1,186 @@
-"""Handles one event from a harness: judges a tool call before it runs, and records what it did afterwards."""
+"""Handles one event from a harness: has a tool call judged before it runs, and records what it did afterwards."""
 
+import time
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
-from scopehooks.agents import after_command, command_line, presence, reads
+from scopehooks.agents import after_command, command_line, edit_results, open_calls, presence
 from scopehooks.agents import ahead_of_files as files
 from scopehooks.agents.checkouts import Place, Places, real
 from scopehooks.agents.command_line import Outline
 from scopehooks.git import history
 from scopehooks.git.objects import blob_id
-from scopehooks.guard import copies, edits, marks
-from scopehooks.guard import scene as acting
-from scopehooks.harnesses.event import Event, Moment, Tool
+from scopehooks.guard import disk, queue, reads
+from scopehooks.guard.decisions import decide, enforce
+from scopehooks.guard.identity import identify
+from scopehooks.guard.live_facts import LiveFacts
+from scopehooks.guard.look import Undo
+from scopehooks.guard.scene import Scene
+from scopehooks.harnesses.event import Event, Moment
 from scopehooks.harnesses.known import HARNESSES
 from scopehooks.install import installer
-from scopehooks.model.ledger import Ledger
-from scopehooks.model.notice import Topic
-from scopehooks.model.session import RESERVATION, Edit, Running
+from scopehooks.model.effect import Write
+from scopehooks.model.finding import Why
+from scopehooks.model.session import Call
 from scopehooks.model.who import Session
 
-SIDE_BY_SIDE = 5.0  # seconds within which a harness starts calls that run in parallel
+WRITE_PATIENCE = 2.0  # seconds for which an edit waits for another's write to the same file to end
+MAX_TOLD = 500
 
 
-class Watcher:
+class Handler:
     def __init__(self, places: Places, harness: str, event: Event, session: Session) -> None:
-        self._places, self._harness, self._event, self._session = places, harness, event, session
-        self._cwd = places.invocation.cwd / event.tool.directory
-        places.on_open = self._attend
+        self._places, self._name, self._event, self._session = places, harness, event, session
+        self._harness, self._tool = HARNESSES[harness], event.tool
+        places.on_open = lambda place: presence.attend(place.workspace, session, harness, event)
 
     def handle(self) -> None:
-        moment, tool = self._event.moment, self._event.tool
-        home = self._places.around(real(self._places.invocation.cwd))
-        outline = command_line.outline(tool.command, self._cwd, self._places) if tool.command else Outline([])
+        moment, tool, cwd = self._event.moment, self._tool, self._places.invocation.cwd
+        home = self._places.around(real(cwd))
+        outline = (
+            command_line.outline(tool.command, cwd / tool.directory, self._places) if tool.command else Outline([])
+        )
         outline.reads += self._absolute(tool.reads)
         if moment == Moment.BEFORE_TOOL:
             self._before(outline)
         elif moment == Moment.AFTER_TOOL:
             self._after(outline)
         elif home and moment in (Moment.SESSION_START, Moment.SUBAGENT_START):
-            self._checkpoint(home)
-            presence.tell_holdings(home.workspace, home.scene)
+            home.scene.look(keep=True)
+            presence.tell_holdings(home.scene)
         elif home:
-            self._give_up_waiting(home, has_stopped=True)
-            self._checkpoint(home)
-            with home.workspace.store.editing() as claims:
-                presence.leave(claims, self._session, claims.sessions[self._root], self._event)
-        if moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) and moment in HARNESSES[self._harness].TELLS_AT:
+            self._end_turn(home)
+        if moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) and moment in self._harness.TELLS_AT:
             reading = files.grouped(self._places, outline.reads)
             for place in self._places.reached():
-                reads.tell_of_changes(place.workspace, self._session, reading.get(place, ()))
-
-    @property
-    def _root(self) -> str:
-        return self._session.root or ""
-
-    def _attend(self, place: Place) -> None:
-        with place.workspace.store.editing() as claims:
-            presence.attend(place.workspace, claims, self._session, self._harness, self._event)
+                scene = Scene(place.workspace, place.workspace.store.read())
+                reads.tell_of_changes(place.workspace, scene.who, reading.get(place, ()))
+                queue.tell(scene)
 
     def _before(self, outline: Outline) -> None:
-        tool, places = self._event.tool, self._places
-        edited = self._absolute(tool.writes + tool.removes)
+        places, edited = self._places, self._edited()
         changing = {place for folder in outline.directories if (place := places.around(real(folder)))}
-        if edited or outline.writes or changing:
-            for place in places.reached():
-                self._give_up_waiting(place, has_stopped=False)
-        files.forbid_bypass(places, edited)
-        for place, paths in files.grouped(places, edited).items():
-            if free := files.not_ignored(place, paths):
-                self._reserve(place, free, tool, self._call)
+        for place in places.reached() if edited or outline.writes or changing else ():
+            open_calls.move_on(place.scene, self._id)
+        files.forbid_bypass(places, self._absolute(self._tool.writes + self._tool.removes))
+        for place, typed in edited.items():
+            self._announce_write(place, typed)
         command_line.judge(places, outline.calls)
-        for place in places.reached():
-            if place.will_write:
-                # Codex reports no end for a patch that is sent through the shell.
-                is_patch = any(call.program == "apply_patch" for call in outline.calls)
-                self._reserve(place, sorted(place.will_write), None, None if is_patch else self._call)
-        for place in changing:
-            self._checkpoint(place, begins_command=True)
+        for place in (place for place in places.reached() if place.will_write or place in changing):
+            self._announce_command(place, outline, place in changing)
 
-    def _reserve(self, place: Place, paths: list[str], tool: Tool | None, awaits: str | None) -> None:
+    def _announce_write(self, place: Place, typed: dict[str, str]) -> None:
         """Judged and recorded under one lock, so that of two sessions that race for a file exactly one gets it."""
-        workspace = place.workspace
-        with acting.claims_settled(workspace) as claims:
-            place.scene = acting.begin(workspace, claims)
-            if tool:
-                edits_at = [(real(self._places.invocation.cwd / one.path), one) for one in tool.replacements]
-                files.judge_write(place, paths, tool.content, edits_at)
-            copies.copy_files(
-                workspace, place.scene.board, edits.unseen(workspace, filter(place.is_dirty, paths)), "edit"
+        scene, deadline = place.scene, time.monotonic() + WRITE_PATIENCE
+        while True:
+            with scene.editing():
+                scene.look_at(typed, keep=True)
+                facts = LiveFacts(scene)
+                write = self._as_write(place, typed, facts)
+                decision = decide(scene, write, facts)
+                if not decision.findings:
+                    expects = [change.blob for change in write.changes if change.blob]
+                    open_calls.begin(scene, self._call(place)._replace(writes=list(typed), expects=expects))
+            if not any(f.why == Why.BEING_WRITTEN for f in decision.findings) or time.monotonic() > deadline:
+                break
+            time.sleep(0.05)
+        enforce(scene, "write", decision)
+        presence.tell_of_other_checkouts(scene, typed)
+
+    def _as_write(self, place: Place, typed: dict[str, str], facts: LiveFacts) -> Write:
+        changes = []
+        for path, name in typed.items():
+            present = disk.read_file(place.checkout.root / path)
+            change = facts.planned(path, edit_results.result_of(self._tool, name, present[1] if present else None))
+            changes.append(change._replace(new=None) if name in self._tool.removes else change)
+        return Write(
+            changes, [path for path, name in typed.items() if name in (*self._tool.contents, *self._tool.removes)]
+        )
+
+    def _announce_command(self, place: Place, outline: Outline, is_command: bool) -> None:
+        scene, runs_hooks = place.scene, self._harness.RUNS_GIT_HOOKS
+        with scene.editing():
+            if is_command:
+                place.look()
+            else:
+                scene.look_at(place.will_write, keep=True)
+            call = self._call(place)._replace(
+                writes=sorted(place.will_write),
+                is_command=is_command,
+                names=outline.names_in(place.checkout.root),
+                had_lines=scene.ownership.work_of(scene.who)[:MAX_TOLD],
+                installs=outline.installs,
+                rewinds=outline.rewinds,
+                commits=outline.commits,
+                is_under_way=outline.is_unreported,
+                was_unsure=scene.ownership.unsure_of(scene.who)[:MAX_TOLD],
+                head=place.workspace.head,
+                tips=[] if runs_hooks or not is_command else history.tips(place.checkout),
             )
-            edits.record(workspace, claims, place.scene.actor, paths, workspace.now + RESERVATION, awaits)
-        for path in paths:
-            elsewhere = (
-                made[0] for key, held in claims.edits.items() if key != place.checkout.id and (made := held.get(path))
-            )
-            if others := [claims.sessions[edit.session].name for edit in elsewhere if edit.session != self._root]:
-                workspace.tell(Topic.ALSO_EDITED, path, *others)
+            open_calls.begin(scene, call)
+        if not runs_hooks:
+            after_command.sign_ahead(place, outline.git_commands)
 
     def _after(self, outline: Outline) -> None:
-        tool, places = self._event.tool, self._places
-        for folder in outline.directories:
-            places.around(real(folder))
-        written = files.grouped(places, [*self._absolute(tool.writes + tool.removes), *outline.writes])
-        for place in places.reached() if tool.command else ():
-            self._end_command(place, outline)
-        for place, paths in written.items():
-            workspace, paths = place.workspace, files.not_ignored(place, paths)
-            with workspace.store.editing() as claims:
-                # A command's target that is clean now was committed by it, or never written.
-                changed = [path for path in paths if place.is_dirty(path)]
-                edits.record(workspace, claims, acting.scene_of(workspace, claims).actor, changed)
-                edits.end_reservations(workspace, claims, self._root, paths)
-                edits.note_seen(workspace, changed, now_clean=set(paths).difference(changed))
-                board = acting.scene_of(workspace, claims).board
-            if mingled := [path for path in changed if board.other_writers(path)[:1] == [board.owner(path)]]:
-                workspace.tell(Topic.INTRUDED, "", *mingled)
-            copies.copy_files(workspace, board, changed, "edit")
-            reads.remember(workspace, self._session, paths, only_if_read=True)
+        places, edited = self._places, self._edited()
+        for path in (*outline.directories, *outline.writes):
+            places.around(real(path))
+        for place in places.reached():
+            call = open_calls.find(place.workspace.store.read(), self._call(place))
+            if not call and place in edited:  # the hooks may have been installed while it ran
+                call = self._call(place)._replace(writes=list(edited[place]))
+            if call:
+                self._end(place, call, outline, edited.get(place, {}))
         for place, paths in files.grouped(places, outline.reads).items():
-            reads.remember(place.workspace, self._session, paths)
-
-    def _checkpoint(self, place: Place, begins_command: bool = False) -> None:
-        workspace = place.workspace
-        with acting.claims_settled(workspace) as claims:
-            changed = edits.checkpoint(workspace, claims, dirty=place.dirty_if_known())
-            place.scene = scene = acting.scene_of(workspace, claims)
-            if begins_command:
-                task = scene.actor.name if scene.actor.has_declared else None
-                tips = [] if HARNESSES[self._harness].RUNS_GIT_HOOKS else history.tips(place.checkout)
-                command = Running(
-                    place.checkout.id, workspace.now, task, self._session.subagent, self._call, workspace.head, tips
-                )
-                claims.sessions[self._root].running[f"{self._call} {place.checkout.id}"] = command
-        copies.copy_files(workspace, scene.board, changed, "command")
-
-    def _give_up_waiting(self, place: Place, has_stopped: bool) -> None:
-        """This agent has moved on, so a call of its own that reported no end was declined, or runs beside this one."""
-        workspace, subagent = place.workspace, self._session.subagent
-        claims = workspace.store.read()
-        waiting = {
-            key: command for key, command in claims.sessions[self._root].running.items() if command.subagent == subagent
-        }
-        calls = {command.call for command in waiting.values()}
-        if not waiting and not has_stopped:
-            return
-
-        def is_unconfirmed(edit: Edit) -> bool:
-            is_ours = (edit.session, edit.subagent) == (self._root, subagent)
-            return is_ours and bool(edit.awaits) and (has_stopped or (edit.awaits in calls and not edit.reserved_until))
-
-        for command in waiting.values():
-            self._catch_up(place, claims, command, set())
-        with workspace.store.editing() as claims:
-            claims.forget_edits(is_unconfirmed)
-            changed = edits.checkpoint(workspace, claims, in_doubt=list(waiting.values()))
-            for key, command in waiting.items():
-                if has_stopped or workspace.now > command.started_at + SIDE_BY_SIDE:
-                    claims.sessions[self._root].running.pop(key, None)
-            board = acting.scene_of(workspace, claims).board
-        copies.copy_files(workspace, board, changed, "command")
-
-    def _end_command(self, place: Place, outline: Outline) -> None:
-        workspace, key = place.workspace, f"{self._call} {place.checkout.id}"
-        claims = workspace.store.read()
-        if not (command := claims.sessions[self._root].running.get(key)):
-            return
-        self._catch_up(place, claims, command, outline.git_commands)
-        was_dirty = {*command.cleaned, *(workspace.store.scratch(f"seen:{place.checkout.id}") or ())}
-        with workspace.store.editing() as claims:
-            changed = edits.checkpoint(workspace, claims)
-            edits.confirm(claims, self._root, self._call)
-            edits.end_reservations(
-                workspace, claims, self._root, [p for p in claims.edits.get(place.checkout.id, ()) if p in changed]
+            reads.remember(
+                place.workspace, identify(place.workspace, place.workspace.store.read()), paths, by_reading=True
             )
-            claims.sessions[self._root].running.pop(key, None)
-            marks.clear_marks(workspace, claims)
-            scene = acting.scene_of(workspace, claims)
-        # What a paused merge brought into others' files is committed work, and neither an intrusion nor a loss.
-        brought = place.carried | place.operation.conflicts if changed and place.operation.is_carrying else set()
-        theirs = {path for path in brought if (o := scene.board.owner(path)) and not scene.actor.holds(o.name)}
-        copies.copy_files(workspace, scene.board, [path for path in changed if path not in theirs], "command")
-        reads.remember(
-            workspace, self._session, list(filter(scene.board.was_written_by_actor, changed)), only_if_read=True
+
+    def _end(self, place: Place, call: Call, outline: Outline, typed: dict[str, str]) -> None:
+        scene, has_run = place.scene, bool(self._tool.command) or not self._event.has_failed
+        if call.is_command and not self._harness.RUNS_GIT_HOOKS:
+            after_command.catch_up(scene, call, outline.git_commands)
+        undo: dict[str, Undo] = {path: partial(self._undone, call, name) for path, name in typed.items()}
+        written = open_calls.end(scene, call, has_run, undo, stays=self._tool.in_background or outline.leaves_running)
+        reads.remember(place.workspace, scene.who, [*written, *(call.writes if has_run else ())], by_reading=False)
+        after_command.tell_of_harm(scene, call, written)
+        if call.is_command:
+            installer.restore_agent_settings(place.checkout)
+
+    def _undone(self, call: Call, typed: str, now: bytes) -> bytes | None:
+        """A file that is not as expected was changed by someone else too, perhaps while the user was asked."""
+        return (
+            edit_results.before(self._tool, typed, now) if call.expects and blob_id(now) not in call.expects else None
         )
-        for topic, _, paths in workspace.observed:
-            if left := [path for path in paths if path not in theirs]:
-                workspace.tell(topic, "", *left)
-        after_command.tell_of_losses(place, scene, command, was_dirty)
-        installer.restore_agent_settings(place.checkout)
 
-    def _catch_up(self, place: Place, claims: Ledger, command: Running, git_commands: set[str]) -> None:
-        if not HARNESSES[self._harness].RUNS_GIT_HOOKS and command.checkout == place.checkout.id:
-            running = {
-                key for key, record in claims.sessions.items() if record.running and record.harness == self._harness
-            }
-            after_command.catch_up(
-                place, acting.scene_of(place.workspace, claims), command, git_commands, running <= {self._root}
-            )
+    def _end_turn(self, place: Place) -> None:
+        scene = place.scene
+        for call in open_calls.over(scene, self._event.finished, self._event.moment == Moment.SESSION_END):
+            if call.is_command and not self._harness.RUNS_GIT_HOOKS:
+                after_command.catch_up(scene, call, set())
+            open_calls.end(scene, call, has_run=call.is_under_way)
+        scene.look(keep=True)
+        presence.leave(scene, self._event)
+
+    def _edited(self) -> dict[Place, dict[str, str]]:
+        """Each file of an edit tool's call, with the path that the call gives for it."""
+        found: dict[Place, dict[str, str]] = {}
+        for typed in self._tool.writes + self._tool.removes:
+            for place, paths in files.grouped(self._places, self._absolute([typed])).items():
+                found.setdefault(place, {})[paths[0]] = typed
+        kept = {place: {p: typed[p] for p in files.not_ignored(place, list(typed))} for place, typed in found.items()}
+        return {place: typed for place, typed in kept.items() if typed}
+
+    def _call(self, place: Place) -> Call:
+        session = self._session
+        return Call(self._id, place.checkout.id, session.root or "", session.subagent, started_at=place.workspace.now)
 
     @property
-    def _call(self) -> str:
-        tool = self._event.tool
-        return self._event.call or blob_id(ascii((self._session.subagent, tool.command, tool.writes)).encode())
+    def _id(self) -> str:
+        return self._event.call or blob_id(
+            ascii((self._session.subagent, self._tool.command, self._tool.writes)).encode()
+        )
 
     def _absolute(self, paths: Iterable[str]) -> list[Path]:
         return [self._places.invocation.cwd / path for path in paths]

@@ -6,22 +6,20 @@ from functools import cached_property
 
 from scopehooks.audit.exchange import last_synced
 from scopehooks.audit.originals import Originals
-from scopehooks.audit.past_scopes import PastScopes
+from scopehooks.audit.past_scopes import Known, PastScopes
 from scopehooks.git import carried, history, log
-from scopehooks.git.carried import Source
 from scopehooks.git.checkout import GitFailed
-from scopehooks.git.operation import Operation
-from scopehooks.guard.hazards import hazards_in
-from scopehooks.guard.symbol_scopes import with_symbols
+from scopehooks.guard.content_facts import ContentFacts
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import manifest as manifests
 from scopehooks.model import trailer
 from scopehooks.model.audit import Audited, Flag, Logged, Verdict
 from scopehooks.model.change import Change, Commit, Entry
 from scopehooks.model.declaration import Declaration
-from scopehooks.model.finding import Finding, Rule, Why
-from scopehooks.model.manifest import FileClass, Manifest, NewerManifest, UnreadableManifest
+from scopehooks.model.finding import Rule, Why
+from scopehooks.model.manifest import FileClass, Manifest, UnreadableManifest
 from scopehooks.model.notice import Topic
+from scopehooks.model.operation import Operation, Source, Split
 from scopehooks.rules import audit as rules
 from scopehooks.rules import traces
 
@@ -46,6 +44,13 @@ class Auditor:
                 self._workspace.tell(Topic.NOT_FETCHED)
             yield judged
 
+    def quietly(self, ids: Iterable[str]) -> list[Audited]:
+        """What a reviewer would be told is no news to a committer."""
+        notices = list(self._workspace.notices)
+        judged = [audited for batch in self.audit(ids) for audited in batch]
+        self._workspace.notices = notices
+        return judged
+
     def _may_be_unfetched(self, audited: Audited) -> bool:
         """A task's commit had a manifest where it was made. With no notes at all, any commit may have had one."""
         is_missing = audited.manifest is None and audited.logged.made_at > self._last_synced
@@ -66,33 +71,25 @@ class Auditor:
         if logged.note is None and (original := self._originals.manifest_for(logged)):
             manifest, flags = (
                 original,
-                [Flag(Finding(Rule.NO_MANIFEST, why=Why.COPY, commit=original.commit), Verdict.CLEAN)],
+                [rules.no_manifest(Verdict.CLEAN, Why.COPY, original.commit)],
             )
         elif manifest:
             flags += rules.judge_fit(logged.commit, logged.changes, manifest)
         is_recorded = manifest is not None and manifest.actor != "unknown"
-        split = (
-            self._split_merge(logged) if len(logged.commit.parents) > 1 else carried.Split(logged.changes, {}, {}, [])
-        )
+        split = self._split_merge(logged) if len(logged.commit.parents) > 1 else Split(logged.changes)
         if not split:
             self._workspace.tell(Topic.SHALLOW)
-            flags.append(Flag(Finding(Rule.SHALLOW), Verdict.UNCHECKED))
+            flags.append(rules.SHALLOW)
             return _concluded(logged, manifest, None, _scope_in(manifest) if manifest else {}, {}, flags)
         if manifest and is_recorded:
             authored = self._less_carried(logged.commit, split.authored, manifest)
         else:  # no hook has looked at the edits to what merged cleanly
-            split = split._replace(authored=split.authored + split.edited)
+            split = split._replace(authored=[*split.authored, *split.edited])
             authored = split.authored
-        hazards = hazards_in(self._workspace.checkout, self._workspace.objects, logged.commit.parent, authored)
+        facts = ContentFacts(self._workspace.checkout, self._workspace.objects, logged.commit.parent)
         if not manifest or not is_recorded:
-            return self._judge_unrecorded(logged, manifest, split, hazards, flags)
-        flags += rules.judge_recorded(
-            logged.commit,
-            authored,
-            manifest,
-            hazards,
-            lambda board: with_symbols(board, self._workspace.objects, authored),
-        )
+            return self._judge_unrecorded(logged, manifest, split, facts, flags)
+        flags += rules.judge_recorded(logged.commit, authored, manifest, facts)
         classes = _classes(logged, authored, flags, FileClass.EXPECTED)
         for file in manifest.files:
             if file.file_class in _EXCUSED and classes.get(file.path) == FileClass.EXPECTED:
@@ -100,63 +97,51 @@ class Auditor:
         return _concluded(logged, manifest, "manifest", _scope_in(manifest), classes, flags)
 
     def _judge_unrecorded(
-        self,
-        logged: Logged,
-        manifest: Manifest | None,
-        split: carried.Split,
-        hazards: dict[str, Why],
-        flags: list[Flag],
+        self, logged: Logged, manifest: Manifest | None, split: Split, facts: ContentFacts, flags: list[Flag]
     ) -> Audited:
-        commit, authored, objects = logged.commit, split.authored, self._workspace.objects
-        is_merge = len(commit.parents) > 1
+        commit, authored, is_merge = logged.commit, split.authored, len(logged.commit.parents) > 1
         names = trailer.tasks_named(commit.message, in_squash=True)
         known = self._scopes.of(logged, names) if names else None
         scopes = {name: known.declarations.get(name) for name in names} if known else {}
-        judged_by = None
-        board = known and rules.board_of(
-            tuple(known.declarations.items()), known.config.protected, known.config.generated
-        )
-        recorded = self._originals.by_path(logged, authored, names) if names and not is_merge else {}
-        by_tasks = [c for c in authored if c.path not in recorded or recorded[c.path].actor != "person"]
-        for change in (change for change in authored if change.path in recorded):
-            # A task's file is judged below, beside the others. Its manifest only adds what it had noted.
-            own = [change] if recorded[change.path].actor == "person" else []
-            flags += rules.judge_recorded(commit._replace(message=""), own, recorded[change.path], hazards)
-        if known and board and all(scopes.values()):
-            flags += rules.judge_by_trailers(
-                names, by_tasks, with_symbols(board, objects, by_tasks), hazards, known.widened
-            )
-            lost = [Change(path, None, split.clean[path]) for path in split.dropped]
-            for finding, _ in rules.judge_by_trailers(names, lost, board, {}, {}):
-                flags.append(
-                    Flag(Finding(Rule.UNDOES_WORK, finding.path, why=Why.DROPPED_FROM_MERGE), Verdict.VIOLATION)
-                )
-            judged_by = "trailer"
-        elif is_merge and not authored and not split.dropped:
+        judged_by = "trailer" if known and all(scopes.values()) else None
+        if is_merge and not (judged_by or authored or split.dropped):
             return _concluded(logged, manifest, "parents", scopes, _classes(logged, authored, flags, None), flags)
-        else:
-            found = traces.swept_in(authored, hazards, lambda change: objects.content(change.new))
-            flags += [Flag(finding, Verdict.VIOLATION) for finding in found]
-            flags += rules.judge_for_any_task(by_tasks, known.config.protected) if known else []
-            flags += rules.judge_unnamed_owners(names, by_tasks, board) if board and any(scopes.values()) else []
-        if known and known.problem:
-            self._workspace.tell(Topic.UNREADABLE_CONFIG, known.problem)
-        flags += rules.inherited_flags(manifest) if manifest else []
-        if not is_merge:
-            found = traces.silently_undone(commit, authored, self._ancestors(commit))
-            flags += [Flag(finding, Verdict.VIOLATION) for finding in found]
+        flags += self._by_trailers(logged, split, names, known, facts) if known else []
+        found = [] if judged_by else list(traces.swept_in(authored, facts.hazards(authored), facts.content))
+        found += () if is_merge else traces.silently_undone(commit, authored, self._ancestors(commit))
+        flags += [Flag(finding, Verdict.VIOLATION) for finding in found] + (
+            rules.inherited_flags(manifest) if manifest else []
+        )
         if logged.note is None or manifest:
-            is_checked = judged_by and known and not known.problem
-            flags.append(Flag(Finding(Rule.NO_MANIFEST), Verdict.CLEAN if is_checked else Verdict.UNCHECKED))
+            flags.append(
+                rules.no_manifest(Verdict.CLEAN if judged_by and known and not known.problem else Verdict.UNCHECKED)
+            )
         flags = list(dict.fromkeys(flags))
         classes = _classes(logged, authored, flags, FileClass.EXPECTED if judged_by else None)
         return _concluded(logged, manifest, judged_by, scopes, classes, flags)
+
+    def _by_trailers(
+        self, logged: Logged, split: Split, names: list[str], known: Known, facts: ContentFacts
+    ) -> Iterator[Flag]:
+        if known.problem:
+            self._workspace.tell(Topic.UNREADABLE_CONFIG, known.problem)
+        recorded = self._originals.by_path(logged, split.authored, names) if len(logged.commit.parents) < 2 else {}
+        by_tasks = [c for c in split.authored if c.path not in recorded or recorded[c.path].actor != "person"]
+        for change in (change for change in split.authored if change.path in recorded):
+            # A task's file is judged below, beside the others. Its manifest only adds what it had noted.
+            own = [change] if recorded[change.path].actor == "person" else []
+            yield from rules.judge_recorded(logged.commit._replace(message=""), own, recorded[change.path], facts)
+        scopes, config = known.declarations, known.config
+        if all(name in scopes for name in names):
+            yield from rules.judge_by_trailers(names, by_tasks, split.dropped, scopes, config, known.widened, facts)
+        else:
+            yield from rules.judge_unknown_task(names, by_tasks, scopes, config)
 
     def _judge_cut_off(self, logged: Logged, manifest: Manifest | None, flags: list[Flag]) -> Audited:
         """With no parent, all that can be checked is that the files which the manifest lists are as it says."""
         commit, objects = logged.commit, self._workspace.objects
         self._workspace.tell(Topic.SHALLOW)
-        flags.append(Flag(Finding(Rule.SHALLOW), Verdict.UNCHECKED))
+        flags.append(rules.SHALLOW)
         if not manifest:
             return _concluded(logged, None, None, dict.fromkeys(trailer.tasks_named(commit.message, True)), {}, flags)
         for file in manifest.files:
@@ -167,7 +152,7 @@ class Auditor:
         if manifest.actor != "unknown":
             taken = {file.path for file in manifest.files if file.file_class == FileClass.CARRIED}
             authored = [change for change in logged.changes if change.path not in taken]
-            flags += rules.judge_recorded(commit, authored, manifest, {})
+            flags += rules.judge_recorded(commit, authored, manifest, rules.NO_FACTS)
         return _concluded(
             logged, manifest, None, _scope_in(manifest), _classes(logged, logged.changes, flags, None), flags
         )
@@ -193,7 +178,7 @@ class Auditor:
                 claimed -= {change.path for change in carried.split(objects, commit.parent, doubted, sources).authored}
         return [change for change in changes if change.path not in claimed]
 
-    def _split_merge(self, logged: Logged) -> carried.Split | None:
+    def _split_merge(self, logged: Logged) -> Split | None:
         """None where a shallow clone lacks the base."""
         objects, (head, *merged) = self._workspace.objects, logged.commit.parents
         quick = [Source(tip, [objects.merge_base(head, tip)], True) for tip in merged]
@@ -223,10 +208,8 @@ class Auditor:
 def _read(logged: Logged) -> tuple[Manifest | None, list[Flag]]:
     try:
         return None if logged.note is None else manifests.decode(logged.note), []
-    except NewerManifest as error:
-        return None, [Flag(Finding(Rule.BAD_MANIFEST, why=Why.NEWER_FORMAT, detail=str(error)), Verdict.REVIEW)]
     except UnreadableManifest as error:
-        return None, [Flag(Finding(Rule.BAD_MANIFEST, detail=str(error)), Verdict.VIOLATION)]
+        return None, [rules.bad_manifest(error)]
 
 
 def _scope_in(manifest: Manifest) -> dict[str, Declaration | None]:

@@ -4,78 +4,73 @@ from collections.abc import Sequence
 from typing import Any
 
 from scopehooks.git import history
-from scopehooks.guard import numbered_files, read_set, signatures
-from scopehooks.guard.judging import Judgement, Proposal
+from scopehooks.guard import numbered_files, read_set
+from scopehooks.guard.live_facts import LiveFacts
 from scopehooks.guard.scene import Scene
-from scopehooks.guard.symbol_scopes import note_made, with_symbols
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns, trailer
-from scopehooks.model.audit import Flag, Verdict
+from scopehooks.model.audit import Verdict
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.declaration import Declaration
-from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.effect import Decision, MakeCommit
+from scopehooks.model.finding import Rule, Why
 from scopehooks.model.manifest import FileClass, FileRecord, Manifest, Rewrite
 from scopehooks.model.notice import Topic
-from scopehooks.rules.history import made_by, same_maker
-from scopehooks.rules.symbols import applies, held_in
+from scopehooks.model.symbols import SEPARATOR
+from scopehooks.rules.dropped_commits import made_by, same_maker
+from scopehooks.rules.symbols import own_part
 
 MAX_REPLACED = 500
 
 
-def record(workspace: Workspace, scene: Scene, commit: Commit, proposal: Proposal, judgement: Judgement) -> None:
-    actor, operation = judgement.actor, signatures.without_their_squash(workspace, scene, proposal.operation)
-    originals = [c for c in (proposal.head if proposal.amends else None, operation.picking) if c]
-    earlier = [workspace.manifests.of(original) for original in originals]
-    if originals and not judgement.authored:
-        header = earlier[0] or Manifest(commit.id, "unknown")
-        inherited = [found for found in earlier if found and same_maker(header, found)]
-    else:
-        inherited = [found for found in earlier if found and made_by(actor, found)]
-        header = _header(workspace, commit, judgement)
-    for found in inherited:
-        header = _merged(header, found)
-    if actor.override:
-        overridden = tuple(finding.to_json() for finding in judgement.findings)
-        header = header._replace(override=actor.override, overridden=header.overridden + overridden)
-        if overridden:
-            workspace.tell(Topic.OVERRIDDEN, actor.override)
-    rewrites = inherited[0].rewrites if inherited else ()
-    if originals:
-        how = operation.name if operation.name and (operation.picking or operation.step) else "amend"
-        rewrites += (Rewrite(how, tuple(originals), actor.kind, actor.name),)
-        for original in originals:
-            workspace.store.record("rewrite", original, how=how, into=commit.id, actor=actor.kind, task=actor.name)
-
-    if not actor.is_person and judgement.authored:
-        numbered_files.tell_of_clashes(workspace, proposal.head, judgement.authored)
-        if actor.task and actor.task.declaration.read:
-            read_set.tell_of_changes(workspace, actor.task)
-
-    changes = workspace.objects.changes(commit.parent, commit.id) if proposal.amends else proposal.changes
-    own = {change.path for change in judgement.authored if not actor.is_person}
-    board = with_symbols(scene.board, workspace.objects, [change for change in changes if change.path in own])
-    if actor.task and board.touched:
-        note_made(workspace, actor.task, board)
-    if actor.task and (shared := own.intersection(actor.task.offered)):
-        _note_spent(workspace, actor.task.name, shared)
-    files = _files(scene._replace(board=board), changes, judgement, inherited)
+def record(scene: Scene, commit: Commit, effect: MakeCommit, decision: Decision) -> None:
+    workspace, operation = scene.workspace, effect.operation
+    originals = [c for c in (effect.head if effect.amends else None, operation.picking) if c]
+    header, inherited = _header(workspace, commit, decision, [workspace.manifests.of(c) for c in originals])
+    rewrites = (inherited[0].rewrites if inherited else ()) + _rewrite(workspace, commit, effect, decision, originals)
+    if not decision.who.is_person and decision.authored:
+        _follow_up(scene, effect, decision)
+    changes = workspace.objects.changes(commit.parent, commit.id) if effect.amends else effect.changes
+    files = _files(changes, decision, inherited)
+    guessed = tuple(source.commit for source in effect.split.sources if source.is_guess)
     if taken := {file.path for file in files if file.file_class == FileClass.CARRIED}:
         is_plain_copy = (
-            len(originals) == 1 and not judgement.authored and _is_judged_alike(workspace, header, commit, originals[0])
+            len(originals) == 1 and not decision.authored and _is_judged_alike(workspace, header, commit, originals[0])
         )
         squashed = [c for tip in operation.squashing for c in history.between(workspace.checkout, tip, [commit.parent])]
-        replaced = [*([] if is_plain_copy else originals), *judgement.guessed, *squashed[:MAX_REPLACED]]
+        replaced = [*([] if is_plain_copy else originals), *guessed, *squashed[:MAX_REPLACED]]
         header = header._replace(inherited=header.inherited + _findings_on(workspace, replaced, taken))
-    sources = tuple(dict.fromkeys(header.sources + operation.merging + operation.squashing + judgement.guessed))
+    sources = tuple(dict.fromkeys(header.sources + operation.merging + operation.squashing + guessed))
+    evidence = evidence_for(workspace, commit.tree)
     workspace.manifests.save(
-        header._replace(
-            commit=commit.id,
-            sources=sources,
-            rewrites=rewrites,
-            evidence=evidence_for(workspace, commit.tree),
-            files=files,
-        )
+        header._replace(commit=commit.id, sources=sources, rewrites=rewrites, evidence=evidence, files=files)
     )
+
+
+def _rewrite(
+    workspace: Workspace, commit: Commit, effect: MakeCommit, decision: Decision, originals: list[str]
+) -> tuple[Rewrite, ...]:
+    operation, who = effect.operation, decision.who
+    how = operation.name if operation.name and (operation.picking or operation.step) else "amend"
+    for original in originals:
+        workspace.store.record("rewrite", original, how=how, into=commit.id, actor=who.kind, task=who.name)
+    return (Rewrite(how, tuple(originals), who.kind, who.name),) if originals else ()
+
+
+def _follow_up(scene: Scene, effect: MakeCommit, decision: Decision) -> None:
+    """What an agent is told as it commits. And a symbol that a task adds stays its own to change."""
+    workspace, task = scene.workspace, decision.who.task
+    numbered_files.tell_of_clashes(workspace, effect.head, decision.authored)
+    if not task:
+        return
+    if task.declaration.read:
+        read_set.tell_of_changes(workspace, task)
+    in_part = (c for c in decision.authored if c.path in scene.ownership.split_files and own_part(task, c.path))
+    touched = {change.path: found for change in in_part if (found := LiveFacts(scene).touched(change))}
+    if made := [patterns.literal(path) + SEPARATOR + name for path, found in touched.items() for name in found.added]:
+        with workspace.store.editing() as ledger:
+            stored = ledger.tasks.get(task.name, task)
+            stored.made = list(dict.fromkeys(stored.made + made))
 
 
 def evidence_for(workspace: Workspace, tree: str, known: Sequence[dict[str, Any]] = ()) -> tuple[dict[str, Any], ...]:
@@ -83,13 +78,6 @@ def evidence_for(workspace: Workspace, tree: str, known: Sequence[dict[str, Any]
     here = {event.data["check"]: event.data["result"] for event in workspace.store.events_of("evidence", tree)}
     commands = {result["command"] for result in here.values()}
     return (*(result for result in known if result.get("command") not in commands), *here.values())
-
-
-def _note_spent(workspace: Workspace, name: str, paths: set[str]) -> None:
-    """Once committed, shared content is no longer this task's edit in waiting."""
-    with workspace.store.editing() as claims:
-        if task := claims.tasks.get(name):
-            task.offered = {path: blob for path, blob in task.offered.items() if path not in paths}
 
 
 def _is_judged_alike(workspace: Workspace, header: Manifest, copy: Commit, original: str) -> bool:
@@ -106,40 +94,51 @@ def _findings_on(workspace: Workspace, commits: list[str], paths: set[str]) -> t
     if not commits:
         return ()
     from scopehooks.audit.auditor import Auditor  # late, because few commits replace others
+    from scopehooks.rules.audit import no_manifest
 
-    notices = list(workspace.notices)
-    judged = [audited for batch in Auditor(workspace).audit(commits) for audited in batch]
-    workspace.notices = notices  # what a reviewer would be told is no news to a committer
+    judged = Auditor(workspace).quietly(commits)
     flags = [flag for audited in judged for flag in audited.flags if flag.level >= Verdict.REVIEW]
     kept = [flag for flag in flags if flag.finding.path in paths or flag.finding.rule == Rule.OVERRIDE]
     kept += [
-        Flag(Finding(Rule.NO_MANIFEST, why=Why.REPLACED, commit=audited.logged.commit.id), Verdict.UNCHECKED)
+        no_manifest(Verdict.UNCHECKED, Why.REPLACED, audited.logged.commit.id)
         for audited in judged
         if audited.verdict == Verdict.UNCHECKED and any(change.path in paths for change in audited.logged.changes)
     ]
     return tuple(finding.to_json() | {"level": str(level)} for finding, level in dict.fromkeys(kept))
 
 
-def _header(workspace: Workspace, commit: Commit, judgement: Judgement) -> Manifest:
-    actor = judgement.actor
-    if actor.is_person:
-        return Manifest(commit.id, actor.kind)
-    refused = {finding.path for finding in judgement.findings}
-    own = Declaration(write=tuple(patterns.literal(c.path) for c in judgement.authored if c.path not in refused))
-    declaration = (
-        actor.task.declaration.plus(Declaration(tuple(actor.task.made))) if actor.task and actor.has_declared else own
-    )
-    config = workspace.plans.config()
-    generated = tuple(entry._replace(by=None) for entry in config.generated) if actor.has_declared else ()
-    return Manifest(
-        commit.id,
-        actor.kind,
-        actor.name,
-        actor.session_tag,
-        declaration=declaration,
-        protected=config.protected,
-        generated=generated,
-    )
+def _header(
+    workspace: Workspace, commit: Commit, decision: Decision, earlier: list[Manifest | None]
+) -> tuple[Manifest, list[Manifest]]:
+    """With the manifests of the originals whose records it keeps."""
+    who = decision.who
+    if earlier and not decision.authored:
+        header = earlier[0] or Manifest(commit.id, "unknown")
+        inherited = [found for found in earlier if found and same_maker(header, found)]
+    else:
+        header = Manifest(commit.id, who.kind) if who.is_person else _for_agent(workspace, commit, decision)
+        inherited = [found for found in earlier if found and made_by(who, found)]
+    for found in inherited:
+        header = _merged(header, found)
+    if who.override:
+        overridden = tuple(finding.to_json() for finding in decision.findings)
+        header = header._replace(override=who.override, overridden=header.overridden + overridden)
+        if overridden:
+            workspace.tell(Topic.OVERRIDDEN, who.override)
+    return header, inherited
+
+
+def _for_agent(workspace: Workspace, commit: Commit, decision: Decision) -> Manifest:
+    who, config = decision.who, workspace.plans.config()
+    if who.task:
+        declared, generated = who.task.declaration.plus(Declaration(tuple(who.task.made))), config.generated
+    else:
+        declared, generated = Declaration(tuple(map(patterns.literal, decision.own))), ()
+    settings: dict[str, Any] = {
+        "protected": config.protected,
+        "generated": tuple(one._replace(by=None) for one in generated),
+    }
+    return Manifest(commit.id, who.kind, who.name, who.session_tag, declaration=declared, **settings)
 
 
 def _merged(header: Manifest, earlier: Manifest) -> Manifest:
@@ -156,43 +155,11 @@ def _merged(header: Manifest, earlier: Manifest) -> Manifest:
     )
 
 
-def _files(
-    scene: Scene, changes: Sequence[Change], judgement: Judgement, inherited: list[Manifest]
-) -> tuple[FileRecord, ...]:
-    authored = {change.path for change in judgement.authored}
-    earlier = {file.path: file for manifest in inherited for file in manifest.files}
-    broken = {finding.path: finding for finding in judgement.findings if finding.rule != Rule.AMEND_WIP}
+def _files(changes: Sequence[Change], decision: Decision, inherited: list[Manifest]) -> tuple[FileRecord, ...]:
+    earlier = {file.path: (file.file_class, file.notes) for manifest in inherited for file in manifest.files}
     records = []
     for change in changes:
-        before = earlier.get(change.path)
-        if change.path in authored:
-            file_class, notes = _classify(scene, judgement, change.path, broken.get(change.path))
-            found = scene.board.touched.get(change.path)
-            symbols = {"symbols": sorted(found.changed + found.added)} if found and not found.whole_because else {}
-            notes = (before.notes if before else {}) | notes | symbols
-        else:
-            file_class, notes = (before.file_class, before.notes) if before else (FileClass.CARRIED, {})
-        records.append(FileRecord(change.path, change.status, change.blob, change.mode, file_class, notes))
+        was, noted = earlier.get(change.path, (FileClass.CARRIED, {}))
+        file_class, notes = decision.classes.get(change.path, (was, {}))
+        records.append(FileRecord(change.path, change.status, change.blob, change.mode, file_class, noted | notes))
     return tuple(records)
-
-
-def _classify(scene: Scene, judgement: Judgement, path: str, finding: Finding | None) -> tuple[str, dict[str, Any]]:
-    task = judgement.actor.task
-    if finding:
-        return FileClass.UNEXPECTED, {"rule": finding.rule} | ({"owner": finding.owner} if finding.owner else {})
-    if not task:
-        return FileClass.EXPECTED, {}
-    declared = task.declaration
-    if path in task.approvals and applies(declared.shared, path, scene.board.touched.get(path)):
-        return FileClass.SHARED_APPROVED, {"approvedBy": task.approvals[path]["by"]}
-    given = declared.minus(Declaration(write=tuple(task.widened), protected=tuple(task.widened)))
-    touched = scene.board.touched.get(path)
-    widened_symbol = touched is not None and any(map(touched.hits, held_in(task.widened, path)))
-    flags = {
-        "adopted": path in task.adopted.get(scene.board.checkout, ()),
-        "widened": bool(task.widened)
-        and (not (patterns.covers(given.write, path) and not widened_symbol) or patterns.covers(given.protected, path)),
-    }
-    return FileClass.CONCURRENT if path in task.mingled.get(scene.board.checkout, ()) else FileClass.EXPECTED, {
-        name: True for name, is_set in flags.items() if is_set
-    }

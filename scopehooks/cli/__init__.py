@@ -1,1 +1,1 @@
-"""One module for each command."""
+"""The entry points: one module for each command."""

@@ -4,7 +4,7 @@ from scopehooks.cli.common import Reply, add_task_option, open_store, path_argum
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import BadInput
 from scopehooks.report import tasks
-from scopehooks.tasks import approve as approving
+from scopehooks.tasks.approve import approve
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +17,6 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     if not args.paths:
         raise BadInput("name each file to approve")
     open_store(workspace)
-    blobs = approving.approve(workspace, args.task, [path_argument(workspace, path) for path in args.paths])
+    blobs = approve(workspace, args.task, [path_argument(workspace, path) for path in args.paths])
     approved = [{"path": path, "blob": blob} for path, blob in blobs.items()]
     return Reply([tasks.approved(args.task, list(blobs))], {"task": args.task, "approved": approved})

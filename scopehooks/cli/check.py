@@ -10,7 +10,8 @@ configure = add_task_option
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     open_store(workspace)
-    actor, findings, authored, _ = pre_commit.run(workspace)
-    files = [change.path for change in authored]
-    data = {"ok": True, "task": actor.name, "files": files, "findings": [finding.to_json() for finding in findings]}
-    return Reply([tasks.passed(actor, len(files))], data)
+    decision = pre_commit.run(workspace)
+    who, findings = decision.who, decision.findings
+    files = [change.path for change in decision.authored]
+    data = {"ok": True, "task": who.name, "files": files, "findings": [finding.to_json() for finding in findings]}
+    return Reply([tasks.passed(who, len(files))], data)

@@ -1,11 +1,16 @@
 import argparse
-import math
-import re
-import time
+from functools import partial
 
-from scopehooks.cli.common import Reply, add_session_option, open_store, path_argument, pattern_argument, worktree_of
-from scopehooks.guard import scene as acting
-from scopehooks.guard.resources import Busy
+from scopehooks.cli.common import (
+    Reply,
+    add_session_option,
+    open_store,
+    path_argument,
+    pattern_argument,
+    seconds,
+    worktree_of,
+)
+from scopehooks.guard.identity import identify
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install.reader import reader
 from scopehooks.model import config, declaration, patterns
@@ -16,13 +21,10 @@ from scopehooks.model.task import Task
 from scopehooks.report import overlaps, status, tasks
 from scopehooks.report.text import listed
 from scopehooks.store.plans import read_limited
-from scopehooks.tasks import claim as claiming
+from scopehooks.tasks.claim import Request, claim, claim_for_session, left_to_others
 from scopehooks.tasks.overlap import for_claim
+from scopehooks.tasks.wait import claim_in_turn
 from scopehooks.tasks.worktrees import claim_with_worktree
-
-_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
-WAIT_INTERVAL = 0.25
-MAX_TTL = 365 * 86400
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,14 +35,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("--shared", "PATTERN", "paths that need their maintainer's approval"),
         ("--protect", "PATTERN", "paths that the task must never commit"),
         ("--read", "PATTERN", "paths that the task relies on"),
-        ("--adopt", "PATH", "take a file that is already dirty, on the record"),
+        ("--adopt", "PATH", "take on others' changes to a file, on the record"),
         ("--need", "NAME:MODE", "a resource: exclusive, partitioned, immutable or forbidden"),
     ):
         parser.add_argument(flag, action="append", default=[], metavar=value, help=f"{job} (repeats)")
     parser.add_argument(
         "--worktree", action="store_true", help="make a worktree and branch for the task, and bind them"
     )
-    parser.add_argument("--wait", nargs="?", const="10m", metavar="TIME", help="wait for a resource (default: 10m)")
+    parser.add_argument("--wait", nargs="?", const="10m", metavar="TIME", help="wait for what is held (default: 10m)")
     parser.add_argument("--ttl", help="the lease, such as 90s, 30m or 1d (default: 2h)")
     parser.add_argument(
         "--resume", action="store_true", help="take over the task, or a paused rebase, from someone else"
@@ -50,23 +52,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     open_store(workspace)
-    actor = acting.scene_of(workspace, workspace.store.read()).actor
-    request = _request(args, workspace, actor.name)
-    if actor.task and actor.task.is_implicit and request.name == actor.name:
+    who = identify(workspace, workspace.store.read())
+    request = _request(args, workspace, who.name)
+    if not who.tasks and request.name == who.session_name:
         if any(request.declaration):
             raise BadInput(
                 "paths need a task with a name of its own", next_command=(SELF, "claim", "<name>", "<paths>")
             )
-        task = claiming.claim_for_session(workspace, request.adopt, request.resume)
-        return Reply(tasks.claimed_for_session(task), status.task_data(task, None))
+        held = claim_for_session(workspace, request.adopt, request.resume)
+        return Reply(
+            tasks.claimed_for_session(request.name, held),
+            {"task": request.name, "worktree": None, "live": True, "writeSet": held},
+        )
     earlier = workspace.store.read().tasks.get(request.name)
     task = _claim(args, workspace, request)
     added = task.declaration.minus(earlier.declaration if earlier else Declaration()).write
     meetings = for_claim(workspace, task, added)
     clear = overlaps.clear_part(meetings, task.name, added)
-    here, session, worktree = workspace.checkout, actor.session, worktree_of(workspace, task)
+    here, session, worktree = workspace.checkout, who.session, worktree_of(workspace, task)
     is_known = bool(task.worktree) or bool(session and session.id and task.session == session.id)
-    waiting = task.pre_existing.get(here.id, [])
+    waiting = left_to_others(workspace, task)
     data = status.task_data(task, worktree) | {
         "preExisting": waiting,
         "overlaps": [m.to_json() for m in meetings],
@@ -80,22 +85,16 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     return Reply([*tasks.claimed(task, waiting, is_known, elsewhere, reader(workspace)), *warnings], data)
 
 
-def _claim(args: argparse.Namespace, workspace: Workspace, request: claiming.Request) -> Task:
+def _claim(args: argparse.Namespace, workspace: Workspace, request: Request) -> Task:
     # A symbol may need the whole graph, and its progress a terminal.
     declared = (request.declaration, *(task.declaration for task in workspace.store.read().tasks.values()))
     if args.worktree or args.wait or any(SEPARATOR in text for one in declared for text in one.write):
         workspace.need_caller()
-    deadline = time.monotonic() + (_seconds(args.wait, "--wait") if args.wait else 0)
-    while True:
-        try:
-            return claim_with_worktree(workspace, request) if args.worktree else claiming.claim(workspace, request)
-        except Busy:
-            if time.monotonic() >= deadline:
-                raise
-            time.sleep(WAIT_INTERVAL)
+    attempt = partial(claim_with_worktree if args.worktree else claim, workspace, request)
+    return claim_in_turn(workspace, request, attempt, seconds(args.wait, "--wait")) if args.wait else attempt()
 
 
-def _request(args: argparse.Namespace, workspace: Workspace, own_name: str | None) -> claiming.Request:
+def _request(args: argparse.Namespace, workspace: Workspace, own_name: str | None) -> Request:
     def given(typed: list[str]) -> tuple[str, ...]:
         if len(typed) > patterns.MAX_PATTERNS:
             raise BadInput(f"more than {patterns.MAX_PATTERNS} patterns", "Name directories instead of files.")
@@ -114,8 +113,8 @@ def _request(args: argparse.Namespace, workspace: Workspace, own_name: str | Non
     needs = tuple(map(declaration.resource_need, args.need))
     typed = Declaration(write, given(args.shared), given(args.protect), given(args.read), needs)
     adopt = tuple(_adopted(workspace, path) for path in args.adopt)
-    return claiming.Request(
-        name, from_file.plus(typed), adopt, None if args.ttl is None else _seconds(args.ttl), args.resume
+    return Request(
+        name, from_file.plus(typed), adopt, None if args.ttl is None else seconds(args.ttl, "--ttl"), args.resume
     )
 
 
@@ -126,14 +125,3 @@ def _adopted(workspace: Workspace, typed: str) -> str:
     if not path or not is_file:
         raise BadInput(f"--adopt takes one existing file by its exact name, and {typed} is not one")
     return path
-
-
-def _seconds(typed: str, flag: str = "--ttl") -> float:
-    text = typed.lower().replace(" ", "")
-    part = r"(\d+(?:\.\d+)?)(s|min|m|h|d)"
-    total = math.fsum(float(number) * _SECONDS[unit] for number, unit in re.findall(part, text))
-    if not re.fullmatch(f"(?:{part})+", text) or not 0 < total <= MAX_TTL:
-        raise BadInput(
-            f"{flag} {typed} is not a length of time, up to a year", "Give a unit, as in 90s, 30m, 2h or 1d."
-        )
-    return total

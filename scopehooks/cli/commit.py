@@ -6,7 +6,8 @@ from scopehooks.guard.workspace import Workspace
 from scopehooks.install import health, installer
 from scopehooks.model.errors import BadInput
 from scopehooks.report import tasks
-from scopehooks.tasks import commit as safe_commit
+from scopehooks.tasks.commit import Request, commit
+from scopehooks.tasks.gathering import SETTLINGS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     source.add_argument("-F", "--file", help="read the message from a file, or from standard input with -")
     parser.add_argument("-a", "--all", action="store_true", help="changes nothing: all of yours is the default")
     parser.add_argument("-q", "--quiet", action="store_true", help="do not list what was committed")
+    parser.add_argument("--unsure", choices=SETTLINGS, help="say whether the changes that are in doubt are yours")
     parser.add_argument("paths", nargs="*", default=[], metavar="FILE", help="commit only these")
     add_task_option(parser)
 
@@ -24,11 +26,11 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     if message is not None and not message.strip():
         raise BadInput("the commit message is empty")
     open_store(workspace)
-    commit, task, changes = safe_commit.commit(workspace, message, paths, health.has_other_hooks(workspace))
+    made, task, changes = commit(workspace, Request(message, paths, args.unsure), health.has_other_hooks(workspace))
     workspace.look_again()
     installer.follow_config(workspace)
-    data = {"ok": True, "commit": commit.id, "task": task, "files": [change.path for change in changes]}
-    return Reply([] if args.quiet else tasks.committed(commit, task, changes), data)
+    data = {"ok": True, "commit": made.id, "task": task, "files": [change.path for change in changes]}
+    return Reply([] if args.quiet else tasks.committed(made, task, changes), data)
 
 
 def _message(args: argparse.Namespace, workspace: Workspace) -> bytes | None:

@@ -1,13 +1,16 @@
 """What the commands share."""
 
 import argparse
+import math
 import os
 import posixpath
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from scopehooks.guard.workspace import Workspace
+from scopehooks.harnesses.known import without_git_hooks
 from scopehooks.install import health, installer
 from scopehooks.install.layout import Layout
 from scopehooks.install.reader import reader
@@ -15,8 +18,10 @@ from scopehooks.model import patterns
 from scopehooks.model.errors import SELF, BadInput
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task
-from scopehooks.model.who import ANONYMOUS_AGENT_VARIABLE
 from scopehooks.store import database
+
+_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+_LONGEST = 365 * 86400
 
 
 class Reply(NamedTuple):
@@ -48,7 +53,7 @@ def open_store(workspace: Workspace) -> None:
         del workspace.hooks_directory
     installer.follow_config(workspace)
     settings = layout.settings()
-    has_adapter = workspace.env.get(ANONYMOUS_AGENT_VARIABLE) and settings and "gemini" in settings.agents
+    has_adapter = settings and without_git_hooks(workspace.env) in settings.agents
     if not has_adapter and (problem := health.why_off(checkout, workspace.hooks_directory)):
         workspace.tell(
             Topic.HOOKS_OFF, problem.cause, reader(workspace).shell(problem.next_command or (SELF, "doctor"))
@@ -81,3 +86,14 @@ def worktree_of(workspace: Workspace, task: Task) -> str | None:
     here = workspace.checkout
     places = [] if not task.worktree else [here] if task.worktree == here.id else here.siblings()
     return next((str(checkout.root) for checkout in places if checkout.id == task.worktree), None)
+
+
+def seconds(typed: str, flag: str) -> float:
+    text = typed.lower().replace(" ", "")
+    part = r"(\d+(?:\.\d+)?)(s|min|m|h|d)"
+    total = math.fsum(float(number) * _SECONDS[unit] for number, unit in re.findall(part, text))
+    if not re.fullmatch(f"(?:{part})+", text) or not 0 < total <= _LONGEST:
+        raise BadInput(
+            f"{flag} {typed} is not a length of time, up to a year", "Give a unit, as in 90s, 30m, 2h or 1d."
+        )
+    return total

@@ -1,6 +1,7 @@
 """Two agents, real git and the real hooks, in a scratch repository."""
 
 import argparse
+import json
 import os
 import shlex
 import subprocess
@@ -19,7 +20,7 @@ FORMATS = ("text",)
 _KEPT_VARIABLES = ("PATH", "LANG", "LC_ALL", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH")
 _SETUP = """
 git init -q -b main && mkdir api ui
-echo 'ROUTES = []' > api/routes.py && echo 'render()' > ui/app.js
+echo 'ROUTES = []' > api/routes.py && echo 'render()' > ui/app.js && echo '# Changes' > CHANGES.md
 git add . && git commit -qm 'Start the shop' && scopehooks install
 """
 
@@ -28,6 +29,7 @@ class Step(NamedTuple):
     agent: str
     command: str
     is_refused: bool = False
+    is_reported: bool = False  # by the harness's hooks, before and after
 
 
 STORY = {
@@ -48,6 +50,14 @@ STORY = {
         Step("ui", "echo ')' >> ui/app.js && scopehooks commit -m 'Show the profile'"),
     ],
     "A reviewer sees whose change each file is.": [Step("reviewer", "scopehooks audit -2")],
+    "With a harness's hooks nobody has to claim. Two more agents add to one file.": [
+        Step("search", "echo '- Search by name' >> CHANGES.md", is_reported=True),
+        Step("login", "echo '- Log in with a key' >> CHANGES.md", is_reported=True),
+    ],
+    "Each commits its own line, in any order.": [
+        Step("login", "scopehooks commit -qm 'Note the login' && git show HEAD:CHANGES.md"),
+        Step("search", "scopehooks commit -qm 'Note the search' && git show HEAD:CHANGES.md"),
+    ],
 }
 
 
@@ -83,8 +93,19 @@ def _run(step: Step, root: Path, env: dict[str, str]) -> str:
     session = {} if step.agent == "reviewer" else {"CLAUDE_CODE_SESSION_ID": f"demo-{step.agent}"}
     # Git finds its own sh, which on Windows is not on PATH.
     command = ["git", "-c", f"alias.step=!{step.command}", "step"]
+    _report(step, "PreToolUse", root, env)
     done = subprocess.run(command, cwd=root, env=env | session, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    _report(step, "PostToolUse", root, env)
     said = os.fsdecode(done.stdout)
     if bool(done.returncode) != step.is_refused:
         raise CannotCheck(f"the demo went wrong at `{step.command.strip()}`", *said.splitlines())
     return said
+
+
+def _report(step: Step, event: str, root: Path, env: dict[str, str]) -> None:
+    """As Claude Code does."""
+    if step.is_reported:
+        call = {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": step.command}}
+        payload = json.dumps(call | {"session_id": f"demo-{step.agent}", "cwd": str(root)})
+        command = [sys.executable, "-E", "-P", "-m", "scopehooks", "agent-hook", "claude"]
+        subprocess.run(command, cwd=root, env=env, input=payload.encode(), capture_output=True)

@@ -6,11 +6,11 @@ import os
 from scopehooks.cli.common import Reply
 from scopehooks.git.checkout import require_recent_git
 from scopehooks.githooks import pre_commit
-from scopehooks.guard.marks import NESTED_VARIABLE
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install import framework, installer
 from scopehooks.install.layout import Layout
 from scopehooks.install.reader import reader
+from scopehooks.model.environment import NESTED_VARIABLE
 from scopehooks.report import setup, text
 
 

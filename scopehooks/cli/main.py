@@ -15,6 +15,7 @@ from typing import NoReturn
 from scopehooks import __version__
 from scopehooks.cli.common import Reply
 from scopehooks.guard.workspace import Invocation, Workspace
+from scopehooks.harnesses.known import IDENTITIES
 from scopehooks.install.layout import without_git_shim
 from scopehooks.install.reader import reader
 from scopehooks.model.answer import Answer
@@ -27,12 +28,13 @@ COMMANDS = {
     "doctor": "prove that the hooks fire in every checkout",
     "demo": "watch two agents meet the hooks, in a scratch repository",
     "claim": "declare a task's paths, or widen them",
-    "status": "show who is live, and whose each dirty file is",
+    "status": "show who is live, and whose each change is",
     "check": "say what the hooks would say of the staged set",
     "commit": "commit exactly your own changes, staged or not",
-    "approve": "accept the present content of a shared path",
+    "wait": "wait until files are free for you",
+    "approve": "accept a task's present change to a shared path",
     "verify": "run checks on a private copy of HEAD plus your changes",
-    "release": "hand a task over, and free its paths and resources",
+    "release": "hand a task over, or give up some of its paths",
     "prune": "remove the worktrees of finished or dead tasks, if they hold no work",
     "clear": "end the quarantine of a resource whose holder died",
     "overlap": "show where live tasks' code meets, through calls and invariants",
@@ -51,7 +53,7 @@ INTERNAL = ("framework-entry",)
 def run() -> NoReturn:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that a check that we started ends with us
     try:
-        invocation = Invocation(Path(os.path.realpath(".")), without_git_shim(os.environ))
+        invocation = Invocation(Path(os.path.realpath(".")), without_git_shim(os.environ), IDENTITIES)
         result = answer(invocation, sys.argv[1:], sys.stdin.buffer.read if sys.stdin else bytes)
         sys.stdout.flush()
         sys.stdout.buffer.write(result.out.encode())

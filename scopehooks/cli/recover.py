@@ -1,11 +1,11 @@
 import argparse
 
 from scopehooks.cli.common import Reply, add_task_option, open_store, path_argument
-from scopehooks.guard import scene as acting
+from scopehooks.guard import actions
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install.reader import reader
 from scopehooks.report import recovery
-from scopehooks.tasks import recover as recovering
+from scopehooks.tasks import recover
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,15 +20,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     paths = [path_argument(workspace, path) for path in args.paths]
     if args.list or args.all or not (paths or args.id or args.diff):
-        found = recovering.listing(workspace, paths, args.all)
+        found = recover.listing(workspace, paths, args.all)
         return Reply(recovery.listing(found, reader(workspace)), {"copies": [recovery.data(*pair) for pair in found]})
     open_store(workspace)
-    with acting.claims_settled(workspace) as claims:
-        scene = acting.scene_of(workspace, claims)
-    chosen = recovering.choose(workspace, scene, paths, args.id)
+    scene = actions.observe(workspace)
+    chosen = recover.choose(workspace, scene, paths, args.id)
     if args.diff:
-        diff = [line for found in recovering.contents(workspace, chosen) for line in recovery.diff(*found)]
+        diff = [line for found in recover.contents(workspace, chosen) for line in recovery.diff(*found)]
         return Reply(diff, {"diff": diff})
-    replaced = recovering.restore(workspace, scene, chosen)
+    replaced = recover.restore(workspace, scene, chosen)
     data = {"restored": [recovery.data(copy, "on disk") for copy in chosen], "copiedFirst": replaced}
     return Reply(recovery.restored(chosen, replaced, reader(workspace)), data)

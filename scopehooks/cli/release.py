@@ -1,15 +1,16 @@
 import argparse
 
-from scopehooks.cli.common import Reply, add_task_option, open_store, worktree_of
-from scopehooks.guard import scene as acting
+from scopehooks.cli.common import Reply, add_task_option, open_store, pattern_argument, worktree_of
+from scopehooks.guard.identity import identify
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install.reader import reader
-from scopehooks.report import handover
-from scopehooks.tasks.release import release
+from scopehooks.report import handover, status, tasks
+from scopehooks.tasks.release import give_up, release
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK")
+    parser.add_argument("paths", nargs="*", default=[], metavar="PATTERN", help="give up only these, and go on")
     parser.add_argument(
         "--abandon", action="store_true", help="for a person: end it with work left, which stays on disk"
     )
@@ -18,9 +19,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     open_store(workspace)
-    is_person = acting.identify(workspace, workspace.store.read()).is_person
+    if args.paths:
+        task = give_up(workspace, args.task, [pattern_argument(workspace, text) for text in args.paths], args.abandon)
+        return Reply([tasks.narrowed(task)], {"ok": True} | status.task_data(task, worktree_of(workspace, task)))
+    is_person = identify(workspace, workspace.store.read()).is_person
     done = release(workspace, args.task, args.abandon)
-    elsewhere = worktree_of(workspace, done.task) if done.task.worktree != workspace.checkout.id else None
+    elsewhere = worktree_of(workspace, done.task) if done.task and done.task.worktree != workspace.checkout.id else None
     return Reply(
         handover.text(done, is_person, elsewhere, reader(workspace)), handover.data(done), int(not done.is_released)
     )

@@ -6,8 +6,7 @@ import subprocess
 import sys
 
 from scopehooks.cli.common import Reply, open_store
-from scopehooks.guard import leases, resources
-from scopehooks.guard import scene as acting
+from scopehooks.guard import actions, leases, resources
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install import installer
 from scopehooks.model.errors import SELF, BadInput
@@ -29,9 +28,8 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     if not command:
         raise BadInput("there is no command to run", next_command=(SELF, "run", args.acting_task, "--", "<command>"))
     open_store(workspace)
-    with acting.claims_settled(workspace) as claims:
-        task = acting.begin(workspace, claims).actor.task
-        if not task or task.is_implicit:
+    with workspace.store.editing():
+        if not (task := actions.act(workspace).who.task):
             raise BadInput(
                 f"there is no task {args.acting_task}", next_command=(SELF, "claim", args.acting_task, "<paths>")
             )

@@ -2,29 +2,14 @@
 
 import posixpath
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from scopehooks.git import history
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import Conflict, Objects
-from scopehooks.git.operation import Operation
 from scopehooks.model.change import Change, Entry
+from scopehooks.model.operation import Operation, Source, Split
 
 MAX_GUESSES = 50
-
-
-class Source(NamedTuple):
-    commit: str
-    bases: Sequence[str | None]  # several after criss-cross merges
-    is_parent: bool = False
-    is_guess: bool = False
-
-
-class Split(NamedTuple):
-    authored: list[Change]
-    clean: dict[str, Entry | None]  # what the merge itself gives, for each path in `authored`, `edited` or `dropped`
-    dropped: dict[str, str]  # path -> the merged parent whose change to it is missing
-    edited: list[Change]  # both sides changed it with no conflict, and the result is something else
 
 
 def sources_of(
@@ -67,7 +52,7 @@ def split(
 ) -> Split:
     """A path is carried if a source changed it, and the result is the source's or both sides changed it."""
     if not sources:
-        return Split(list(changes), {}, {}, [])
+        return Split(changes)
     left = {change.path: change for change in changes}
     changed = set(left)
     clean: dict[str, Entry | None] = {}
@@ -104,7 +89,7 @@ def split(
         c for c in left.values() if c.path not in conflicts and (c.path not in clean or clean[c.path] != c.new)
     ]
     edited = [change for change in differing if change.path in on_both_sides]
-    return Split([change for change in differing if change.path not in on_both_sides], clean, dropped, edited)
+    return Split([change for change in differing if change.path not in on_both_sides], clean, dropped, edited, sources)
 
 
 def _merge_into(clean: dict[str, Entry | None], objects: Objects, change: Change, ours: Entry | None) -> bool:

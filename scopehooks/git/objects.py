@@ -31,11 +31,15 @@ class Conflict(Exception):
 class Objects:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
+        self._trees: dict[str | None, pygit2.Tree] = {}
         self.repository = pygit2.Repository()
         self.repository.set_odb(pygit2.Odb(str(checkout.common_dir / "objects")))
 
     def has(self, object_id: str) -> bool:
         return bool(self.repository.odb.exists(object_id))
+
+    def write(self, content: bytes) -> str:
+        return str(self.repository.create_blob(content))
 
     def commit(self, commit_id: str) -> Commit:
         found = self._read(commit_id).peel(pygit2.Commit)
@@ -155,7 +159,9 @@ class Objects:
 
     def _at(self, revision: str | None, path: str) -> pygit2.Object | None:
         try:
-            return self.tree(revision)[path]
+            if revision not in self._trees:
+                self._trees = {revision: self.tree(revision)}  # one commit is asked about many paths
+            return self._trees[revision][path]
         except KeyError:
             return None
 

@@ -1,9 +1,9 @@
 """What git is in the middle of, read from the files that it keeps while it works."""
 
 import re
-from typing import NamedTuple
 
 from scopehooks.git.checkout import Checkout
+from scopehooks.model.operation import Operation
 from scopehooks.model.refusal import WayBack
 
 _ID = r"[0-9a-f]{40}"
@@ -11,38 +11,22 @@ _TODO = re.compile(rf"(\w+)(?: -[Cc])?(?: ({_ID}|[0-9a-f]{{4,}}\b))?")
 _ABBREVIATIONS = {"p": "pick", "r": "reword", "e": "edit", "s": "squash", "f": "fixup", "m": "merge"}
 
 
-class Operation(NamedTuple):
-    name: str | None = None  # merge, squash, rebase, cherry-pick, revert
-    merging: tuple[str, ...] = ()  # the other parents
-    squashing: tuple[str, ...] = ()
-    picking: str | None = None  # the commit being replayed
-    step: str | None = None  # a rebase's current command
-    reverting: bool = False
-    placeholder: str | None = None  # the empty commit that `rebase --root` starts on
-    is_untraced: bool = False  # as after `cherry-pick -n`
-    conflicts: frozenset[str] = frozenset()
-    is_unattended: bool = False  # git is committing its own merge result, so nothing can have been slipped in
+def recorded(checkout: Checkout) -> Operation:
+    message = checkout.state_file("MERGE_MSG")
+    conflicts = re.findall(r"^.\t(.+)$", (message or "").partition(" Conflicts:\n")[2], re.M)
+    return _named(checkout, message)._replace(conflicts=frozenset(conflicts))
 
-    @property
-    def is_carrying(self) -> bool:
-        return bool(self.merging or self.squashing or self.picking or self.is_untraced)
 
-    @property
-    def folds(self) -> bool:
-        return self.step in ("squash", "fixup")
-
-    @property
-    def rewrites_last(self) -> bool:
-        """The rebase itself amends the last commit."""
-        return self.folds or self.step == "reword"
+def forget_message(checkout: Checkout) -> None:
+    """As `git reset` does."""
+    for name in ("MERGE_MSG", "SQUASH_MSG"):
+        (checkout.git_dir / name).unlink(missing_ok=True)
 
 
 def current(checkout: Checkout) -> Operation:
-    message = checkout.state_file("MERGE_MSG")
-    conflicts = re.findall(r"^.\t(.+)$", (message or "").partition(" Conflicts:\n")[2], re.M)
-    found = _named(checkout, message)._replace(conflicts=frozenset(conflicts))
+    found = recorded(checkout)
     # Only its message marks a squash or `cherry-pick -n`, and that stays behind when one is given up.
-    is_bare = (found.squashing or found.is_untraced) and not found.reverting
+    is_bare = found.is_only_staged and not found.reverting
     is_given_up = is_bare and not checkout.using(None).attempt("diff-index", "--cached", "--quiet", "HEAD").returncode
     return Operation() if is_given_up else found
 

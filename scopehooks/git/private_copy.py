@@ -45,6 +45,19 @@ class PrivateCopy:
             self._writer.git(*reading, "--reset", tree)
         (self.folder / _INDEX_AS_LEFT).write_text(self._index_stamp())
 
+    def like_its_source(self) -> Checkout:
+        """On the same branch and with the same settings, as the user's hooks expect."""
+        git_dir, source = self.folder / ".git", self._source
+        copy = Checkout(self.folder, git_dir, git_dir, False, source.env)
+        if branch := source.branch():
+            (git_dir / "HEAD").write_bytes(os.fsencode(f"ref: {branch}\n"))
+        if (info := source.common_dir / "info").is_dir():
+            shutil.copytree(info, git_dir / "info", ignore=shutil.ignore_patterns("sparse-checkout", "refs"))
+        settings = {"include.path": source.common_dir / "config", "lfs.storage": source.common_dir / "lfs"}
+        for key, value in (settings | {"core.hooksPath": os.devnull}).items():
+            copy.git("config", "--file", str(git_dir / "config"), key, str(value))
+        return copy
+
     def _index_stamp(self) -> str:
         facts = (self.folder / ".git/index").stat()
         return f"{facts.st_ino} {facts.st_mtime_ns}"

@@ -13,6 +13,7 @@ from scopehooks.model import patterns
 from scopehooks.model.change import Change, Entry
 
 MAX_PATHSPECS = 100  # past this, git is quicker at listing everything, and the command line may not fit
+MAX_STASHES = 20
 
 
 class DirtyFile(NamedTuple):
@@ -126,6 +127,12 @@ def ignored(checkout: Checkout, paths: Collection[str]) -> set[str]:
     return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]}
 
 
+def ignored_entries(checkout: Checkout) -> list[str]:
+    """A directory that is ignored whole stands for all that is in it."""
+    listed = checkout.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return [entry.removesuffix("/") for entry in listed.split("\0")[:-1]]
+
+
 def unmerged_paths(checkout: Checkout) -> list[str]:
     records = checkout.git("ls-files", "--unmerged", "--sparse", "-z").split("\0")[:-1]
     return list(dict.fromkeys(record.partition("\t")[2] for record in records))
@@ -147,13 +154,16 @@ def submodule_paths(checkout: Checkout, gitmodules: Entry | None) -> set[str]:
     return {record.partition("\n")[2] for record in records.split("\0")}
 
 
-def parked_paths(checkout: Checkout, objects: Objects, since: float) -> set[str]:
-    """Files that look clean only because their edits are in an autostash, or a stash made since then."""
-    names = ("rebase-merge/autostash", "rebase-apply/autostash")
-    listed = checkout.attempt("log", "--walk-reflogs", "--format=%H %ct", "refs/stash", "--").stdout.decode().split()
-    recent = [stash for stash, made in zip(listed[::2], listed[1::2], strict=True) if int(made) >= int(since)]
-    stashes = [*map(checkout.state_file, names), checkout.resolve("MERGE_AUTOSTASH"), *recent]
+def parked_paths(checkout: Checkout, objects: Objects) -> set[str]:
+    """Files whose edits are in an autostash, or in one of the latest stashes."""
+    names = ("rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH")
+    stashes = [*map(checkout.state_file, names), *stash_entries(checkout)[:MAX_STASHES]]
     return {path for stash in stashes if stash for path in stash_contents(objects, stash.strip()).everything}
+
+
+def stash_entries(checkout: Checkout) -> list[str]:
+    """Newest first. All checkouts share the one list."""
+    return checkout.attempt("log", "--walk-reflogs", "--format=%H", "refs/stash", "--").stdout.decode().split()
 
 
 class StashContents(NamedTuple):

@@ -1,3 +1,5 @@
+"""The entry point that installed hooks name, so it stays here from one release to the next."""
+
 import os
 import sys
 
@@ -9,10 +11,11 @@ if call not in ("heal", "probe"):
 
 from pathlib import Path  # noqa: E402 (the worker loads meanwhile)
 
-from scopehooks.githooks.dispatch import answer  # noqa: E402
+from scopehooks.cli.hook_call import answer  # noqa: E402
 from scopehooks.guard.workspace import Invocation  # noqa: E402
+from scopehooks.harnesses.known import IDENTITIES  # noqa: E402
 
-invocation = Invocation(Path.cwd(), dict(os.environ), int(git_pid))
+invocation = Invocation(Path.cwd(), dict(os.environ), IDENTITIES, int(git_pid))
 result = answer(invocation, version, call, arguments, os.fsdecode(sys.stdin.buffer.read()))
 sys.stderr.buffer.write(result.err.encode())
 sys.exit(result.status)

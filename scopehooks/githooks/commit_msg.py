@@ -3,8 +3,8 @@
 import re
 
 from scopehooks.git import committing, operation
-from scopehooks.guard import judging
-from scopehooks.guard import scene as acting
+from scopehooks.guard import actions, commits
+from scopehooks.guard.decisions import decide
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import trailer
 
@@ -13,11 +13,11 @@ _SCISSORS = b" ------------------------ >8 ------------------------"
 
 def run(workspace: Workspace, message_path: str) -> None:
     checkout = workspace.checkout
-    scene = acting.act(workspace)
-    actor = scene.actor
-    if len(actor.tasks) > 1:
-        actor = judging.judge(workspace, scene, judging.staged(workspace, judging.index_in_use(workspace))).actor
-    if not actor.name or operation.current(checkout).picking:  # a replayed commit keeps its own message
+    scene = actions.act(workspace)
+    who = scene.who
+    if len(who.tasks) > 1:
+        who = decide(scene, commits.staged(scene, commits.index_in_use(workspace))).who
+    if not who.name or operation.current(checkout).picking:  # a replayed commit keeps its own message
         return
     file = workspace.invocation.cwd / message_path
     message = file.read_bytes().partition(_SCISSORS)[0]
@@ -31,7 +31,7 @@ def run(workspace: Workspace, message_path: str) -> None:
         )
         if re.sub(rb"(?m)^Signed-off-by: .*", b"", written).strip() in (b"", template.strip()):
             return
-    committing.add_trailer(checkout, file, actor.name, has_comments=was_edited or b"\n# Conflicts:" in message)
+    committing.add_trailer(checkout, file, who.name, has_comments=was_edited or b"\n# Conflicts:" in message)
 
 
 def _template(workspace: Workspace) -> bytes:

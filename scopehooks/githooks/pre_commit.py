@@ -1,15 +1,30 @@
 """Early advice on the staged set."""
 
-from scopehooks.guard import judging
-from scopehooks.guard import scene as acting
-from scopehooks.guard.judging import Judgement
-from scopehooks.guard.refusals import enforce
+import posixpath
+from typing import Any
+
+from scopehooks.guard import actions, commits, queue
+from scopehooks.guard.decisions import require
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model.effect import Decision
 
 
-def run(workspace: Workspace) -> Judgement:
-    scene = acting.act(workspace)
-    proposal = judging.staged(workspace, judging.index_in_use(workspace))
-    judgement = judging.judge(workspace, scene, proposal)
-    enforce(workspace, scene, "commit", judgement, proposal.operation.name)
-    return judgement
+def run(workspace: Workspace) -> Decision:
+    scene = actions.act(workspace)
+    queue.tell(scene)
+    effect = commits.staged(scene, commits.index_in_use(workspace), **as_typed(workspace))
+    return require(scene, "commit", effect, effect.operation.name)
+
+
+def as_typed(workspace: Workspace) -> dict[str, Any]:
+    """How `git commit` was told what to take. With paths it builds its own index, and with -a it holds the lock."""
+    git_dir, pid = workspace.checkout.git_dir, workspace.invocation.git_pid
+    if not (git_dir / f"next-index-{pid}.lock").exists():
+        return {"takes_all": bool(pid) and (git_dir / "index.lock").exists()}
+    return {"named": named_in(workspace)}
+
+
+def named_in(workspace: Workspace) -> set[str]:
+    """The paths that the running git command may have been given."""
+    prefix = workspace.env.get("GIT_PREFIX", "")
+    return {posixpath.normpath(posixpath.join(prefix, word)) for word in workspace.caller.arguments}

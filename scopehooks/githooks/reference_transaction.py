@@ -3,21 +3,20 @@
 import contextlib
 from typing import NamedTuple
 
-from scopehooks.git import committing, history, index, operation
-from scopehooks.git.operation import Operation
+from scopehooks.git import committing, history, index, operation, worktree
 from scopehooks.githooks import branch_move
 from scopehooks.githooks.branch_move import Move
-from scopehooks.guard import copies, marks, stashes
-from scopehooks.guard import scene as acting
-from scopehooks.guard.judging import Judgement
-from scopehooks.guard.refusals import enforce
+from scopehooks.githooks.pre_commit import named_in
+from scopehooks.guard import actions, copies, stashes
+from scopehooks.guard.decisions import require
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install import framework
 from scopehooks.model import config
 from scopehooks.model.change import Commit
+from scopehooks.model.effect import Disturb, How, TakeStash
 from scopehooks.model.errors import Problem
+from scopehooks.model.operation import Operation
 from scopehooks.model.refusal import Refusal
-from scopehooks.rules.history import judge_stash
 
 _SETTINGS_FILES = frozenset((*config.CONFIG_FILES, *framework.CONFIG_FILES))
 _ZERO = "0" * 40
@@ -46,16 +45,10 @@ def prepared(workspace: Workspace, stdin: str) -> None:
                 raise
 
 
-def committed(workspace: Workspace, stdin: str) -> None:
+def committed(workspace: Workspace) -> None:
     workspace.publish_manifests()
-    tips = [update.new for update in _updates(stdin) if update.ref != "refs/stash"]
     with contextlib.suppress(Problem):  # too late to matter, and the next commit will tell
-        if workspace.caller.name in (None, "commit") and workspace.head in tips:
-            assert workspace.head
-            made = workspace.objects.commit(workspace.head)
-            marks.look_for_clean(workspace, [change.path for change in workspace.objects.changes(made.parent, made.id)])
-        else:
-            marks.look_for_clean(workspace)
+        actions.look_for_clean(workspace)
 
 
 def _needs_no_second_call(workspace: Workspace) -> bool:
@@ -75,14 +68,13 @@ def _stash(workspace: Workspace, stash: str) -> None:
     if stash == _ZERO:
         # Git reports a pop or drop only after the entry is gone.
         if workspace.caller.arguments[:1] == ("clear",):
-            scene = acting.act(workspace)
-            findings = stashes.judge_entries(workspace, scene, stashes.entries(workspace))
-            enforce(workspace, scene, "stash clear", Judgement(scene.actor, findings))
+            require(actions.act(workspace), "stash clear", TakeStash(worktree.stash_entries(workspace.checkout)))
     elif workspace.caller.arguments[:1] not in (("drop",), ("pop",)):
-        scene, taken = acting.act(workspace), stashes.paths_taken(workspace, stash)
-        enforce(workspace, scene, "stash", Judgement(scene.actor, judge_stash(scene.actor, taken, scene.board)))
-        copies.copy_files(workspace, scene.board, taken, "stash")
-        stashes.record(workspace, scene.actor, stash)
+        scene, taken = actions.act(workspace), stashes.paths_taken(workspace, stash)
+        scene.look_at(taken, keep=True)  # so that the work has its writers when it comes back
+        require(scene, "stash", Disturb(How.STASH, taken, named_in(workspace)))
+        copies.copy_files(workspace, scene.checkout, scene.ownership, taken, "stash")
+        stashes.record(workspace, scene.who, stash)
 
 
 def _describe(workspace: Workspace, update: Update) -> Move | None:

@@ -4,10 +4,12 @@ import re
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import nul_joined
-from scopehooks.guard import judging
-from scopehooks.guard import scene as acting
-from scopehooks.guard.copies import read_file
+from scopehooks.guard import actions, commits
+from scopehooks.guard.decisions import decide
+from scopehooks.guard.disk import read_file
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model.effect import Disturb, How
+from scopehooks.store.ledger import is_watching
 
 # lint-staged overlooks a config file that is hidden, and then silently checks nothing.
 _LINT_STAGED_CONFIG = re.compile(r"(^|/)(package\.ya?ml|\.lintstagedrc[^/]*|lint-staged\.config\.[^/]*)$")
@@ -15,24 +17,23 @@ _LINT_STAGED_CONFIG = re.compile(r"(^|/)(package\.ya?ml|\.lintstagedrc[^/]*|lint
 
 def is_alone(workspace: Workspace, list_file: str | None = None) -> bool:
     """Whether a stash could take nobody's edits but the actor's. If not, the paths to hide go into `list_file`."""
-    with acting.claims_settled(workspace) as claims:
-        actor, _, board = acting.scene_of(workspace, claims)
-    has_unused_plans = bool(workspace.plans.task_files.keys() - claims.tasks.keys())
-
-    def is_own(path: str) -> bool:
-        if actor.is_person:
-            return not (has_unused_plans or board.owner_at_work(path))
-        return actor.task is not None and board.owner(path) is actor.task
-
-    def owns_all_dirty() -> bool:
-        return bool(actor.task) and all(map(is_own, worktree.dirty_paths(workspace.checkout, untracked=False)))
-
-    has_company = has_unused_plans or any(task is not actor.task for task in board.at_work())
-    if not has_company and (actor.is_person or owns_all_dirty()):
+    scene = actions.observe(workspace)
+    who, ownership = scene.who, scene.ownership
+    has_unused_plans = bool(workspace.plans.task_files.keys() - scene.ledger.tasks.keys())
+    has_company = has_unused_plans or any(name not in (who.name, who.session_name) for name in ownership.at_work)
+    if who.is_person and not has_company and not is_watching(workspace.checkout.common_dir):
+        return True
+    tracked = worktree.tracked_paths(commits.index_in_use(workspace)) if list_file else []
+    scene.look_at_staged(dirty := sorted(worktree.dirty_paths(workspace.checkout, untracked=False)))
+    if not has_company and not decide(scene, Disturb(How.STASH, dirty)).findings:
         return True
     if list_file:
-        tracked = worktree.tracked_paths(judging.index_in_use(workspace))
-        hidden = (path for path in tracked if not is_own(path) and not _is_lint_staged_config(workspace, path))
+        open_to_all = has_unused_plans and who.is_person
+        hidden = (
+            p
+            for p in tracked
+            if (open_to_all or not scene.ownership.is_all_own(who, p)) and not _is_lint_staged_config(workspace, p)
+        )
         (workspace.invocation.cwd / list_file).write_bytes(nul_joined(hidden))
     return False
 

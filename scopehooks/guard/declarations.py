@@ -1,19 +1,21 @@
 """Changing what a task has declared."""
 
 import contextlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from scopehooks.git import worktree
-from scopehooks.guard import companions, read_set, resources, symbol_scopes
+from scopehooks.guard import reach, read_set, resources, symbol_names
 from scopehooks.guard.leases import directory_test
+from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
-from scopehooks.model.errors import SELF, Declined, Problem
+from scopehooks.model.errors import SELF, Problem
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.symbols import SEPARATOR
-from scopehooks.model.task import Task, set_marks
+from scopehooks.model.task import Task
+from scopehooks.model.who import Who
+from scopehooks.ownership import relabel
+from scopehooks.ownership.relabel import Relabel
 from scopehooks.rules import claims as rules
 from scopehooks.store.plans import PlanFile
 
@@ -23,7 +25,7 @@ MAX_SORTED_OUT = 50
 def new_task(workspace: Workspace, name: str) -> Task:
     here = workspace.checkout.id
     return Task(
-        name,
+        name=name,
         claimed_at=workspace.now,
         active_at=workspace.now,
         home=here,
@@ -33,46 +35,41 @@ def new_task(workspace: Workspace, name: str) -> Task:
 
 
 def redeclare(
-    workspace: Workspace,
-    claims: Ledger,
-    task: Task,
-    plan: Declaration,
-    claimed: Declaration,
-    is_own: Collection[str] | None = (),
-    is_elsewhere: bool = False,
+    scene: Scene, task: Task, plan: Declaration, claimed: Declaration, take: Relabel, is_elsewhere: bool = False
 ) -> None:
-    """Dirty files that are newly covered become pre-existing, except those in `is_own` (None means all)."""
-    before = task.declaration
-    plan, claimed = (symbol_scopes.checked(workspace, part, before) for part in (plan, claimed))
+    """Dirty files that are newly covered keep their writers, but for what `take` gives to the task."""
+    workspace, before = scene.workspace, task.declaration
+    plan, claimed = (symbol_names.checked(workspace, part, before) for part in (plan, claimed))
     after = plan.plus(claimed)
-    _require_apart(workspace, claims, replace(task, plan=plan, claimed=claimed), before.write, is_elsewhere)
+    _require_apart(workspace, scene.ledger, replace(task, plan=plan, claimed=claimed), before.write, is_elsewhere)
     if after.needs != before.needs:
-        resources.acquire(workspace, claims, task, after.needs)
-    task.plan, task.claimed = plan, claimed
+        resources.acquire(workspace, scene.ledger, task, after.needs)
     added = after.minus(before)
+    places = (
+        []
+        if not (added.write or added.shared) or (is_elsewhere and not task.worktree)
+        else scene.wherever(task.checkouts or [scene.checkout.id])
+    )
+    for there in places:
+        there.look(reach.of(there.checkout, there.ownership.config, added), keep=True)
+    was_held = [
+        {path for path in there.files if task.name in scene.ledger.tasks and there.ownership.would_hold(task, path)}
+        for there in places
+    ]
+    task.plan, task.claimed = plan, claimed
+    scene.ledger.tasks[task.name] = task
+    scene.has_changed()
+    for there, held in zip(places, was_held, strict=True):
+        there.has_changed()
+        gained = [path for path in there.files.keys() - held if there.ownership.would_hold(task, path)]
+        there.relabel(take, gained)
     if added.read:
         read_set.note_start(workspace, task, added.read)
-    if is_own is not None:
-        here, dirty = workspace.checkout.id, _newly_covered_dirt(workspace, before.write, after.write)
-        set_marks(task.pre_existing, here, dirty.difference(is_own).union(task.pre_existing.get(here, ())))
 
 
-def _newly_covered_dirt(workspace: Workspace, before: Sequence[str], after: Sequence[str]) -> set[str]:
-    config, added = workspace.plans.config_or_default(), [text for text in after if text not in before]
-    lockfiles = companions.lockfiles(workspace, added) - companions.lockfiles(workspace, before)
-    outputs = [text for text in companions.outputs(config, added) if text not in companions.outputs(config, before)]
-    return {
-        path
-        for path in worktree.dirty_paths(workspace.checkout, patterns.roots(added + outputs) | lockfiles)
-        if path in lockfiles
-        or patterns.covers(outputs, path)
-        or patterns.covers(after, path) > patterns.covers(before, path)
-    }
-
-
-def _require_apart(workspace: Workspace, claims: Ledger, task: Task, held: Sequence[str], is_elsewhere: bool) -> None:
+def _require_apart(workspace: Workspace, ledger: Ledger, task: Task, held: Sequence[str], is_elsewhere: bool) -> None:
     places = task.checkouts or ([] if is_elsewhere else [workspace.checkout.id])
-    rivals, is_directory = [] if task.lapsed else list(claims.tasks.values()), directory_test(workspace)
+    rivals, is_directory = [] if task.lapsed else list(ledger.tasks.values()), directory_test(workspace)
     if not (
         clashes := rules.overlaps(
             task, rivals, is_directory, held, [] if is_elsewhere and not task.worktree else places
@@ -89,22 +86,19 @@ def _require_apart(workspace: Workspace, claims: Ledger, task: Task, held: Seque
         hints.append("Claim only other symbols of that file, or declare what you need of theirs as shared.")
     else:
         hints.append("Claim other paths, carve theirs out with a `!` pattern, or declare the file as shared.")
+    hints.append("Or add `--wait`, to have them once they are released.")
     hints += [f"Safe to take: {' '.join(free)}"] if free else []
-    raise Declined(f"task {task.name} cannot have paths that a live task holds", *hints, next_command=(SELF, "status"))
+    cause = f"task {task.name} cannot have paths that a live task holds"
+    raise resources.Busy(cause, *hints, next_command=(SELF, "status"))
 
 
 def apply_plan(
-    workspace: Workspace,
-    claims: Ledger,
-    task: Task,
-    file: PlanFile,
-    with_edits: bool = False,
-    is_elsewhere: bool = False,
+    scene: Scene, task: Task, file: PlanFile, claimant: Who, with_edits: bool = False, is_elsewhere: bool = False
 ) -> None:
-    before, is_update = task.declaration, task.name in claims.tasks
+    workspace, before, is_update = scene.workspace, task.declaration, task.name in scene.ledger.tasks
     # A committed change is noticed only at the next action, and the task may have started on it since.
-    with_edits = with_edits or (is_update and file.is_committed)
-    redeclare(workspace, claims, task, file.declaration(), task.claimed, None if with_edits else (), is_elsewhere)
+    take = relabel.claimed(task.name, claimant, with_edits or (is_update and file.is_committed))
+    redeclare(scene, task, file.declaration(), task.claimed, take, is_elsewhere)
     if file.is_committed:
         task.widened = [text for text in task.widened if text not in task.plan.write + task.plan.shared]
     elif is_update:
@@ -121,9 +115,9 @@ def changed_plan(workspace: Workspace, task: Task) -> PlanFile | None:
     return None if (file.blob, file.is_committed) == (task.plan_blob, task.reviewed) else file
 
 
-def follow_plans(workspace: Workspace, claims: Ledger) -> None:
+def follow_plans(scene: Scene) -> None:
     """A plan that cannot be applied stops only its own task, when that next acts."""
-    for task in [*claims.tasks.values()] * 2:  # twice, since one plan may take what a later one gives up
-        if file := changed_plan(workspace, task):
+    for task in [*scene.ledger.tasks.values()] * 2:  # twice, since one plan may take what a later one gives up
+        if file := changed_plan(scene.workspace, task):
             with contextlib.suppress(Problem):
-                apply_plan(workspace, claims, task, file)
+                apply_plan(scene, task, file, Who())

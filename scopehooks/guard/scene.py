@@ -1,116 +1,145 @@
-"""Finds who is acting, and brings the claims up to date for them."""
+"""Who is acting in one checkout, and what has been seen there so far in this call."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 
-from scopehooks.git.checkout import MAIN, Checkout
-from scopehooks.guard import copies, declarations, edits, leases, marks
+from scopehooks.git import worktree
+from scopehooks.git.checkout import Checkout
+from scopehooks.guard import reach
+from scopehooks.guard.identity import identify
+from scopehooks.guard.look import Look, Undo
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model.layer import Work
 from scopehooks.model.ledger import Ledger
-from scopehooks.model.notice import Topic
-from scopehooks.model.who import OVERRIDE_VARIABLE, TASK_VARIABLE, Session, Who, session_in
-from scopehooks.rules import sessions
-from scopehooks.rules.ownership import Board
-
-# In a linked worktree's git directory. It goes with the worktree, so a later one of the same name starts unbound.
-BOUND_MARKER = "scopehooks-bound"
-
-
-class Scene(NamedTuple):
-    actor: Who
-    claims: Ledger
-    board: Board
+from scopehooks.model.session import Call
+from scopehooks.model.task import Task
+from scopehooks.model.who import Who
+from scopehooks.ownership.attribution import call_by
+from scopehooks.ownership.ownership import Ownership
+from scopehooks.ownership.relabel import Relabel
 
 
-@contextlib.contextmanager
-def claims_settled(workspace: Workspace) -> Iterator[Ledger]:
-    with workspace.store.editing() as claims:
-        _forget_removed_worktrees(workspace, claims)
-        declarations.follow_plans(workspace, claims)
-        marks.clear_marks(workspace, claims)
-        leases.lapse_expired(workspace, claims)
-        yield claims
+class Scene:
+    def __init__(
+        self, workspace: Workspace, ledger: Ledger, checkout: Checkout | None = None, who: Who | None = None
+    ) -> None:
+        self.workspace, self.ledger, self.checkout = workspace, ledger, checkout or workspace.checkout
+        self.who = who or identify(workspace, ledger)
+        self.files: dict[str, Work | None] = {}
+        self.status: dict[str, worktree.DirtyFile] = {}  # of those that git was asked about
 
+    @cached_property
+    def ownership(self) -> Ownership:
+        config = self.workspace.plans.config_or_default()
+        return Ownership(self.ledger, self.checkout.id, config, self.workspace.now, self.files)
 
-def identify(workspace: Workspace, claims: Ledger, env: Mapping[str, str] | None = None) -> Who:
-    env = workspace.env if env is None else env
-    session = session_in(env)
-    if session and not session.id:
-        # Gemini CLI's shell has no id, but its hooks tell us whose command is running.
-        running = [
-            key for key, _, _ in edits.running_here(workspace, claims) if claims.sessions[key].harness == "gemini"
-        ]
-        session = Session(running[0]) if len(running) == 1 else session
-    if name := env.get(TASK_VARIABLE, "").strip():
-        if name not in claims.tasks and (
-            implicit := [key for key, found in claims.sessions.items() if found.name == name]
-        ):
-            return Who((), Session(implicit[0]), is_named=True)
-        task = claims.tasks.get(name)
-        return Who((task,) if task else (), session, None if task else name, is_named=True)
-    bound = [task for task in claims.tasks.values() if task.worktree == workspace.checkout.id]
-    candidates = bound or [task for task in claims.tasks.values() if not task.worktree]
-    for session_id in session.ids if session else ():
-        if own := [task for task in candidates if task.session == session_id]:
-            return Who(tuple(own), session)
-    if bound or session:
-        return Who(tuple(bound), session)
-    return Who(override=env.get(OVERRIDE_VARIABLE, "").strip() or None)
+    def at(self, checkout: Checkout) -> "Scene":
+        """The same actor, looking into another checkout."""
+        return self if checkout.id == self.checkout.id else Scene(self.workspace, self.ledger, checkout, self.who)
 
+    def wherever(self, ids: Collection[str]) -> list["Scene"]:
+        here = self.workspace.checkout
+        checkouts = here.siblings() if set(ids) - {here.id} else [here]
+        return [self.at(checkout) for checkout in checkouts if checkout.id in ids]
 
-def scene_of(workspace: Workspace, claims: Ledger, kin_apart: bool = False) -> Scene:
-    here, config = workspace.checkout.id, workspace.plans.config_or_default()
-    actor, board = sessions.seen_by(identify(workspace, claims), claims, here, workspace.now, config, kin_apart)
-    return Scene(actor, claims, board)
+    def has_changed(self) -> None:
+        """After a change to the ledger."""
+        self.__dict__.pop("ownership", None)
 
+    @contextlib.contextmanager
+    def editing(self) -> Iterator[Ledger]:
+        """Under the store's lock, with the ledger as it is by now."""
+        with self.workspace.store.editing() as self.ledger:
+            self.has_changed()
+            yield self.ledger
+        self.has_changed()
 
-def act(workspace: Workspace) -> Scene:
-    with claims_settled(workspace) as claims:
-        return begin(workspace, claims)
+    def look(self, within: Collection[str] | None = None, keep: bool = False) -> list[str]:
+        """Brings the files at or under these paths up to date, and returns those that had changed.
 
+        A change whose writer can be presumed is not recorded, unless `keep` says that the presumption is about to end.
+        """
+        with self.editing():
+            found = worktree.dirty_files(self.checkout, within)
+            self.status |= (dirty := {file.path: file for file in found if reach.is_under(file.path, within)})
+            known = {
+                p: w for p, w in self.workspace.store.files.of(self.checkout.id).items() if reach.is_under(p, within)
+            }
+            return self._update(dirty, known, [p for p in self.files if reach.is_under(p, within)], keep)
 
-def begin(workspace: Workspace, claims: Ledger) -> Scene:
-    """Start an action: claim a task file on its first use, renew the lease, and put the task at work here."""
-    here, actor = workspace.checkout, identify(workspace, claims)
-    if actor.unknown_task and (file := workspace.plans.task_files.get(actor.unknown_task)):
-        task = declarations.new_task(workspace, actor.unknown_task)
-        declarations.apply_plan(workspace, claims, task, file, with_edits=True)
-        claims.tasks[task.name] = task
-        workspace.tell(Topic.FIRST_USE, task.name, file.path)
-        actor = identify(workspace, claims)
-    for task in actor.tasks:
-        if file := declarations.changed_plan(workspace, task):
-            declarations.apply_plan(workspace, claims, task, file)
-        leases.renew(workspace, claims, task)
-        if here.id not in task.checkouts and task.worktree in (None, here.id):
-            task.checkouts.append(here.id)
-            task.branches[here.id] = branch_name(here)
-    # One command may edit and commit, so its edits cannot wait for its end.
-    if actor.session and any(key == actor.session.root for key, _, _ in edits.running_here(workspace, claims)):
-        changed = edits.checkpoint(workspace, claims)
-        scene = scene_of(workspace, claims)
-        copies.copy_files(workspace, scene.board, changed, "command")
-        return scene
-    return scene_of(workspace, claims)
+    def look_at(self, paths: Collection[str], keep: bool = False, undo: Mapping[str, Undo] | None = None) -> list[str]:
+        """The same for single files."""
+        with self.editing():
+            known = self.workspace.store.files.of(self.checkout.id, paths)
+            same = Look(self.workspace, self.checkout, self.ownership).unchanged(known)
+            asked = set(paths) - same
+            self.status |= (found := {f.path: f for f in worktree.dirty_files(self.checkout, asked) if f.path in asked})
+            return self._update([*same, *found], known, paths, keep, undo)
 
+    def look_at_own_writes(self, paths: Collection[str]) -> None:
+        """Files that were looked at under the same lock, and that have since been changed for the actor."""
+        with self.editing():
+            known = self.workspace.store.files.of(self.checkout.id, paths)
+            dirty = worktree.dirty_paths(self.checkout, paths) if paths else set()
+            self._update(dirty, known, paths, True, own_call=call_by(self.who, self.checkout.id, paths))
 
-def branch_name(checkout: Checkout) -> str:
-    return (checkout.branch() or "HEAD").removeprefix("refs/heads/")
+    def look_at_staged(self, paths: Collection[str]) -> None:
+        """They differ from HEAD in an index or a commit, so git need not be asked."""
+        files, look = self.workspace.store.files, Look(self.workspace, self.checkout, self.ownership)
+        if not paths or not (files.of(self.checkout.id, paths) or look.must_record(paths)):
+            self._add(dict.fromkeys(paths))
+            return
+        with self.editing():
+            self._update(paths, files.of(self.checkout.id, paths), paths, False)
 
+    def look_for(self, tasks: Iterable[Task], more: Iterable[str] = ()) -> None:
+        """Everywhere that these tasks, or any session, can have work."""
+        tasks = list(tasks)
+        if any(task.worktree == self.checkout.id for task in tasks) or any(c.is_command for c in self.ownership.calls):
+            self.look()
+        else:
+            config, known = self.ownership.config, self.workspace.store.files.of(self.checkout.id)
+            self.look(
+                {*more, *known, *(p for task in tasks for p in reach.of(self.checkout, config, task.declaration))}
+            )
 
-def work_on_this_branch(workspace: Workspace, claims: Ledger, actor: Who) -> None:
-    record = claims.sessions.get(actor.session.root or "") if actor.session else None
-    tasks = [claims.tasks[task.name] for task in actor.tasks if task.name in claims.tasks]
-    for branches in [task.branches for task in tasks] + ([record.branches] if record else []):
-        branches[workspace.checkout.id] = branch_name(workspace.checkout)
+    def unsettled(self, who: Who, checkouts: Collection[str]) -> Iterator[tuple["Scene", list[str]]]:
+        """An agent's uncommitted work in each of these."""
+        for there in self.wherever(checkouts):
+            there.look_for(who.tasks)
+            yield there, there.ownership.unsettled(who)
 
+    def relabel(self, change: Relabel, paths: Collection[str] | None = None) -> None:
+        """The named files must have been looked at. With none named, it applies to every record here."""
+        if paths is None or paths:
+            with self.editing():
+                self._add(Look(self.workspace, self.checkout, self.ownership).relabel(change, paths))
 
-def _forget_removed_worktrees(workspace: Workspace, claims: Ledger) -> None:
-    for task in claims.tasks.values():
-        if task.worktree and not (workspace.checkout.common_dir / task.worktree / BOUND_MARKER).exists():
-            task.checkouts = [key for key in task.checkouts if key != task.worktree]
-            task.home = MAIN if task.home == task.worktree else task.home
-            task.worktree = None
-    for key in [key for key in claims.edits if not (workspace.checkout.common_dir / key).exists()]:
-        del claims.edits[key]
+    def _update(
+        self,
+        dirty: Collection[str],
+        known: Mapping[str, Work],
+        asked: Iterable[str],
+        keep: bool,
+        undo: Mapping[str, Undo] | None = None,
+        own_call: Call | None = None,
+    ) -> list[str]:
+        for path in set(asked).difference(dirty):
+            self.files.pop(path, None)
+            self.status.pop(path, None)
+        self._add({path: known.get(path) for path in dirty})
+        self.ownership.calls += [own_call] if own_call else []
+        look = Look(self.workspace, self.checkout, self.ownership, self.status, undo or {})
+        changed = look.update(self.files, dirty, known, keep)
+        self.has_changed()
+        return changed
+
+    def _add(self, files: Mapping[str, Work | None]) -> None:
+        """A lockfile's writer is presumed from the manifests that have changed with it."""
+        self.files.update(files)
+        folders = reach.folders_of_lockfiles(path for path, work in files.items() if not work)
+        if manifests := reach.changed_manifests(self.checkout, folders) - self.files.keys() if folders else set():
+            known = self.workspace.store.files.of(self.checkout.id, manifests)
+            self.files.update({path: known.get(path) for path in manifests})
+        self.has_changed()

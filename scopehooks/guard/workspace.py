@@ -15,6 +15,7 @@ from scopehooks.git.intent import GitCommand, command_of
 from scopehooks.git.objects import Objects
 from scopehooks.model.errors import CannotCheck
 from scopehooks.model.notice import Notice, Topic
+from scopehooks.model.who import Identities
 from scopehooks.store import database
 from scopehooks.store.ledger import Event, Store
 from scopehooks.store.manifests import Manifests
@@ -24,6 +25,7 @@ from scopehooks.store.plans import Plans
 class Invocation(NamedTuple):
     cwd: Path
     env: Mapping[str, str]
+    identities: Identities
     git_pid: int | None = None  # in a hook
     git_env: Mapping[str, str] | None = None  # what git runs with, where that is not `env`
     client: int | None = None  # the process that the worker is answering
@@ -38,7 +40,6 @@ class Workspace:
         self.invocation = invocation
         self.env = invocation.env
         self.notices: list[Notice] = []
-        self.observed: list[Notice] = []  # for the agent whose command has just ended, and no one else
 
     def __enter__(self) -> Self:
         return self
@@ -88,11 +89,6 @@ class Workspace:
         """Where the command was typed, relative to the root."""
         here, root = self.invocation.cwd.resolve(), self.checkout.root.resolve()
         return "/".join(here.relative_to(root).parts) if here.is_relative_to(root) else ""
-
-    @property
-    def commits_by_path(self) -> bool:
-        """Whether this hook runs for `git commit -- PATH`, which builds an index of its own."""
-        return (self.checkout.git_dir / f"next-index-{self.invocation.git_pid}.lock").exists()
 
     def need_caller(self) -> None:
         if self.invocation.client:

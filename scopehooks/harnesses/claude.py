@@ -1,11 +1,14 @@
 """Claude Code. Copilot CLI and Cursor load its hooks too."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from scopehooks.harnesses.event import Event, Moment, Tool, edited, paths, text
-from scopehooks.model.who import SUBAGENT_VARIABLE
 
+ID_VARIABLE = "CLAUDE_CODE_SESSION_ID"
+SUBAGENT_VARIABLE = "SCOPEHOOKS_SUBAGENT"  # set from a hook payload: no shell has it
+PROCESS_VARIABLE: str | None = "CLAUDE_PID"
 SETTINGS_FILE = ".claude/settings.local.json"
 MOMENTS: Mapping[str, Moment] = {
     "SessionStart": Moment.SESSION_START,
@@ -28,8 +31,10 @@ def event(moment: Moment, payload: Mapping[str, Any]) -> Event | None:
     # Cursor's shell is not known to export this id, so its own edits would look like someone else's at commit time.
     if "cursor_version" in payload:
         return None
-    variables = {"CLAUDE_CODE_SESSION_ID": text(payload, "session_id"), SUBAGENT_VARIABLE: text(payload, "agent_id")}
-    return Event(moment, variables, _tool(payload), text(payload, "source", "reason"), text(payload, "tool_use_id"))
+    variables = {ID_VARIABLE: text(payload, "session_id"), SUBAGENT_VARIABLE: text(payload, "agent_id")}
+    notes = re.findall(r"<task-notification>.*?<tool-use-id>(.*?)</tool-use-id>", text(payload, "prompt"), re.S)
+    reason, has_failed = text(payload, "source", "reason"), payload.get("hook_event_name") == "PostToolUseFailure"
+    return Event(moment, variables, _tool(payload), reason, text(payload, "tool_use_id"), has_failed, tuple(notes))
 
 
 def denial(event_name: str, reason: str) -> dict[str, Any]:
@@ -47,9 +52,13 @@ def _tool(payload: Mapping[str, Any]) -> Tool:
                 text(fields, "file_path", "notebook_path", "path"),
                 fields,
                 *fields.get("edits", ()),
-                content=text(fields, "content"),
+                content=text(fields, "content") if "content" in fields else None,
             )
         case "Bash":
-            return Tool(command=text(fields, "command"))
+            response = payload.get("tool_response")  # a command that runs too long is sent there too
+            was_sent = isinstance(response, Mapping) and response.get("backgroundTaskId")
+            return Tool(
+                command=text(fields, "command"), in_background=bool(fields.get("run_in_background") or was_sent)
+            )
         case _:
             return Tool()

@@ -5,8 +5,10 @@ from typing import Any
 
 from scopehooks.harnesses import claude, patch
 from scopehooks.harnesses.event import Event, Moment, Tool, text
-from scopehooks.model.who import CODEX_ROOT_VARIABLE
 
+ID_VARIABLE = "CODEX_THREAD_ID"
+ROOT_VARIABLE = "CODEX_SESSION_ID"
+PROCESS_VARIABLE: str | None = None
 SETTINGS_FILE = ".codex/hooks.json"
 MOMENTS: Mapping[str, Moment] = {name: moment for name, moment in claude.MOMENTS.items() if "Failure" not in name}
 SECOND = 1
@@ -22,8 +24,8 @@ denial = claude.denial
 
 def event(moment: Moment, payload: Mapping[str, Any]) -> Event | None:
     variables = {
-        "CODEX_THREAD_ID": text(payload, "agent_id", "session_id"),
-        CODEX_ROOT_VARIABLE: text(payload, "session_id"),
+        ID_VARIABLE: text(payload, "agent_id", "session_id"),
+        ROOT_VARIABLE: text(payload, "session_id"),
     }
     return Event(moment, variables, _tool(payload), text(payload, "source", "reason"), text(payload, "tool_use_id"))
 

@@ -22,10 +22,7 @@ class Replacement(NamedTuple):
     old: str
     new: str
     is_everywhere: bool = False
-
-    def applied_to(self, text: str) -> str:
-        """Unchanged where it is not plain which place is meant."""
-        return text.replace(self.old, self.new) if self.is_everywhere or text.count(self.old) == 1 else text
+    after: str | None = None  # in a patch: it is the first match that follows this line and the hunks before it
 
 
 class Tool(NamedTuple):
@@ -34,10 +31,11 @@ class Tool(NamedTuple):
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     removes: tuple[str, ...] = ()
-    content: str = ""  # of a written file, where the call holds it
+    contents: Mapping[str, str] = {}  # of each file that is written whole
     replacements: tuple[Replacement, ...] = ()
     command: str | None = None
     directory: str = ""  # where the command runs
+    in_background: bool = False
 
 
 class Event(NamedTuple):
@@ -46,6 +44,8 @@ class Event(NamedTuple):
     tool: Tool = Tool()
     reason: str = ""  # why the session starts or ends
     call: str = ""  # the same before and after one tool call, where the harness says
+    has_failed: bool = False
+    finished: tuple[str, ...] = ()  # the calls whose background commands have ended
 
 
 class Harness(Protocol):
@@ -54,6 +54,7 @@ class Harness(Protocol):
     SECOND: int  # in the unit of the harness's timeouts
     TELLS_AT: tuple[Moment, ...]  # when it passes added context to the model
     RUNS_GIT_HOOKS: bool
+    PROCESS_VARIABLE: str | None  # which stays the same when a session's context is cleared
     AFTER_INSTALL: str
 
     def event(self, moment: Moment, payload: Mapping[str, Any]) -> Event | None: ...
@@ -69,13 +70,15 @@ def text(fields: Mapping[str, Any], *names: str) -> str:
     return value
 
 
-def edited(path: str, *edits: Mapping[str, Any], content: str) -> Tool:
+def edited(path: str, *edits: Mapping[str, Any], content: str | None) -> Tool:
     changes = tuple(
         Replacement(path, old, text(edit, "new_string"), any(map(edit.get, _EVERYWHERE)))
         for edit in edits
         if (old := text(edit, "old_string"))
     )
-    return Tool(writes=(path,) if path else (), content=content, replacements=changes)
+    return Tool(
+        writes=(path,) if path else (), contents={} if content is None else {path: content}, replacements=changes
+    )
 
 
 def paths(fields: Mapping[str, Any], *names: str) -> tuple[str, ...]:

@@ -6,6 +6,8 @@ from typing import Any
 from scopehooks.harnesses.event import Event, Moment, Tool, edited, paths, text
 from scopehooks.model.who import SESSION_VARIABLE
 
+SIGN_VARIABLE = "GEMINI_CLI"
+PROCESS_VARIABLE: str | None = None
 SETTINGS_FILE = ".gemini/settings.json"
 MOMENTS: Mapping[str, Moment] = {
     "SessionStart": Moment.SESSION_START,
@@ -37,8 +39,11 @@ def _tool(payload: Mapping[str, Any]) -> Tool:
         case "read_file":
             return Tool(reads=paths(fields, "file_path", "absolute_path"))
         case "write_file" | "replace":
-            return edited(text(fields, "file_path"), fields, content=text(fields, "content"))
+            return edited(
+                text(fields, "file_path"), fields, content=text(fields, "content") if "content" in fields else None
+            )
         case "run_shell_command":
-            return Tool(command=text(fields, "command"), directory=text(fields, "dir_path", "directory"))
+            directory, in_background = text(fields, "dir_path", "directory"), bool(fields.get("is_background"))
+            return Tool(command=text(fields, "command"), directory=directory, in_background=in_background)
         case _:
             return Tool()

@@ -1,6 +1,8 @@
 """The files that a patch touches, in Codex's format or as a unified diff."""
 
+import itertools
 import re
+from collections.abc import Iterator
 
 from scopehooks.harnesses.event import Replacement, Tool
 
@@ -10,17 +12,21 @@ _FILE_PAIR = re.compile(r"^--- ([^\t\r\n]+).*\n\+\+\+ ([^\t\r\n]+)", re.M)
 
 def as_tool(patch: str) -> Tool:
     found = _HEADING.findall(patch)
-    written = tuple(path for kind, path in found if kind != "Delete File")
-    removed = tuple(path for kind, path in found if kind == "Delete File")
-    sections = zip(found, _HEADING.split(patch)[3::3], strict=True)
-    hunks = [
-        (path, hunk)
-        for (kind, path), body in sections
-        if kind == "Update File"
-        for hunk in re.split(r"^@@.*", body, flags=re.M)
-    ]
-    changes = (Replacement(path, _side(hunk, "-"), _side(hunk, "+")) for path, hunk in hunks)
-    return Tool(writes=written, removes=removed, replacements=tuple(change for change in changes if change.old))
+    sections = [(kind, path, body) for (kind, path), body in zip(found, _HEADING.split(patch)[3::3], strict=True)]
+    moved = [path for (_, path, _), (kind, _, _) in itertools.pairwise(sections) if kind == "Move to"]
+    return Tool(
+        writes=tuple(path for kind, path, _ in sections if kind != "Delete File" and path not in moved),
+        removes=(*(path for kind, path, _ in sections if kind == "Delete File"), *moved),
+        contents={path: _side(body, "+") for kind, path, body in sections if kind == "Add File"},
+        replacements=tuple(one for kind, path, body in sections if kind == "Update File" for one in _hunks(path, body)),
+    )
+
+
+def _hunks(path: str, body: str) -> Iterator[Replacement]:
+    parts = ["", *re.split(r"^@@ ?(.*)", body, flags=re.M)]
+    for heading, hunk in zip(parts[::2], parts[1::2], strict=True):
+        if heading or hunk.strip():
+            yield Replacement(path, _side(hunk, "-"), _side(hunk, "+"), after=heading.strip())
 
 
 def files_in_diff(diff: str, strip: str | None) -> list[str]:
@@ -31,4 +37,5 @@ def files_in_diff(diff: str, strip: str | None) -> list[str]:
 
 
 def _side(hunk: str, sign: str) -> str:
-    return "\n".join(line[1:] for line in hunk.split("\n") if line[:1] in (" ", sign))
+    lines = hunk.partition("\n*** ")[0].strip("\n").split("\n") if hunk.strip("\n") else []
+    return "".join(line[1:] + "\n" for line in lines if line[:1] in (" ", "", sign))  # a blank line may lack its space

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scopehooks.git import hook_config
 from scopehooks.git.checkout import Checkout
-from scopehooks.guard import symbol_scopes
+from scopehooks.guard import symbol_names
 from scopehooks.guard.workspace import Workspace
 from scopehooks.harnesses.known import HARNESSES
 from scopehooks.install import agent_settings, chain, scripts
@@ -92,11 +92,11 @@ def _probe(checkout: Checkout) -> None:
 
 def _settings(workspace: Workspace) -> None:
     config = workspace.plans.config()
-    symbol_scopes.require_all(workspace, [*config.protected, *(t for one in config.invariants for t in one.covers)])
+    symbol_names.require_all(workspace, [*config.protected, *(t for one in config.invariants for t in one.covers)])
 
 
 def _task_file(workspace: Workspace, file: PlanFile) -> None:
-    symbol_scopes.checked(workspace, file.declaration(), Declaration())
+    symbol_names.checked(workspace, file.declaration(), Declaration())
 
 
 def _agent(workspace: Workspace, name: str) -> None:

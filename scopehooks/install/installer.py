@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from scopehooks import __version__
 from scopehooks.git import hook_config, private_copy
 from scopehooks.git.checkout import Checkout
 from scopehooks.guard.workspace import Workspace
@@ -37,9 +38,12 @@ def heal(checkout: Checkout) -> None:
 
 
 def restore_agent_settings(checkout: Checkout) -> None:
-    """They are ignored files, so `git clean -x` deletes them."""
+    """They are ignored files, so `git clean -x` deletes them. After an upgrade, the scripts are renewed too."""
     settings = Layout(checkout.common_dir).settings()
-    if settings and not all((checkout.root / HARNESSES[name].SETTINGS_FILE).exists() for name in settings.agents):
+    is_missing = settings and not all(
+        (checkout.root / HARNESSES[name].SETTINGS_FILE).exists() for name in settings.agents
+    )
+    if is_missing or (settings and settings.version != __version__):
         heal(checkout)
 
 
@@ -99,7 +103,7 @@ def _install(checkout: Checkout, layout: Layout, settings: Settings, asked: Sequ
     made = not directory.exists() and forward is None
     agents = sorted({*asked, *(earlier.agents if earlier else ())})
     settings = settings._replace(
-        made_hooks_directory=made or bool(earlier and earlier.made_hooks_directory), agents=agents
+        made_hooks_directory=made or bool(earlier and earlier.made_hooks_directory), agents=agents, version=__version__
     )
     for needed in (layout.home, directory):
         needed.mkdir(exist_ok=True)

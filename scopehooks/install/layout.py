@@ -15,6 +15,7 @@ class Settings(NamedTuple):
     made_hooks_directory: bool = False
     syncs_on_push: bool = False
     agents: Sequence[str] = ()
+    version: str = ""  # of the scripts
 
 
 class Layout(NamedTuple):

@@ -5,8 +5,7 @@ import shlex
 from pathlib import Path
 
 from scopehooks import __version__
-from scopehooks.model.environment import FORWARDED_VARIABLES
-from scopehooks.model.who import IDENTITY_VARIABLES
+from scopehooks.harnesses.known import FORWARDED_VARIABLES, IDENTITY_VARIABLES
 
 GUARDS = ("pre-commit", "commit-msg", "reference-transaction")
 OWN = (*GUARDS, "post-index-change", "post-checkout")
@@ -31,9 +30,8 @@ def script(name: str, manager: str, forward: str) -> bytes:
     header += f"agent={''.join(f'${variable}' for variable in IDENTITY_VARIABLES)}\n".encode() * (name == "commit-msg")
     identity = " ".join(f'"{variable}=${variable}"' for variable in IDENTITY_VARIABLES)
     environment = " ".join(f'${{{variable}+"{variable}=${variable}"}}' for variable in FORWARDED_VARIABLES)
-    common = (
-        f"identity() {{ printf '%s\\n' {identity}; }}\nenvironment() {{ printf '%s\\0' {environment}; }}\n".encode()
-    )
+    header += f"identity() {{ printf '%s\\n' {identity}; }}\n".encode()
+    common = f"environment() {{ printf '%s\\0' {environment}; }}\n".encode()
     common += (sources / "common").read_bytes()
     early, _, late = (
         (sources / (name if (sources / name).exists() else "forward")).read_bytes().rpartition(b"# @common\n")

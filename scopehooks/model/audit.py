@@ -61,6 +61,12 @@ class Audited(NamedTuple):
         )
 
     @property
+    def writers(self) -> dict[str, list[str]]:
+        """By path, for each file that is not the committer's work alone."""
+        noted = ((file.path, file.notes.get("writers")) for file in (self.manifest.files if self.manifest else ()))
+        return {path: list(map(str, names)) for path, names in noted if isinstance(names, list)}
+
+    @property
     def maker(self) -> str:
         return ", ".join(self.scopes) or (self.manifest.actor if self.manifest else "unknown")
 

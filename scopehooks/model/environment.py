@@ -1,7 +1,9 @@
-"""The variables that can change an answer. Only these reach the worker, so no secret of the caller's does."""
+"""The variables of git's and of ours that can change an answer."""
 
-from scopehooks.model.who import IDENTITY_VARIABLES, OVERRIDE_VARIABLE
+from scopehooks.model.who import OVERRIDE_VARIABLE
 
+# Set by the sh hooks around the user's own. Those may hide edits for a while, so nothing is learnt from the disk.
+NESTED_VARIABLE = "SCOPEHOOKS_NESTED"
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 # The worker serves only callers who have the same values of these as it has.
 GIT_SETUP_VARIABLES = (
@@ -12,11 +14,10 @@ COMMITTER_VARIABLES = (
     *(f"GIT_{role}_{part}" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL", "DATE")),
     *("EMAIL", "TZ"),
 )
-FORWARDED_VARIABLES = (
-    *IDENTITY_VARIABLES,
+CALL_VARIABLES = (
     *LOCATION_VARIABLES,
     *GIT_SETUP_VARIABLES,
     *COMMITTER_VARIABLES,
-    *(OVERRIDE_VARIABLE, "SCOPEHOOKS_NESTED", "SCOPEHOOKS_JUDGED", "SCOPEHOOKS_PROBE", "PRE_COMMIT", "CLAUDE_PID"),
-    *("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT", "GIT_EDITOR", "GIT_REFLOG_ACTION", "PATH", "CLAUDE_PROJECT_DIR"),
+    *(OVERRIDE_VARIABLE, NESTED_VARIABLE, "SCOPEHOOKS_JUDGED", "SCOPEHOOKS_PROBE", "PRE_COMMIT"),
+    *("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT", "GIT_EDITOR", "GIT_REFLOG_ACTION", "PATH"),
 )

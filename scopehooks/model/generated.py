@@ -1,7 +1,7 @@
 """Files that are made from others, and so go with their source."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from scopehooks.model.intersection import first_overlap
@@ -50,6 +50,8 @@ LOCKFILES: Mapping[str, Lockfile] = {
     "gradle.lockfile": Lockfile(("build.gradle", "build.gradle.kts"), "gradle dependencies --write-locks"),
     "flake.lock": Lockfile(("flake.nix",), "nix flake lock"),
 }
+_PACKAGE_FILES = {*LOCKFILES, *(name for lockfile in LOCKFILES.values() for name in lockfile.manifests)}
+PACKAGE_MANAGERS = frozenset(lockfile.by.split()[0] for lockfile in LOCKFILES.values())
 
 
 def lockfile_at(path: str) -> Lockfile | None:
@@ -61,7 +63,13 @@ def manifests_beside(path: str) -> list[str]:
     return [posixpath.join(posixpath.dirname(path), name) for name in lockfile.manifests] if lockfile else []
 
 
-def is_member(manifest: str, lock_path: str) -> bool:
-    """A workspace member's manifest is in a folder below the lockfile."""
-    lockfile, top, (folder, name) = lockfile_at(lock_path), posixpath.dirname(lock_path), posixpath.split(manifest)
-    return bool(lockfile and name in lockfile.manifests and folder != top and folder.startswith(top and top + "/"))
+def is_member(manifest: str, lock_path: str, changed: Collection[str]) -> bool:
+    """A workspace member's manifest is in a folder below the lockfile. With a changed one of its own, it is apart."""
+    lockfile, (top, lock_name), (folder, name) = lockfile_at(lock_path), *map(posixpath.split, (lock_path, manifest))
+    is_below = folder != top and folder.startswith(top and top + "/")
+    return bool(lockfile and name in lockfile.manifests and is_below and f"{folder}/{lock_name}" not in changed)
+
+
+def is_for_packages(path: str) -> bool:
+    """A manifest or a lockfile."""
+    return path.rpartition("/")[2] in _PACKAGE_FILES

@@ -11,6 +11,7 @@ class HandedFile(NamedTuple):
     state: str
     path: str
     file_class: str
+    can_be_committed: bool = False
 
 
 class Parked(NamedTuple):
@@ -21,7 +22,8 @@ class Parked(NamedTuple):
 
 
 class Handover(NamedTuple):
-    task: Task
+    name: str
+    task: Task | None  # None for a session
     files: list[HandedFile]
     read_changed: list[str]
     is_released: bool

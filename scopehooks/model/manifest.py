@@ -34,7 +34,7 @@ class FileRecord(NamedTuple):
     blob: str | None
     mode: str | None
     file_class: str
-    notes: dict[str, Any]  # approvedBy, adopted, widened, rule, owner
+    notes: dict[str, Any]  # writers, approvedBy, adopted, widened, rule, owner
 
     def to_json(self) -> dict[str, Any]:
         fixed = {"path": self.path, "status": self.status, "class": self.file_class}

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scopehooks.model.task import Task
+from scopehooks.model.waiter import Waiter
 from scopehooks.model.who import Who
+
+
+class WriterView(NamedTuple):
+    name: str
+    subagent: str | None
+    unsure_for: tuple[str, ...]
+    added: int | None  # None where its lines are not counted
+    removed: int | None
 
 
 class FileView(NamedTuple):
@@ -13,8 +22,7 @@ class FileView(NamedTuple):
     owner: str | None
     predates: str | None  # the task whose claim found it dirty
     shared_with: list[str]
-    also_edited_by: list[str]
-    subagent: str | None
+    writers: list[WriterView]
 
 
 class SessionView(NamedTuple):
@@ -42,9 +50,10 @@ class Leftover(NamedTuple):
 
 
 class Overview(NamedTuple):
-    actor: Who
+    who: Who
     tasks: list[Task]
     sessions: list[SessionView]
     unused_task_files: dict[str, str]
     checkouts: list[CheckoutView]  # this one first
     leftovers: Sequence[Leftover] = ()
+    waiters: Sequence[Waiter] = ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from scopehooks.model.finding import Finding
-from scopehooks.model.task import Task
+from scopehooks.model.ledger import Ledger
 from scopehooks.model.who import Who
 
 
@@ -19,14 +19,13 @@ class WayBack(NamedTuple):
 
 @dataclass
 class Refusal(Exception):
-    action: (
-        str  # commit, amend, stash, revert, reset, rebase, branch move; and ahead of git: write, add, discard, clean...
-    )
+    action: str  # commit, amend, stash, revert, reset, rebase, branch move; ahead of git: write, add, discard, clean...
     checkout: str
-    actor: Who
+    who: Who
     findings: Sequence[Finding]
-    tasks: Mapping[str, Task]
+    ledger: Ledger
     own: Sequence[str] = ()  # changed paths that the actor may commit
+    is_held_back: bool = False  # more of its work cannot be committed as it is
     subjects: Mapping[str, str] = field(default_factory=dict)  # of the commits in the findings
     in_progress: str | None = None  # the merge, rebase or pick that git is still in
     way_back: WayBack | None = None

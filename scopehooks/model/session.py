@@ -1,51 +1,52 @@
 """What a harness's hooks have shown of one running agent."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-RESERVATION = 30.0  # seconds for which an announced write holds a file that is still clean
+from scopehooks.model.task import DEFAULT_TTL
+
+RESERVATION = 30.0  # seconds for which an announced write holds its file
 LONGEST_COMMAND = 900.0  # a command that the user declined never reports its end
 
 
-class Edit(NamedTuple):
-    """One agent's hand in one dirty file. A file's first edit gives its owner."""
+class Call(NamedTuple):
+    """A tool call that has begun, and may change files in one checkout."""
 
-    session: str
-    subagent: str | None
-    task: str | None  # what it was acting as
-    reserved_until: float = 0
-    awaits: str | None = None  # the tool call whose end will confirm it. The user may yet decline that call.
-    is_adopted: bool = False
-    is_mingled: bool = False  # it was adopted with another session's edits in it
-    is_joint: bool = False  # a subagent and its parent both wrote it
-
-
-class Running(NamedTuple):
-    """A shell command that may change files."""
-
+    id: str
     checkout: str
-    started_at: float
-    task: str | None
-    subagent: str | None
-    call: str
-    head: str | None
-    tips: list[str]  # of the branches and the stash, where the harness turns git's hooks off
-    cleaned: Sequence[str] = ()  # dirty files that were seen clean while it ran alone
+    session: str
+    subagent: str | None = None
+    tasks: Sequence[str] = ()  # what it acts as
+    started_at: float = 0
+    writes: Sequence[str] = ()  # files, or whole directories, that it is known to change
+    is_command: bool = False  # it may change any other file too
+    names: Collection[str] = ()  # the files that its command line names
+    had_lines: Collection[str] = ()  # its agent's files when it began, which it may commit and then change again
+    installs: bool = False  # it runs a package manager
+    rewinds: bool = False  # it has git turn commits into changes, as a reset or a revert does
+    commits: bool = False  # it runs `scopehooks commit`, or waits to
+    is_under_way: bool = False  # it was not declined
+    is_background: bool = False  # its agent has gone on to other things
+    expects: Sequence[str] = ()  # the ids of the files that an edit tool is to leave
+    was_unsure: Sequence[str] = ()  # files that its agent had been told about before it
+    head: str | None = None
+    tips: Sequence[str] = ()  # of the branches and the stash, where the harness turns git's hooks off
+
+    def is_running(self, now: float) -> bool:
+        limit = RESERVATION if not self.is_command else DEFAULT_TTL if self.is_background else LONGEST_COMMAND
+        return now < self.started_at + limit
 
 
 @dataclass
 class SessionRecord:
-    name: str  # of its implicit task
+    name: str
     harness: str
     active_at: float
-    process: str | None = None  # Claude Code keeps its process, and not its id, across /clear
+    process: str | None = None  # a harness may keep its process, and not its id, when its context is cleared
     ended: str | None = None  # the harness's reason. It may be resumed all the same.
     branches: dict[str, str] = field(default_factory=dict)  # the checkouts where it has worked, and on what
-    running: dict[str, Running] = field(default_factory=dict)  # by tool call and checkout
+    calls: list[Call] = field(default_factory=list)
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "SessionRecord":
-        record = cls(**data)
-        record.running = {agent: Running(*row) for agent, row in data["running"].items()}
-        return record
+    def is_present(self, now: float) -> bool:
+        return not self.ended and now < self.active_at + DEFAULT_TTL

@@ -1,7 +1,7 @@
 """Who is acting. Only the environment and the checkout count: sandboxes hide process ancestry."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from scopehooks.model.task import Task
@@ -9,23 +9,14 @@ from scopehooks.model.task import Task
 TASK_VARIABLE = "SCOPEHOOKS_TASK"
 OVERRIDE_VARIABLE = "SCOPEHOOKS_OVERRIDE"
 SESSION_VARIABLE = "SCOPEHOOKS_SESSION"  # for a harness that exports no id
-SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CURSOR_CONVERSATION_ID", "COPILOT_AGENT_SESSION_ID")
-CODEX_ROOT_VARIABLE = "CODEX_SESSION_ID"
-ANONYMOUS_AGENT_VARIABLE = "GEMINI_CLI"
-IDENTITY_VARIABLES = (
-    TASK_VARIABLE,
-    SESSION_VARIABLE,
-    *SESSION_VARIABLES,
-    CODEX_ROOT_VARIABLE,
-    ANONYMOUS_AGENT_VARIABLE,
-)
-SUBAGENT_VARIABLE = "SCOPEHOOKS_SUBAGENT"  # set from a hook payload: no shell has it
 
 
 class Session(NamedTuple):
     id: str | None  # None where the harness exports no id
     parent: str | None = None
     subagent: str | None = None
+    is_exact: bool = False  # the harness has said whether this is the parent or a subagent
+    harness: str | None = None  # where that is all that is known
 
     @property
     def root(self) -> str | None:
@@ -41,9 +32,17 @@ class Session(NamedTuple):
         return hashlib.sha256(self.root.encode(errors="replace")).hexdigest()[:12] if self.root else None
 
 
+class Identities(NamedTuple):
+    """How the harnesses show who is acting."""
+
+    variables: tuple[str, ...]
+    session_in: Callable[[Mapping[str, str]], Session | None]
+
+
 class Who(NamedTuple):
     tasks: tuple[Task, ...] = ()  # several when subagents share a session id
     session: Session | None = None
+    session_name: str | None = None  # where its harness reports its edits
     unknown_task: str | None = None  # named, but never claimed
     override: str | None = None
     is_named: bool = False  # by a flag or variable, which advice must repeat: agents get a new shell for each command
@@ -53,41 +52,33 @@ class Who(NamedTuple):
         return not (self.tasks or self.session or self.unknown_task)
 
     @property
+    def is_untraced(self) -> bool:
+        """An agent whose work nothing shows: it has declared none, and no harness reports it."""
+        return not (self.is_person or self.tasks or self.session_name)
+
+    @property
     def task(self) -> Task | None:
         return self.tasks[0] if len(self.tasks) == 1 else None
 
     @property
     def name(self) -> str | None:
-        return self.task.name if self.task else None
+        return (self.task.name if self.task else None) if self.tasks else self.session_name
 
     @property
     def kind(self) -> str:
-        return "person" if self.is_person else "task" if self.task and not self.task.is_implicit else "session"
+        return "person" if self.is_person else "task" if self.task else "session"
+
+    @property
+    def session_id(self) -> str | None:
+        return self.session.root if self.session else None
+
+    @property
+    def subagent(self) -> str | None:
+        return self.session.subagent if self.session else None
 
     @property
     def session_tag(self) -> str | None:
         return self.session.tag if self.session else None
 
-    @property
-    def has_declared(self) -> bool:
-        return any(not task.is_implicit for task in self.tasks)
-
     def holds(self, name: str | None) -> bool:
         return any(task.name == name for task in self.tasks)
-
-
-def session_in(env: Mapping[str, str]) -> Session | None:
-    if named := env.get(SESSION_VARIABLE):
-        return Session(named)
-    own = _session_id(env)
-    root = _session_id({**env, "CODEX_THREAD_ID": env[CODEX_ROOT_VARIABLE]}) if env.get(CODEX_ROOT_VARIABLE) else own
-    if own and root != own:
-        return Session(own, root, env.get("CODEX_THREAD_ID"))
-    if root:
-        return Session(root, None, env.get(SUBAGENT_VARIABLE) or None)
-    return Session(None) if env.get(ANONYMOUS_AGENT_VARIABLE) else None
-
-
-def _session_id(env: Mapping[str, str]) -> str | None:
-    # A harness started inside another inherits its variables, so only all of them together tell the two apart.
-    return "+".join(dict.fromkeys(filter(None, map(env.get, SESSION_VARIABLES)))) or None

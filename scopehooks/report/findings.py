@@ -1,7 +1,5 @@
 """One line for each finding."""
 
-from collections.abc import Sequence
-
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.refusal import Refusal
 from scopehooks.report.text import Reader, columns, duration, listed
@@ -14,6 +12,23 @@ _PROTECTED = {
     Why.SETTINGS: "is a scopehooks setting, which only a person commits",
     Why.CONFIG: "is protected in .scopehooks/config.yaml",
     Why.PROTECTED_SET: "is in the task's protectedSet",
+}
+_ABOUT_LINES = {
+    Why.THEIR_LINES: "your change is to uncommitted lines of {owner}",
+    Why.UNKNOWN_RESULT: "what this edit would do cannot be worked out, and the file holds lines of {owner}",
+    Why.BEING_WRITTEN: "is being written just now by {owner}",
+    Why.OWNED_WHOLE: "is owned whole, as it {detail}, and holds a change by {owner}",
+    Why.IN_ORDER: "is made by a tool, on top of an uncommitted change by {owner}",
+    Why.DOES_NOT_PARSE: "does not parse without the uncommitted lines of {owner}",
+    Why.HALF_A_MOVE: "is one end of a move, and the other is not yours to commit: {detail}",
+}
+_REASONS = {
+    Rule.SHARED_UNAPPROVED: "is shared, and this change needs approval from {owner}",
+    Rule.CONCURRENT: "also holds edits by {owner}",
+    Rule.AMEND_WIP: "is uncommitted work of {owner}",
+    Rule.WRONG_TRAILER: "names a task that is not yours",
+    Rule.UNSURE: "has a change that may be yours, or not",
+    Rule.STALE_WRITE: "has changed since you last saw it",
 }
 
 
@@ -42,54 +57,53 @@ def _subject(finding: Finding) -> str:
 
 
 def _reason(finding: Finding, refusal: Refusal, reader: Reader) -> str:
-    owner = _task(finding.owner, refusal, reader)
-    subject = refusal.subjects.get(finding.commit or "", "")[:50]
+    owner = _writer(finding.owner, refusal, reader)
+    if finding.why in _ABOUT_LINES and finding.why:
+        return _ABOUT_LINES[finding.why].format(owner=owner or "a person", detail=finding.detail)
+    if finding.commit and finding.rule in (Rule.FOREIGN_STASH, Rule.FOREIGN_COMMIT):
+        verb = "stashed" if finding.rule == Rule.FOREIGN_STASH else "made"
+        return f"{_quoted(finding, refusal)} was {verb} by {owner or 'a person, or another session'}"
+    if finding.rule in _REASONS:
+        return _REASONS[finding.rule].format(owner=owner or "a person")
     match finding.rule:
         case Rule.PROTECTED:
             return protected_because(finding.why)
-        case Rule.SHARED_UNAPPROVED:
-            maintainer = f"task {finding.owner}" if finding.owner else "a person"
-            return f"is shared, and this content needs approval from {maintainer}"
-        case Rule.OUT_OF_SCOPE:
-            if not refusal.actor.has_declared:
-                return "is not among this session's recorded edits"
-            return f"is not in your writeSet: {listed(_write_set(refusal), 4)}"
-        case Rule.PRE_EXISTING:
-            was_claimed = refusal.actor.has_declared and refusal.action in ("commit", "amend", "write")
-            return (
-                "already had uncommitted changes when you claimed it"
-                if was_claimed
-                else "has uncommitted changes that are not yours"
-            )
+        case Rule.OUT_OF_SCOPE | Rule.PRE_EXISTING:
+            return _against_scope(finding, refusal)
         case Rule.GENERATED:
             made = f"is made from {finding.base}" + (f" by `{finding.detail}`" if finding.detail else "")
             return f"{made}, and that {f'belongs to {owner}' if owner else 'is not yours'}"
-        case Rule.CONCURRENT:
-            return f"also holds edits by {owner}"
-        case Rule.FOREIGN_STASH if finding.commit:
-            return f'"{subject}" was stashed by {owner or "a person, or another session"}'
-        case Rule.AMEND_WIP:
-            return f"is uncommitted work of {owner}"
-        case Rule.FOREIGN_COMMIT:
-            return f'"{subject}" was made by {owner or "a person, or another session"}'
         case Rule.UNDOES_WORK:
-            landed = f'{finding.commit[:10]} "{subject}"' if finding.commit else "a commit"
+            landed = f"{finding.commit[:10]} {_quoted(finding, refusal)}" if finding.commit else "a commit"
             return f"would lose the change from {landed}" + (f" of task {finding.owner}" if finding.owner else "")
-        case Rule.WRONG_TRAILER:
-            return "names a task that is not yours"
         case _:
             return f"belongs to {owner}" if owner else "is not known to be yours"
 
 
-def _write_set(refusal: Refusal) -> Sequence[str]:
-    return [text for task in refusal.actor.tasks for text in task.declaration.write] or ["(empty)"]
+def _quoted(finding: Finding, refusal: Refusal) -> str:
+    return f'"{refusal.subjects.get(finding.commit or "", "")[:50]}"'
 
 
-def _task(name: str | None, refusal: Refusal, reader: Reader) -> str:
-    task = refusal.tasks.get(name or "")
-    if not task:
-        return f"task {name}" if name else ""
-    idle = duration(reader.now - task.active_at)
-    if task.is_implicit:
-        return f"session {name}, {'active' if task.checkouts else 'which left'} {idle} ago"
-    return f"task {name}, whose lease ran out" if task.lapsed else f"task {name}, active {idle} ago"
+def _against_scope(finding: Finding, refusal: Refusal) -> str:
+    tasks = refusal.who.tasks
+    if finding.rule == Rule.PRE_EXISTING:
+        was_claimed = tasks and refusal.action in ("commit", "amend")
+        return (
+            "already had uncommitted changes when you claimed it"
+            if was_claimed
+            else "has uncommitted changes that are not yours"
+        )
+    write_set = [text for task in tasks for text in task.declaration.write] or ["(empty)"]
+    return f"is not in your writeSet: {listed(write_set, 4)}" if tasks else "is not among this session's recorded edits"
+
+
+def _writer(name: str | None, refusal: Refusal, reader: Reader) -> str:
+    if not name:
+        return ""
+    if task := refusal.ledger.tasks.get(name):
+        state = "whose lease ran out" if task.lapsed else f"active {duration(reader.now - task.active_at)} ago"
+        return f"task {name}, {state}"
+    if record := next((one for one in refusal.ledger.sessions.values() if one.name == name), None):
+        state = "active" if record.is_present(reader.now) else "which left"
+        return f"session {name}, {state} {duration(reader.now - record.active_at)} ago"
+    return f"agent {name}" if "/" in name else f"task {name}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from scopehooks.model import patterns
+from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF
 from scopehooks.model.handover import STATES, Handover
 from scopehooks.model.manifest import FileClass
@@ -14,18 +15,18 @@ MAX_FILES = 30  # in each state
 
 
 def text(handover: Handover, is_person: bool, worktree: str | None, reader: Reader) -> Iterator[str]:
-    task = handover.task
+    name, task = handover.name, handover.task
+    kind = "task" if task else "session"
     yield (
-        f"Released task {task.name}."
-        if handover.is_released
-        else f"scopehooks: task {task.name} still has uncommitted work."
+        f"Released {kind} {name}." if handover.is_released else f"scopehooks: {kind} {name} still has uncommitted work."
     )
-    rows = []
+    rows: list[Sequence[str]] = []
     for state in STATES:
         files = sorted(
             (f for f in handover.files if f.state == state), key=lambda f: f.file_class == FileClass.EXPECTED
         )
-        rows += files[:MAX_FILES] + [(state, f"and {len(files) - MAX_FILES:,} more", "")] * (len(files) > MAX_FILES)
+        rows += [(file.state, file.path, file.file_class) for file in files[:MAX_FILES]]
+        rows += [(state, f"and {len(files) - MAX_FILES:,} more", "")] * (len(files) > MAX_FILES)
     yield from columns(rows)
     if untouched := _untouched(handover):
         yield f"Declared, and not touched: {listed(untouched)}"
@@ -33,35 +34,42 @@ def text(handover: Handover, is_person: bool, worktree: str | None, reader: Read
         yield f"Changed while the task relied on them: {listed(handover.read_changed)}"
     yield from (parked.what for parked in handover.parked)
     if handover.is_released:
-        yield from [f"Freed: {listed(list(task.resources))}"] if task.resources else []
+        yield from [f"Freed: {listed(list(task.resources))}"] if task and task.resources else []
         yield from ["The uncommitted files are still on the disk, with no owner."] if handover.unsettled else []
         yield from (
             [f"Once its branch is merged, `{reader.shell((SELF, 'prune'))}` removes its worktree."]
-            if task.worktree
+            if task and task.worktree
             else []
         )
-        return
-    can_commit = any(file.file_class in (FileClass.EXPECTED, FileClass.SHARED_APPROVED) for file in handover.unsettled)
+    else:
+        yield from _how_to_settle(handover, is_person, worktree, reader)
+
+
+def _how_to_settle(handover: Handover, is_person: bool, worktree: str | None, reader: Reader) -> Iterator[str]:
+    ready = list(dict.fromkeys(file.path for file in handover.unsettled if file.can_be_committed))
+    is_held_back = not all(file.can_be_committed for file in handover.unsettled)
     if is_person:
         yield "To end the task and leave these files with no owner, add --abandon."
-    elif any(file.file_class in (FileClass.UNEXPECTED, FileClass.CONCURRENT) for file in handover.unsettled):
-        yield "Adopt each unexpected or concurrent file that you want, or have it approved. Have git ignore a secret."
+    elif is_held_back:
+        yield "Adopt each unexpected file that you want, or have it approved. Have git ignore a secret."
         yield "Undo your changes to the rest, and to any file that is protected or generated."
     enter = f"{reader.shell(('cd', worktree))} && " if worktree else ""
-    steps: list[tuple[str, ...]] = [(SELF, "commit", "-m", "<message>", "--task", task.name)] * can_commit
-    steps += [(SELF, "run", task.name, "--", *parked.command) for parked in handover.parked]
+    named = ("--", *(ready if worktree else map(reader.relative, ready))) if is_held_back else ()
+    as_task = ("--task", handover.name) if handover.task else ()
+    steps: list[tuple[str, ...]] = [(SELF, "commit", "-m", "<message>", *as_task, *named)] * bool(ready)
+    steps += [((SELF, "run", handover.name, "--") if as_task else ()) + parked.command for parked in handover.parked]
     yield f"next: {enter + reader.shell(steps[0]) if steps and not is_person else reader.shell((SELF, 'status'))}"
 
 
 def data(handover: Handover) -> dict[str, Any]:
     return {
         "ok": handover.is_released,
-        "task": handover.task.name,
+        "task": handover.name,
         "files": [{"path": file.path, "state": file.state, "class": file.file_class} for file in handover.files],
         "parked": [parked.what for parked in handover.parked],
         "untouched": _untouched(handover),
         "readSetChanged": handover.read_changed,
-        "freed": list(handover.task.resources) if handover.is_released else [],
+        "freed": list(handover.task.resources) if handover.task and handover.is_released else [],
     }
 
 
@@ -84,6 +92,6 @@ def leftover_data(left: Leftover) -> dict[str, Any]:
 
 
 def _untouched(handover: Handover) -> list[str]:
-    declared = handover.task.declaration
+    declared = handover.task.declaration if handover.task else Declaration()
     granted = [text for text in declared.write + declared.shared if not text.startswith("!")]
     return [text for text in granted if not any(patterns.covers([text], file.path) for file in handover.files)]

@@ -31,12 +31,17 @@ _WORDS = {
     Topic.INTRUDED: "your call changed files that others have work in. Leave them, and tell the user: {items}",
     Topic.VANISHED: "others' work vanished during your command: {items}. Run `scopehooks recover` now",
     Topic.DROPPED: "you took others' commits off the branch (it was at {subject}). Tell the user: {items}",
-    Topic.NO_OWNER: "changed while several agents ran commands, so nobody's: {items}. Name yours when you commit",
+    Topic.UNSURE: (
+        "changed during your call, and nothing shows by whom: {items}. When you commit, add `--unsure take` if you"
+        " made those changes, or else `--unsure leave`"
+    ),
+    Topic.AWAITED: "{subject} is waiting for {items}. Commit your work there, or release it, as soon as you can",
+    Topic.YOUR_TURN: "what you waited for is free now: {items}",
     Topic.LANDED_WRONG: "commit {subject} is flagged for what it should not hold. Tell the user: {items}",
     Topic.WELCOME: (
-        "other agents may work in this checkout, and you are {subject}. A file is its first writer's until it is"
-        " committed. Never stage, stash, restore or clean files that you did not change. Commit yours with"
-        " `scopehooks commit -m MESSAGE{items}`"
+        "other agents may work in this checkout, and you are {subject}. Each uncommitted line is its writer's."
+        " Never stage, stash, restore or clean what you did not change. `scopehooks commit -m MESSAGE` commits your"
+        " lines, and nobody else's"
     ),
     Topic.REMINDER: "{subject}",
     Topic.HOLDINGS: "{subject}: {items}",

@@ -43,7 +43,7 @@ def as_json(failure: Exception, reader: Reader) -> dict[str, Any]:
         return {
             "ok": False,
             "error": f"{failure.action} refused",
-            "task": failure.actor.name,
+            "task": failure.who.name,
             "findings": [finding.to_json() for finding in failure.findings],
             "next": reader.shell(advice.next_step(failure, reader).command),
         }

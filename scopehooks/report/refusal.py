@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.refusal import Refusal
 from scopehooks.report import advice, findings
+from scopehooks.report.remarks import remarks
 from scopehooks.report.text import Reader, lines, listed
 
 _AHEAD = {
@@ -13,7 +14,7 @@ _AHEAD = {
     "clean": "This would delete untracked files that are not yours.",
     "command": "This would change or remove files that are not yours.",
 }
-_CAUSES = {
+_CAUSES: dict[tuple[Rule, Why | None], str] = {
     (Rule.FOREIGN_STASH, Why.STASH_ENTRY): "All worktrees share one list of stashes, and this entry is someone else's.",
     (Rule.SWEEP, None): "The staged set is everything dirty in this checkout, as `git add .` leaves it.",
     (Rule.SWEEP, Why.CONFIG): "This would commit everything that is dirty, and this repository allows no sweeps.",
@@ -27,6 +28,12 @@ _CAUSES = {
         Rule.UNDOES_WORK,
         Why.MOVED_BASE,
     ): "The branch moved without these files, so this would take back what has landed.",
+    **{
+        (Rule.BUILDS_ON, why): "Your change builds on uncommitted work of another's, which has to be committed first."
+        for why in (Why.THEIR_LINES, Why.IN_ORDER, Why.OWNED_WHOLE, Why.DOES_NOT_PARSE)
+    },
+    (Rule.UNSURE, None): "Nothing shows who made these changes, and you may have.",
+    (Rule.NO_TASK, Why.SEVERAL_TASKS): "More than one of them has uncommitted work.",
     (Rule.UNDOES_WORK, Why.DROPPED_FROM_MERGE): "This merge leaves out changes from the other side.",
 }
 
@@ -39,7 +46,7 @@ def render(refusal: Refusal, reader: Reader) -> str:
             f"scopehooks: {refusal.action} refused{_for_whom(refusal)} [{leading_rule(refusal)}]",
             *dict.fromkeys(_causes(refusal)),
             *findings.table(refusal, reader),
-            *advice.remarks(refusal, reader),
+            *remarks(refusal, reader),
             f"{_state(refusal)} {step.lead}",
             f"next: {enter}{reader.shell(step.command)}",
         ]
@@ -52,13 +59,13 @@ def leading_rule(refusal: Refusal) -> Rule:
 
 
 def _for_whom(refusal: Refusal) -> str:
-    actor = refusal.actor
-    name = actor.name if actor.has_declared else actor.unknown_task
+    actor = refusal.who
+    name = actor.name if actor.tasks else actor.unknown_task
     return f" for task {name}" if name else "" if actor.is_person else " for this session"
 
 
 def _causes(refusal: Refusal) -> Iterator[str]:
-    actor, leading = refusal.actor, leading_rule(refusal)
+    actor, leading = refusal.who, leading_rule(refusal)
     if len(actor.tasks) > 1:
         names = listed([task.name for task in actor.tasks])
         yield f"This session holds several tasks ({names}), and each {refusal.action} must be the work of one."

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from scopehooks.model.overview import FileView, Overview
+from scopehooks.model.layer import PERSON_NAME
+from scopehooks.model.overview import FileView, Overview, WriterView
 from scopehooks.model.task import Task
 from scopehooks.model.who import Who
 from scopehooks.report.handover import leftover_data
@@ -14,7 +15,7 @@ MAX_FILES = 200
 
 
 def text(overview: Overview, now: float) -> Iterator[str]:
-    yield f"You are {who(overview.actor)}."
+    yield f"You are {who(overview.who)}."
     rows = [(task.name, _lease(task, now), listed(task.declaration.write, 4)) for task in overview.tasks]
     rows += [(name, "not used yet", path) for name, path in overview.unused_task_files.items()]
     yield from ["", "Tasks", *columns(sorted(rows))] if rows else ["No task is live."]
@@ -29,6 +30,16 @@ def text(overview: Overview, now: float) -> Iterator[str]:
         for w in overview.leftovers
     ]
     yield from ["", "Worktrees of tasks that are over", *columns(over)] if over else []
+    queue = [
+        (w.name, listed(w.wants), f"behind {listed(w.holders)}" if w.holders else "its turn", duration(now - w.since))
+        for w in overview.waiters
+    ]
+    yield from ["", "Waiting", *columns(queue)] if queue else []
+    yield from _sessions(overview, now)
+    yield from _files(overview)
+
+
+def _sessions(overview: Overview, now: float) -> Iterator[str]:
     if overview.sessions:
         yield from ("", "Sessions")
     for session in overview.sessions:
@@ -36,6 +47,9 @@ def text(overview: Overview, now: float) -> Iterator[str]:
         yield f"  {session.name}  {seen}, {counted(session.files, 'file')}" + (
             f", as task {listed(session.tasks)}" if session.tasks else ""
         )
+
+
+def _files(overview: Overview) -> Iterator[str]:
     for position, view in enumerate(overview.checkouts):
         place = f"in {view.root}" if position else "here"
         if view.files:
@@ -50,16 +64,18 @@ def text(overview: Overview, now: float) -> Iterator[str]:
 def data(overview: Overview) -> dict[str, Any]:
     roots = {view.id: view.root for view in overview.checkouts}
     return {
-        "actor": {"kind": overview.actor.kind, "tasks": [task.name for task in overview.actor.tasks]},
+        "actor": {"kind": overview.who.kind, "tasks": _names(overview.who)},
         "tasks": [task_data(task, roots.get(task.worktree or "")) for task in overview.tasks],
         "sessions": [
             {"name": s.name, "harness": s.harness, "present": s.is_present, "files": s.files, "tasks": s.tasks}
             for s in overview.sessions
         ],
+        "waiting": [{"name": w.name, "for": w.wants, "holders": w.holders} for w in overview.waiters],
         "leftoverWorktrees": list(map(leftover_data, overview.leftovers)),
         "unusedTaskFiles": overview.unused_task_files,
         "files": [
             {"path": f.path, "status": f.code, "owner": f.owner, "predates": f.predates, "checkout": view.root}
+            | {"writers": list(map(_writer_data, f.writers))}
             for view in overview.checkouts
             for f in view.files
         ],
@@ -85,13 +101,11 @@ def task_data(task: Task, worktree: str | None) -> dict[str, Any]:
 
 
 def who(actor: Who) -> str:
-    if actor.tasks and not actor.has_declared:
-        return f"session {actor.name}"
     if actor.tasks:
         return f"task {actor.name}" if actor.task else f"a session with tasks {listed([t.name for t in actor.tasks])}"
     if actor.unknown_task:
         return f"named as task {actor.unknown_task}, which is not claimed"
-    return "a person" if actor.is_person else "a session with no task"
+    return "a person" if actor.is_person else f"session {actor.name}" if actor.name else "a session with no task"
 
 
 def _lease(task: Task, now: float) -> str:
@@ -101,8 +115,23 @@ def _lease(task: Task, now: float) -> str:
     return f"active {duration(now - task.active_at)} ago, {duration(task.expires_at - now)} left{place}"
 
 
+def _names(actor: Who) -> list[str]:
+    return [task.name for task in actor.tasks] or ([actor.name] if actor.name else [])
+
+
+def _writer_data(writer: WriterView) -> dict[str, Any]:
+    counts = {"added": writer.added, "removed": writer.removed}
+    return {"name": writer.name, "subagent": writer.subagent, "unsureFor": writer.unsure_for} | counts
+
+
 def _whose(file: FileView) -> str:
-    whose = file.owner or ("no task: was dirty before the claim of " + file.predates if file.predates else "no task")
-    whose += f"/{file.subagent[:8]}, a subagent" if file.subagent else ""
-    whose += f" (edited by {listed(file.also_edited_by)})" if file.also_edited_by else ""
+    whose = ", ".join(map(_writer, file.writers))
+    whose += f" (was dirty before the claim of {file.predates})" if file.predates else ""
     return whose + (f" (shared with {listed(file.shared_with)})" if file.shared_with else "")
+
+
+def _writer(writer: WriterView) -> str:
+    name = f"{writer.name}/{writer.subagent[:8]}" if writer.subagent else writer.name
+    name = f"unsure: {' or '.join(dict.fromkeys((*writer.unsure_for, name)))}" if writer.unsure_for else name
+    counts = "" if writer.added is None else f" +{writer.added} -{writer.removed}"
+    return ("no task" if name == PERSON_NAME else name) + counts

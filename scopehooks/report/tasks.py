@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.errors import SELF
 from scopehooks.model.task import Task
+from scopehooks.model.waiter import PLACE_KEPT, Waiter
 from scopehooks.model.who import TASK_VARIABLE, Who
 from scopehooks.report.status import who
 from scopehooks.report.text import Reader, columns, counted, duration, listed
@@ -29,9 +30,8 @@ def claimed(
         yield f"To act as this task, set {TASK_VARIABLE}={task.name} for git and scopehooks."
 
 
-def claimed_for_session(task: Task) -> Iterator[str]:
-    held = listed(task.declaration.write) or "no files yet"
-    yield f"This session is {task.name}, and works on this branch. It holds: {held}"
+def claimed_for_session(name: str, files: Sequence[str]) -> Iterator[str]:
+    yield f"This session is {name}, and works on this branch. It has work in: {listed(files) or 'no files yet'}"
 
 
 def passed(actor: Who, files: int) -> str:
@@ -48,4 +48,18 @@ def committed(commit: Commit, task: str | None, changes: Sequence[Change]) -> It
 
 
 def approved(task: str, paths: Sequence[str]) -> str:
-    return f"Task {task} may commit the present content of {listed(paths)}. A further edit needs a new approval."
+    return f"Task {task} may commit its present change to {listed(paths)}. A further edit needs a new approval."
+
+
+def waited(waiter: Waiter, task: str | None, reader: Reader) -> Iterator[str]:
+    if not waiter.holders:
+        yield f"Free for you now: {listed(waiter.paths)}"
+        return
+    yield f"scopehooks: still waiting for {listed(waiter.holders)}, after {duration(reader.now - waiter.since)}."
+    yield f"Your place is kept for {duration(PLACE_KEPT)}. Work on something else meanwhile, or go on waiting."
+    again = (SELF, "wait", *(("--task", task) if task else ()), *map(reader.relative, waiter.paths))
+    yield f"next: {reader.shell(again)}"
+
+
+def narrowed(task: Task) -> str:
+    return f"Task {task.name} now holds: {listed(task.declaration.write) or 'nothing of its own'}"

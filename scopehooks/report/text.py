@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from scopehooks.model.errors import SELF
 
 _PLACEHOLDERS = {"<message>": '"<message>"'}
+_TAKE_A_SESSION = frozenset(("commit", "claim", "status", "recover", "wait"))
+_BLANK = re.compile(r"<[A-Za-z]+((::|[ |])[A-Za-z]+)*>")
 _ESCAPES = {"\n": "\\n", "\t": "\\t", "\r": "\\r"}
 
 
@@ -25,7 +28,7 @@ class Reader(NamedTuple):
 
     def shell(self, words: Iterable[str]) -> str:
         typed = list(words)
-        if self.session and typed[:1] == [SELF] and typed[1:2] in (["commit"], ["claim"], ["status"], ["recover"]):
+        if self.session and typed[:1] == [SELF] and _TAKE_A_SESSION.intersection(typed[1:2]):
             at = typed.index("--") if "--" in typed else len(typed)
             typed[at:at] = ["--session", self.session]
         return " ".join(_word(self.command if word == SELF else word) for word in typed)
@@ -74,9 +77,7 @@ def _bytes(char: str) -> bytes:
 
 
 def _word(word: str) -> str:
-    if isinstance(word, Raw) or (
-        word.startswith("<") and word.endswith(">") and word[1:-1].replace(" ", "").replace("::", "").isalpha()
-    ):
+    if isinstance(word, Raw) or _BLANK.fullmatch(word):
         return _PLACEHOLDERS.get(word, word)
     if word.isprintable():
         return shlex.quote(word)

@@ -1,1 +1,1 @@
-"""The policy: pure functions from an actor, changes and claims to findings."""
+"""The policy, and the only code that makes a finding. It does no I/O. `judge.judge` is the way in."""

@@ -1,14 +1,16 @@
-"""Who may claim, widen, approve and release."""
+"""Who may claim, widen, adopt, approve and release."""
 
 from collections.abc import Collection, Iterable, Sequence
 
 from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.intersection import NamesDirectory, Overlap, first_overlap
-from scopehooks.model.symbols import is_within, split, whole
+from scopehooks.model.layer import PERSON, Origin, Writer
+from scopehooks.model.symbols import Touched, is_within, split, whole
 from scopehooks.model.task import Task
 from scopehooks.model.who import Who
-from scopehooks.rules.symbols import can_share_file, held_in
+from scopehooks.ownership.ownership import Ownership, is_unsure, wrote
+from scopehooks.rules.symbols import can_share_file, held_in, maintainer
 
 
 def overlaps(
@@ -52,13 +54,34 @@ def _already_within(write: Sequence[str], text: str) -> bool:
     return not first_overlap(beyond, ["**"], is_file) and not first_overlap([text], carved, is_file)
 
 
-def may_manage(actor: Who, task: Task) -> bool:
+def may_manage(who: Who, task: Task) -> bool:
     """Only the task itself, or a person, changes or ends it."""
-    claimed_it = not actor.is_named and actor.session is not None and task.session in actor.session.ids
-    return actor.is_person or actor.holds(task.name) or claimed_it
+    claimed_it = not who.is_named and who.session is not None and task.session in who.session.ids
+    return who.is_person or who.holds(task.name) or claimed_it
 
 
-def may_approve(actor: Who, asking: Task, owner: Task | None) -> bool:
-    if actor.is_person:
-        return True
-    return owner is not None and owner.name != asking.name and actor.holds(owner.name) and not actor.holds(asking.name)
+def approver_needed(who: Who, asking: Task, path: str, touched: Touched | None, ownership: Ownership) -> str | None:
+    """Whose approval a shared change needs, if `who` cannot give it: the holder's, or the file's first writer's."""
+    keeper = maintainer(asking, path, touched, ownership)
+    first = next((one.writer for one in ownership.layers(path) if one.writer.task != asking.name), PERSON)
+    if who.is_person or (not who.holds(asking.name) and (who.holds(keeper.name) if keeper else wrote(who, first))):
+        return None
+    name = keeper.name if keeper else ownership.name_of(first)
+    return f"{'task' if keeper or first.task else 'session'} {name} or a person" if name else "a person"
+
+
+def kept_from_adoption(who: Who, path: str, ownership: Ownership, may_insist: bool) -> Writer | None:
+    """Another agent's work is taken only where it is in doubt, is in the taker's own file, or was left behind."""
+    holder, layers = ownership.holder(path), ownership.layers(path)
+    is_open = not holder or who.holds(holder.name) or any(ownership.shares(task, path) for task in who.tasks)
+    has_begun = any(wrote(who, layer.writer) and layer.origin == Origin.WRITTEN for layer in layers)
+    if holder and not is_open and not has_begun:
+        return Writer(holder.name)
+    is_own_output = holder and who.holds(holder.name) and ownership.generated(path)  # nobody else can commit that
+    for layer in () if has_begun or is_own_output else layers:
+        record = ownership.sessions.get(layer.writer.session or "")
+        is_held = layer.writer.task or (record and record.is_present(ownership.now) and not may_insist)
+        is_in_doubt = is_unsure(who, layer) or layer.unsure_for == (layer.writer,)
+        if is_held and not wrote(who, layer.writer) and not is_in_doubt:
+            return layer.writer
+    return None

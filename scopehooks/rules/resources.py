@@ -10,11 +10,13 @@ def clashes(task: Task, name: str, mode: str, tasks: Iterable[Task]) -> list[Tas
 
     def is_in_the_way(other: Task) -> bool:
         theirs = other.resources[name][0]
-        if "forbidden" in (mode, theirs) or (other.lapsed and theirs == "immutable"):
-            return False
-        return "exclusive" in (mode, theirs)
+        return modes_clash(mode, theirs) and not (other.lapsed and theirs == "immutable")
 
     return [other for other in tasks if other.name != task.name and name in other.resources and is_in_the_way(other)]
+
+
+def modes_clash(one: str, other: str) -> bool:
+    return "exclusive" in (one, other) and "forbidden" not in (one, other)
 
 
 def is_quarantined(task: Task, name: str) -> bool:

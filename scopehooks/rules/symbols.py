@@ -6,7 +6,7 @@ from scopehooks.model import patterns
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.symbols import SEPARATOR, Touched, are_nested, is_within, split, whole
 from scopehooks.model.task import Task
-from scopehooks.rules.ownership import Board
+from scopehooks.ownership.holders import Holders
 
 Merged = Sequence[Mapping[str, str]]  # each symbol's digest in the base, on our side, on theirs, and in the result
 
@@ -29,11 +29,11 @@ def symbol_hit(declared: Sequence[str], path: str, touched: Touched | None) -> s
     return next(filter(touched.hits, held_in(declared, path)), None)
 
 
-def maintainer(task: Task, path: str, board: Board) -> Task | None:
+def maintainer(task: Task, path: str, touched: Touched | None, holders: Holders) -> Task | None:
     """The one other task that holds what this one has changed of a shared file."""
-    if path not in board.split_files:
-        return owner if (owner := board.owner(path)) and owner.name != task.name else None
-    touched, shared = board.touched.get(path), task.declaration.shared
+    if path not in holders.split_files:
+        return owner if (owner := holders.holder(path)) and owner.name != task.name else None
+    shared = task.declaration.shared
 
     def is_affected(other: Task) -> bool:
         held = held_in(other.declaration.write, path)
@@ -43,7 +43,7 @@ def maintainer(task: Task, path: str, board: Board) -> Task | None:
         return is_whole or any(are_nested(one, symbol) for one in wanted for symbol in changed)
 
     found = [
-        other for other in board.tasks.values() if other.name != task.name and not other.lapsed and is_affected(other)
+        other for other in holders.tasks.values() if other.name != task.name and not other.lapsed and is_affected(other)
     ]
     return found[0] if len(found) == 1 else None
 
@@ -54,13 +54,13 @@ def own_part(task: Task, path: str) -> list[str]:
     return [] if patterns.covers(whole(granted), path) else held_in((*granted, *task.made), path)
 
 
-def judge_symbols(task: Task, path: str, touched: Touched, board: Board) -> list[Finding]:
+def judge_symbols(task: Task, path: str, touched: Touched, holders: Holders) -> list[Finding]:
     if not (mine := own_part(task, path)):
         return []
     others = {
         symbol: name
-        for name, theirs in board.declared.items()
-        if name != task.name and not board.tasks[name].lapsed
+        for name, theirs in holders.declared.items()
+        if name != task.name and not holders.tasks[name].lapsed
         for symbol in held_in(theirs.write, path)
     }
 
@@ -79,7 +79,7 @@ def judge_symbols(task: Task, path: str, touched: Touched, board: Board) -> list
 
 
 def judge_merged_symbols(
-    task: Task, path: str, versions: Merged, commits: tuple[str, str], board: Board
+    task: Task, path: str, versions: Merged, commits: tuple[str, str], holders: Holders
 ) -> list[Finding]:
     """A symbol that only one side changed was never in conflict, so it must come through as that side has it."""
     base, ours, theirs, result = versions
@@ -90,7 +90,7 @@ def judge_merged_symbols(
         is_contested = len({was, left, right}) == 3
         if result.get(name) != expected and not is_contested:
             change = Touched(changed=(name,)) if expected or was else Touched(added=(name,))
-            for finding in judge_symbols(task, path, change, board):
+            for finding in judge_symbols(task, path, change, holders):
                 rule = Rule.UNDOES_WORK if result.get(name) == was else finding.rule
                 findings.append(finding._replace(rule=rule, commit=side))
     return findings

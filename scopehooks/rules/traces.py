@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from scopehooks.model.change import Change, Commit
+from scopehooks.model.facts import Hazards
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.secrets import is_secret
-from scopehooks.rules.paths import Hazards
 
 RECENT_COMMITS = 20
 RECENT_SECONDS = 7 * 86400

@@ -9,22 +9,10 @@ from pathlib import Path
 
 from scopehooks.model.errors import SELF, CannotCheck, Problem
 from scopehooks.store.files import cannot_write, turn_taken
+from scopehooks.store.migrations import STEPS
 
 PATIENCE = 60.0
 REPAIR = (SELF, "doctor", "--repair")
-# One script for each format version. A released script never changes.
-MIGRATIONS = (
-    """
-    CREATE TABLE tasks (name TEXT PRIMARY KEY, data TEXT NOT NULL);
-    CREATE TABLE stale (name TEXT PRIMARY KEY, data TEXT NOT NULL);
-    CREATE TABLE sessions (name TEXT PRIMARY KEY, data TEXT NOT NULL);
-    CREATE TABLE edits (name TEXT PRIMARY KEY, data TEXT NOT NULL);
-    CREATE TABLE scratch (name TEXT PRIMARY KEY, data TEXT NOT NULL, time REAL NOT NULL);
-    CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL,
-                         data TEXT NOT NULL);
-    CREATE INDEX events_by_subject ON events (subject)
-    """,
-)
 
 
 class DamagedStore(CannotCheck):
@@ -79,10 +67,11 @@ def connect(common_dir: Path) -> sqlite3.Connection:
         version = _version(connection)
         if version == 0:
             raise DamagedStore(file, "it has been emptied")
-        if version > len(MIGRATIONS):
+        if version > len(STEPS):
             raise CannotCheck(f"{file} was written by a newer scopehooks", "Upgrade scopehooks.")
         connection.execute("PRAGMA synchronous = NORMAL")
-        if version < len(MIGRATIONS):
+    if version < len(STEPS):
+        with decoding(file):
             _migrate(connection)
     return connection
 
@@ -94,6 +83,15 @@ def explained(file: Path) -> Iterator[None]:
         yield
     except (sqlite3.Error, OSError) as error:
         raise _explain(file, error) from error
+
+
+@contextlib.contextmanager
+def decoding(file: Path) -> Iterator[None]:
+    try:
+        with explained(file):
+            yield
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise DamagedStore(file, f"a record is garbled ({error})") from None
 
 
 def _explain(file: Path, error: sqlite3.Error | OSError) -> Problem:
@@ -114,7 +112,6 @@ def _version(connection: sqlite3.Connection) -> int:
 def _migrate(connection: sqlite3.Connection) -> None:
     with connection:
         connection.execute("BEGIN IMMEDIATE")
-        for script in MIGRATIONS[_version(connection) :]:
-            for statement in script.split(";"):
-                connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        for step in STEPS[_version(connection) :]:
+            step(connection)
+        connection.execute(f"PRAGMA user_version = {len(STEPS)}")

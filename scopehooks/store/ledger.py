@@ -1,4 +1,4 @@
-"""Claims, and the record of events."""
+"""The ledger of tasks, sessions and dirty files, and the record of events."""
 
 import contextlib
 import json
@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scopehooks.model.ledger import Ledger
-from scopehooks.store import database
+from scopehooks.store import database, records
+from scopehooks.store.dirty_files import DirtyFiles
 
 # The sh hooks start Python after a checkout or reset only while this file exists.
 WATCHING = "watching"
@@ -29,24 +30,35 @@ class Store:
     def __init__(self, common_dir: Path) -> None:
         self._file = database.file_in(common_dir)
         self._connection = database.connect(common_dir)
+        self._open: Ledger | None = None
+        self.files = DirtyFiles(self._file, self._connection)
 
     def close(self) -> None:
         self._connection.close()
 
     @contextlib.contextmanager
     def editing(self) -> Iterator[Ledger]:
-        """All claims, under the write lock. Changes to them are saved together, or on an error not at all."""
+        """Under the write lock, which may be taken again inside. Changes are saved together or not at all."""
+        if self._open:
+            yield self._open
+            return
         with database.explained(self._file), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             before = self._rows()
-            claims = self._decode(before)
-            yield claims
-            for table, rows, after in zip(Ledger._fields, before, claims.to_json(), strict=True):
+            self._open = ledger = self._decode(before)
+            try:
+                yield ledger
+            finally:
+                self._open = None
+            for table, rows, after in zip(records.TABLES, before, records.from_ledger(ledger), strict=True):
                 self._save(table, rows, after)
-            self._watch(claims.has_marks)
+            self._watch(any(ledger.stale.values()) or bool(self.files.checkouts()))
 
     def read(self) -> Ledger:
-        with database.explained(self._file):
+        if self._open:
+            return self._open
+        with database.explained(self._file), self._connection:
+            self._connection.execute("BEGIN")  # so that a claim and its binding are from one moment
             return self._decode(self._rows())
 
     def scratch(self, name: str) -> Any:
@@ -94,13 +106,11 @@ class Store:
             return [Event(when, kind, subject, json.loads(data)) for when, kind, subject, data in rows]
 
     def _rows(self) -> list[dict[str, str]]:
-        return [dict(self._connection.execute(f"SELECT name, data FROM {table}")) for table in Ledger._fields]
+        return [dict(self._connection.execute(f"SELECT name, data FROM {table}")) for table in records.TABLES]
 
     def _decode(self, tables: list[dict[str, str]]) -> Ledger:
-        try:
-            return Ledger.from_json(*({name: json.loads(text) for name, text in rows.items()} for rows in tables))
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
-            raise database.DamagedStore(self._file, f"a record is garbled ({error})") from None
+        with database.decoding(self._file):
+            return records.to_ledger(*({name: json.loads(text) for name, text in rows.items()} for rows in tables))
 
     def _save(self, table: str, before: dict[str, str], after: dict[str, Any]) -> None:
         texts = {name: json.dumps(data) for name, data in after.items() if data}

@@ -1,5 +1,6 @@
 """The files under `.scopehooks/`. They are read from a commit where it has them, so an edit loosens nothing."""
 
+from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -56,6 +57,16 @@ class Plans:
         paths = [path for name in names if (path := f"{config.TASKS_DIRECTORY}/{name}") not in entries]
         files = [*map(self._on_disk, paths), *(self._committed(path, entry) for path, entry in entries.items())]
         return {name: file for file in files if file and (name := config.task_named_by(file.path))}
+
+    def unused(self, claimed: Collection[str], tell: Callable[[str], None]) -> dict[str, Declaration]:
+        """What each task file that is not claimed declares. `tell` gets the reason why one cannot be read."""
+        plans: dict[str, Declaration] = {}
+        for name, file in self.task_files.items():
+            try:
+                plans |= {} if name in claimed else {name: file.declaration()}
+            except BadInput as problem:
+                tell(problem.cause)
+        return plans
 
     def _committed(self, path: str, entry: Entry | None) -> PlanFile | None:
         return PlanFile(path, entry.blob, self._objects.content(entry), True) if entry else None

@@ -2,6 +2,7 @@
 
 import bisect
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -119,58 +120,62 @@ def _plain_chain(node: "Node") -> str:
 
 def _fill(facts: Facts, path: str, matches: list[Captures], spans: list[Span]) -> None:
     language, starts = language_of(path), [span[0] for span in spans]
-
-    def holder(node: "Node") -> tuple[str, int]:
-        at = node.start_byte
-        for position in range(bisect.bisect_right(starts, at) - 1, -1, -1):
-            if spans[position][1] > at:
-                return spans[position][2], spans[position][1]
-            if "." not in spans[position][2]:
-                break
-        return "", 0
-
-    for captures in matches:
-        if "name" in captures:
-            continue
+    for captures in (captures for captures in matches if "name" not in captures):
         if "import" in captures:
             facts.imports += language.imports(captures["import"][0])
             continue
-        for role in _ROLES:
-            if role in captures:
-                break
+        role = next(filter(captures.__contains__, _ROLES))
         node = captures[role][0]
-        name, end = holder(node)
+        name, end = _holder(node, spans, starts)
         definition = facts.definitions[name] if name else None
         if role in ("local", "given"):
             is_global = not definition or (definition.kind == "variable" and name == text(node))
             _declare(facts.variables if is_global or not definition else definition.variables, node, captures)
         elif role == "callee":
             definition = definition or facts.definitions.setdefault(TOP_LEVEL, Definition("function"))
-            called = text(node)
-            if "receiver" in captures:
-                called = f"{chain(captures['receiver'][0])} {called}"
-            elif "in_macro" in captures:
-                called = _among_tokens(node)
-            elif node.type == "super":
-                called = f"super {language.CONSTRUCTORS[0]}"
-            definition.calls.append(called)
-        elif not definition:
-            continue
-        elif role == "field" and ("receiver" not in captures or text(captures["receiver"][0]) in language.SELF):
-            if definition.kind == "class":
-                _declare(definition.variables, node, captures)
-            elif owner := facts.definitions.get(name.rpartition(".")[0]):
-                _declare(owner.variables, node, captures, f"{WITHIN}{name} ")
-        elif role == "base" and definition.kind == "class":
-            definition.bases.append(chain(node))
-        elif role == "returns" and definition.returns is None:
-            definition.returns = chain(node)
-        elif role == "returned" and definition.returns is None and captures["body"][0].end_byte == end:
-            definition.returns = f"{WITHIN}{name} {chain(node)}"
-        elif role == "takes" and (slot := callbacks.declared_slot(node)):
-            definition.variables.setdefault(PASSED + slot, chain(node))
+            definition.calls.append(_called(node, captures, language.CONSTRUCTORS))
+        elif definition and (
+            role != "field" or "receiver" not in captures or text(captures["receiver"][0]) in language.SELF
+        ):
+            _describe(facts, name, end, role, captures)
     for definition in facts.definitions.values():
         definition.calls = list(dict.fromkeys(definition.calls))
+
+
+def _holder(node: "Node", spans: list[Span], starts: list[int]) -> tuple[str, int]:
+    """The innermost definition around it, and where that ends."""
+    at = node.start_byte
+    for position in range(bisect.bisect_right(starts, at) - 1, -1, -1):
+        if spans[position][1] > at:
+            return spans[position][2], spans[position][1]
+        if "." not in spans[position][2]:
+            break
+    return "", 0
+
+
+def _called(node: "Node", captures: Captures, constructors: Sequence[str]) -> str:
+    if "receiver" in captures:
+        return f"{chain(captures['receiver'][0])} {text(node)}"
+    if "in_macro" in captures:
+        return _among_tokens(node)
+    return f"super {constructors[0]}" if node.type == "super" else text(node)
+
+
+def _describe(facts: Facts, name: str, end: int, role: str, captures: Captures) -> None:
+    definition, node = facts.definitions[name], captures[role][0]
+    if role == "field":
+        if definition.kind == "class":
+            _declare(definition.variables, node, captures)
+        elif owner := facts.definitions.get(name.rpartition(".")[0]):
+            _declare(owner.variables, node, captures, f"{WITHIN}{name} ")
+    elif role == "base" and definition.kind == "class":
+        definition.bases.append(chain(node))
+    elif role == "returns" and definition.returns is None:
+        definition.returns = chain(node)
+    elif role == "returned" and definition.returns is None and captures["body"][0].end_byte == end:
+        definition.returns = f"{WITHIN}{name} {chain(node)}"
+    elif role == "takes" and (slot := callbacks.declared_slot(node)):
+        definition.variables.setdefault(PASSED + slot, chain(node))
 
 
 def _among_tokens(node: "Node") -> str:

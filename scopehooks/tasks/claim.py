@@ -3,19 +3,18 @@
 from typing import NamedTuple
 
 from scopehooks.git.checkout import MAIN
-from scopehooks.guard import companions, declarations, edits, leases, resources, signatures, symbol_scopes
-from scopehooks.guard import scene as acting
+from scopehooks.guard import actions, declarations, leases, paused, queue, reach, resources, symbol_names
+from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, BadInput, Declined
-from scopehooks.model.ledger import Ledger
-from scopehooks.model.session import Edit
-from scopehooks.model.task import Task, set_marks
+from scopehooks.model.layer import Writer
+from scopehooks.model.task import Task
+from scopehooks.model.waiter import Waiter
 from scopehooks.model.who import Who
+from scopehooks.ownership import relabel
 from scopehooks.rules import claims as rules
-from scopehooks.rules import sessions
-from scopehooks.rules.ownership import Board
 
 
 class Request(NamedTuple):
@@ -28,36 +27,68 @@ class Request(NamedTuple):
 
 
 def claim(workspace: Workspace, request: Request) -> Task:
-    with acting.claims_settled(workspace) as claims:
-        actor = acting.identify(workspace, claims)
-        is_new = request.name not in claims.tasks
-        if actor.session and any(key == actor.session.root for key, _, _ in edits.running_here(workspace, claims)):
-            edits.checkpoint(workspace, claims)
-        task = declarations.new_task(workspace, request.name) if is_new else claims.tasks[request.name]
+    with actions.settled(workspace) as scene:
+        who, is_new = scene.who, request.name not in scene.ledger.tasks
+        task = declarations.new_task(workspace, request.name) if is_new else scene.ledger.tasks[request.name]
         if not is_new and not request.resume:
-            _require_holder(workspace, actor, task)
-        leases.renew(workspace, claims, task)
+            _require_holder(workspace, who, task)
+        leases.renew(scene, task)
+        queue.pass_through(scene, wish_of(scene, request))
         if file := declarations.changed_plan(workspace, task):
-            declarations.apply_plan(
-                workspace, claims, task, file, actor.unknown_task == task.name, request.is_elsewhere
-            )
-        claims.tasks[task.name] = task
-        _widen(workspace, claims, actor, task, request, is_first=is_new and not file)
-        _bind(workspace, actor, task, request.resume, request.is_elsewhere)
-        _accept_place(workspace, claims, actor._replace(tasks=(task,)), request.resume)
-        task.ttl = request.ttl or task.ttl
-        task.active_at = workspace.now
+            declarations.apply_plan(scene, task, file, who, who.unknown_task == task.name, request.is_elsewhere)
+        wanted = task.declaration.plus(request.declaration)
+        _widen(scene, task, request, is_first=is_new and not file)
+        _bind(scene, task, request.resume, request.is_elsewhere)
+        for there in scene.wherever(task.checkouts) if request.adopt else ():
+            insisted = [path for path in request.adopt if who.is_person or patterns.covers(wanted.write, path)]
+            _adopt(there, who._replace(tasks=(task,)), request.adopt, insisted)
+        if scene.checkout.id in task.checkouts:
+            actions.work_on_this_branch(scene, [task.name])
+        if request.resume:
+            paused.sign(workspace, paused.MERGER, *paused.REBASERS)
+        task.ttl, task.active_at = request.ttl or task.ttl, workspace.now
         kind = "claim" if is_new else "resume" if request.resume else "widen"
-        facts = {"declaration": task.declaration.to_json(), "adopted": request.adopt, "session": actor.session_tag}
-        workspace.store.record(kind, task.name, by=actor.kind, widened=task.widened, **facts)
+        facts = {"declaration": task.declaration.to_json(), "adopted": request.adopt, "session": who.session_tag}
+        workspace.store.record(kind, task.name, by=who.kind, widened=task.widened, **facts)
     return task
 
 
-def _require_holder(workspace: Workspace, actor: Who, task: Task) -> None:
-    if actor.is_person or task.worktree == workspace.checkout.id:
+def wish_of(scene: Scene, request: Request) -> Waiter:
+    """What the claim asks for, and the task does not have yet."""
+    task = scene.ledger.tasks.get(request.name) or declarations.new_task(scene.workspace, request.name)
+    file = declarations.changed_plan(scene.workspace, task)
+    wanted = (file.declaration() if file else Declaration()).plus(request.declaration)
+    held = {f"{name}:{mode}" for name, (mode, _) in task.resources.items()}
+    waiter = queue.new_waiter(scene, Writer(task.name))
+    waiter.write, waiter.needs = wanted.minus(task.declaration).write, [n for n in wanted.needs if n not in held]
+    return waiter
+
+
+def claim_for_session(workspace: Workspace, adopt: tuple[str, ...], resume: bool) -> list[str]:
+    """`claim` with no name, from a session whose edits are recorded: adopt files, and accept the present branch."""
+    with actions.settled(workspace) as scene:
+        _adopt(scene, scene.who, adopt, [])
+        actions.work_on_this_branch(scene, [])
+        if resume:
+            paused.sign(workspace, paused.MERGER, *paused.REBASERS)
+        workspace.store.record("adopt", scene.who.name or "", adopted=adopt)
+        scene.look_for([])
+        return scene.ownership.work_of(scene.who)
+
+
+def left_to_others(workspace: Workspace, task: Task) -> list[str]:
+    """The dirty files here that the task holds, and that are not its work."""
+    scene = Scene(workspace, workspace.store.read())
+    scene.files.update(workspace.store.files.of(scene.checkout.id) if scene.checkout.id in task.checkouts else {})
+    ownership = scene.ownership
+    return sorted(p for p in scene.files if ownership.would_hold(task, p) and not ownership.is_all_own(Who((task,)), p))
+
+
+def _require_holder(workspace: Workspace, who: Who, task: Task) -> None:
+    if who.is_person or task.worktree == workspace.checkout.id:
         return
-    other_session = task.session and actor.session and task.session not in actor.session.ids
-    other_task = not actor.holds(task.name) and (actor.is_named or any(held.worktree for held in actor.tasks))
+    other_session = task.session and who.session and task.session not in who.session.ids
+    other_task = not who.holds(task.name) and (who.is_named or any(held.worktree for held in who.tasks))
     if other_session or other_task:
         raise Declined(
             f"task {task.name} belongs to another {'session' if other_session else 'agent'}",
@@ -66,16 +97,30 @@ def _require_holder(workspace: Workspace, actor: Who, task: Task) -> None:
         )
 
 
-def _widen(workspace: Workspace, claims: Ledger, actor: Who, task: Task, request: Request, is_first: bool) -> None:
-    before = task.declaration
+def _widen(scene: Scene, task: Task, request: Request, is_first: bool) -> None:
+    workspace, before = scene.workspace, task.declaration
     wanted = before.plus(request.declaration)
-    held = (wanted.write, companions.outputs(workspace.plans.config_or_default(), wanted.write))
+    held = (wanted.write, wanted.shared, reach.outputs(scene.ownership.config, wanted.write))
     outside = tuple(patterns.literal(p) for p in request.adopt if not any(patterns.covers(texts, p) for texts in held))
-    more = symbol_scopes.checked(workspace, request.declaration, before).minus(before).plus(Declaration(write=outside))
-    after = before.plus(more)
+    more = symbol_names.checked(workspace, request.declaration, before).minus(before).plus(Declaration(write=outside))
+    after, needs = before.plus(more), request.declaration.needs
     if not after.shared and (not after.write or after.write[0].startswith("!")):
         raise BadInput(f"task {task.name} has no paths yet", next_command=(SELF, "claim", task.name, "<paths>"))
-    widening = [] if is_first or actor.is_person else rules.widening(before, after)
+    widening = [] if is_first or scene.who.is_person else rules.widening(before, after)
+    if not scene.who.is_person:
+        _require_allowed(task, widening, needs)
+    # A need that is given again counts as the latest, and is tried again if the task had lost it.
+    claimed = task.claimed.minus(Declaration(needs=needs)).plus(more._replace(needs=needs))
+    take = relabel.claimed(task.name, scene.who, with_edits=False)
+    declarations.redeclare(scene, task, task.plan, claimed, take, request.is_elsewhere)
+    if needs:
+        resources.acquire(workspace, scene.ledger, task, task.declaration.needs)
+    else:
+        resources.regain(workspace, scene.ledger, task)
+    task.widened += widening
+
+
+def _require_allowed(task: Task, widening: list[str], needs: tuple[str, ...]) -> None:
     if widening and task.reviewed:
         raise Declined(
             f"task {task.name} follows a reviewed plan, and only a person can add {' '.join(widening)} to it",
@@ -83,108 +128,39 @@ def _widen(workspace: Workspace, claims: Ledger, actor: Who, task: Task, request
             next_command=(SELF, "status"),
         )
     forbidden = {name for name, (mode, _) in task.resources.items() if mode == "forbidden"}
-    needs = request.declaration.needs
-    lifted = forbidden.intersection(need.rpartition(":")[0] for need in needs if not need.endswith(":forbidden"))
-    if lifted and not actor.is_person:
+    if lifted := forbidden.intersection(need.rpartition(":")[0] for need in needs if not need.endswith(":forbidden")):
         raise Declined(f"{min(lifted)} is forbidden to task {task.name}, and only a person can change that")
-    is_away = request.is_elsewhere or task.worktree not in (None, workspace.checkout.id)
-    own = None if is_away else [*request.adopt, *_own_edits(workspace, claims, actor)]
-    # A need that is given again counts as the latest, and is tried again if the task had lost it.
-    claimed = task.claimed.minus(Declaration(needs=needs)).plus(more._replace(needs=needs))
-    declarations.redeclare(workspace, claims, task, task.plan, claimed, own, request.is_elsewhere)
-    if needs:
-        resources.acquire(workspace, claims, task, task.declaration.needs)
-    else:
-        resources.regain(workspace, claims, task)
-    task.widened += widening
-    _adopt(workspace, claims, actor, task, request.adopt, wanted)
 
 
-def claim_for_session(workspace: Workspace, adopt: tuple[str, ...], resume: bool) -> Task:
-    """`claim` with no name, from a session whose edits are recorded: adopt files, and accept the present branch."""
-    with acting.claims_settled(workspace) as claims:
-        actor = acting.scene_of(workspace, claims).actor
-        assert actor.task and actor.session and actor.session.root
-        _require_free(workspace, claims, actor.task, adopt)
-        for path in adopt:
-            is_mingled = _take_from_sessions(workspace, claims, actor, path, may_insist=False)
-            claims.edits.setdefault(workspace.checkout.id, {})[path] = [
-                Edit(actor.session.root, None, None, is_adopted=True, is_mingled=is_mingled)
-            ]
-        _accept_place(workspace, claims, actor, resume)
-        workspace.store.record("adopt", actor.task.name, adopted=adopt)
-        task = acting.scene_of(workspace, claims).actor.task
-    assert task
-    return task
-
-
-def _own_edits(workspace: Workspace, claims: Ledger, actor: Who) -> list[str]:
-    return [
-        path for path, made in claims.edits.get(workspace.checkout.id, {}).items() if sessions.is_own(actor, made[0])
-    ]
-
-
-def _accept_place(workspace: Workspace, claims: Ledger, actor: Who, resume: bool) -> None:
-    if actor.task and (actor.task.is_implicit or workspace.checkout.id in actor.task.checkouts):
-        acting.work_on_this_branch(workspace, claims, actor)
-    if resume:
-        signatures.sign(workspace, signatures.MERGER, *signatures.REBASERS)
-
-
-def _take_from_sessions(workspace: Workspace, claims: Ledger, actor: Who, path: str, may_insist: bool) -> bool:
-    """Returns whether the file held another session's edits. One that is still active keeps what it wrote first."""
-    here = claims.edits.get(workspace.checkout.id, {})
-    others = [edit for edit in here.get(path, ()) if not sessions.is_own(actor, edit)]
-    if not others:
-        return False
-    first = claims.sessions[here[path][0].session]
-    if others[0] is here[path][0] and sessions.is_present(first, workspace.now) and not may_insist:
-        raise Declined(
-            f"{path} is the work of session {first.name}, which is still active", next_command=(SELF, "status")
-        )
-    del here[path]
-    return True
-
-
-def _adopt(
-    workspace: Workspace, claims: Ledger, actor: Who, task: Task, paths: tuple[str, ...], held: Declaration
-) -> None:
-    here, taker = workspace.checkout.id, actor._replace(tasks=(task,))
-    _require_free(workspace, claims, task, paths)
-    mingled = {
-        p
-        for p in paths
-        if _take_from_sessions(workspace, claims, taker, p, actor.is_person or patterns.covers(held.write, p))
-    }
-    set_marks(task.mingled, here, mingled.union(task.mingled.get(here, ())))
-    set_marks(task.pre_existing, here, set(task.pre_existing.get(here, ())).difference(paths))
-    set_marks(task.adopted, here, set(task.adopted.get(here, ())).union(paths))
-
-
-def _require_free(workspace: Workspace, claims: Ledger, task: Task, paths: tuple[str, ...]) -> None:
-    here = workspace.checkout.id
-    for other in claims.tasks.values():
-        set_marks(
-            other.kept, here, set(other.kept.get(here, ())) - set(other.in_doubt.get(here, ())).intersection(paths)
-        )
-    board = Board(claims.tasks.values(), here)
-    outputs = companions.outputs(workspace.plans.config_or_default(), task.declaration.write)
+def _adopt(scene: Scene, taker: Who, paths: tuple[str, ...], insisted: list[str]) -> None:
+    scene.look_at(paths, keep=True)
     for path in paths:
-        if (owner := board.owner(path)) and owner is not task and not patterns.covers(outputs, path):
-            raise Declined(f"{path} is task {owner.name}'s work, and cannot be adopted", next_command=(SELF, "status"))
+        if keeper := rules.kept_from_adoption(taker, path, scene.ownership, path in insisted):
+            name = scene.ownership.name_of(keeper)
+            whose = (
+                f"task {name}'s work, and cannot be adopted"
+                if keeper.task
+                else f"the work of session {name}, which is still active"
+            )
+            raise Declined(f"{path} is {whose}", next_command=(SELF, "wait", path))
+    scene.relabel(relabel.adopted(taker, scene.ownership), [path for path in paths if path in scene.files])
 
 
-def _bind(workspace: Workspace, actor: Who, task: Task, resume: bool, is_elsewhere: bool) -> None:
-    here = workspace.checkout
+def _bind(scene: Scene, task: Task, resume: bool, is_elsewhere: bool) -> None:
+    who, here = scene.who, scene.checkout
     if resume:
         task.worktree, task.session = task.worktree if is_elsewhere else None, None
-    if actor.session and not task.session:
-        task.session = actor.session.id
+    if who.session and not task.session:
+        task.session = who.session.id
     if is_elsewhere or task.worktree not in (None, here.id):
         return
-    if not task.checkouts or resume or not actor.is_person or here.id != MAIN:
-        # A person who widens a task from the main checkout does not put it to work there.
-        task.checkouts = list(dict.fromkeys([*task.checkouts, here.id]))
-    if here.id != MAIN and not task.worktree:
-        (here.git_dir / acting.BOUND_MARKER).write_text(task.name)
+    binds = here.id != MAIN and not task.worktree
+    # A person who widens a task from the main checkout does not put it to work there.
+    arrives = here.id not in task.checkouts and (not task.checkouts or resume or not who.is_person or here.id != MAIN)
+    if not resume and (binds or (arrives and task.checkouts)):
+        scene.look(None if binds else reach.of(here, scene.ownership.config, task.declaration), keep=True)
+    task.checkouts += [here.id] * arrives
+    if binds:
+        (here.git_dir / actions.BOUND_MARKER).write_text(task.name)
         task.worktree = here.id
+    scene.has_changed()

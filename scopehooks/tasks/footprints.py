@@ -1,23 +1,22 @@
 """The symbols and files that a task has declared, or has really changed."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from scopehooks.git import history, worktree
+from scopehooks.git import history
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import blob_id
-from scopehooks.guard import companions
-from scopehooks.guard.copies import read_file
+from scopehooks.guard.live_facts import LiveFacts
+from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.change import Change, Entry
-from scopehooks.model.ledger import Ledger
 from scopehooks.model.notice import Topic
 from scopehooks.model.symbols import SEPARATOR, TOP_LEVEL, is_within, split, whole
 from scopehooks.model.task import Task
-from scopehooks.rules.ownership import Board
+from scopehooks.model.who import Who
 from scopehooks.symbols.cache import Cache, key_of
 from scopehooks.symbols.changes import differs_outside_symbols, touched
 from scopehooks.symbols.graph import Graph, graph_of, source_files
@@ -102,19 +101,13 @@ class Atlas:
             symbols.update(path + SEPARATOR + symbol for symbol in found.changed + found.added)
         return Footprint(name, frozenset(symbols), frozenset(files), frozenset(unread), overlay, before)
 
-    def actual(self, claims: Ledger, task: Task) -> Footprint:
-        """What it has committed since its claim, and its uncommitted work."""
-        steps = [
-            change
-            for checkout in self._checkouts
-            if checkout.id in task.checkouts
-            for change in (*self._committed(checkout, task), *self._not_committed(checkout, claims, task))
-        ]
-        return self.changed(task.name, _joined(steps))
-
-    @cached_property
-    def _checkouts(self) -> list[Checkout]:
-        return self._workspace.checkout.siblings()
+    def actual(self, scene: Scene, who: Who, checkouts: Collection[str]) -> Footprint:
+        """A task's commits since its claim, and any agent's uncommitted work."""
+        steps: list[Change] = []
+        for there, paths in scene.unsettled(who, checkouts):
+            steps += self._committed(there.checkout, who.task) if who.task else ()
+            steps += filter(None, (self._not_committed(there, who, path) for path in paths))
+        return self.changed(who.name or "", _joined(steps))
 
     def _committed(self, checkout: Checkout, task: Task) -> Iterator[Change]:
         objects, tip = self._workspace.objects, checkout.resolve("HEAD")
@@ -124,18 +117,14 @@ class Atlas:
             if (manifest := self._workspace.manifests.of(commit)) and manifest.task == task.name:
                 yield from objects.changes(objects.commit(commit).parent, commit)
 
-    def _not_committed(self, checkout: Checkout, claims: Ledger, task: Task) -> Iterator[Change]:
-        config, write = self._workspace.plans.config_or_default(), task.declaration.write
-        tip, board = checkout.resolve("HEAD"), Board(claims.tasks.values(), checkout.id).under(config)
-        is_alone = checkout.id == task.worktree and board.at_work() == [task]
-        places = None if is_alone else patterns.roots([*write, *companions.outputs(config, write)])
-        for path in worktree.dirty_paths(checkout, places):
-            if board.owner(path) is task or (is_alone and not board.is_pre_existing(task, path)):
-                new = None
-                if found := read_file(checkout.root / path):
-                    new = Entry(found[0], blob_id(found[1]))
-                    self._uncommitted[new.blob] = found[1]
-                yield Change(path, self._workspace.objects.entry(tip, path), new)
+    def _not_committed(self, scene: Scene, who: Who, path: str) -> Change | None:
+        facts, own = LiveFacts(scene), scene.ownership.own(who, path)
+        change = facts.version(path, own if 0 < len(own) < len(scene.ownership.layers(path)) else None)
+        if not change or not change.new:
+            return change
+        content = facts.content(change)
+        self._uncommitted[blob := blob_id(content)] = content
+        return change._replace(new=Entry(change.new.mode, blob))
 
     def _content(self, entry: Entry | None) -> bytes:
         if entry and entry.blob in self._uncommitted:

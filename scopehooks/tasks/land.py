@@ -6,18 +6,20 @@ from pathlib import Path
 
 from scopehooks.audit import manifest_writer
 from scopehooks.git import committing, history, merge, worktree
-from scopehooks.git.operation import Operation, current, way_back
-from scopehooks.guard import leases
-from scopehooks.guard import scene as acting
-from scopehooks.guard.judging import Judgement, Proposal
+from scopehooks.git.operation import current, way_back
+from scopehooks.guard import actions
+from scopehooks.guard.copy_turns import copy_for
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model.effect import Decision, MakeCommit
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.notice import Topic
+from scopehooks.model.operation import Operation, Split
 from scopehooks.model.overlap import Landing
+from scopehooks.model.who import Who
 from scopehooks.store import database
 from scopehooks.store.files import turn_taken
-from scopehooks.tasks import commit as safe_commit
-from scopehooks.tasks import verify as verifying
+from scopehooks.tasks import verify
+from scopehooks.tasks.commit import TURN_PATIENCE, turn_in
 from scopehooks.tasks.footprints import Atlas, Footprint
 
 MAX_ATTEMPTS = 5
@@ -29,7 +31,7 @@ def target_branch(workspace: Workspace, names: Sequence[str], onto: str | None) 
     here = workspace.checkout
     bound = [task for task in workspace.store.read().tasks.values() if task.worktree == here.id and task.name in names]
     ref = f"refs/heads/{onto}" if onto else bound[0].base_branch if bound else here.branch()
-    is_inside = bound or here.state_file(acting.BOUND_MARKER) in names
+    is_inside = bound or here.state_file(actions.BOUND_MARKER) in names
     if not ref or not here.resolve(ref) or (is_inside and ref == here.branch()):
         raise BadInput(f"there is no branch {onto}" if onto else "name the branch to land on, with --onto")
     return ref
@@ -69,7 +71,7 @@ def land(
     workspace: Workspace, names: Sequence[str], ref: str, typed: Sequence[str], starting: Callable[[Landing], None]
 ) -> list[Landing]:
     """Keeps what passed, and stops at the first failure."""
-    with turn_taken(database.directory(workspace.checkout.common_dir) / "land.turn", safe_commit.TURN_PATIENCE):
+    with turn_taken(database.directory(workspace.checkout.common_dir) / "land.turn", TURN_PATIENCE):
         workspace.look_again()
         command = list(typed) or workspace.plans.config().verify_run
         if not command:
@@ -105,11 +107,11 @@ def _land_one(workspace: Workspace, landing: Landing, ref: str, command: list[st
         )
         if command:
             log = database.directory(checkout.common_dir) / "land.log"
-            with verifying.copy_for(workspace, "land") as copy, log.open("wb") as output:
+            with copy_for(workspace, "land") as copy, log.open("wb") as output:
                 copy.bring_up(result, tree)
                 task = workspace.store.read().tasks.get(landing.task)
-                passed = verifying.run_in(workspace, copy.folder, task, command, output.fileno())
-            verifying.keep_evidence(workspace, command, passed, tree, merged=True, commit=result)
+                passed = verify.run_in(workspace, copy.folder, task, command, output.fileno())
+            verify.keep_evidence(workspace, command, passed, tree, merged=True, commit=result)
             if not passed:
                 return landing._replace(outcome="failed", log=str(log), last_words=_last_words(log))
         if not is_forward:
@@ -133,7 +135,7 @@ def _advance(workspace: Workspace, ref: str, target: str, result: str) -> tuple[
         if current(checkout).name == "rebase" and f"refs/heads/{way_back(checkout).start}" == ref:
             return (f"The branch is being rebased in {checkout.root}.",)
     holder = next(iter(workspace.checkout.siblings(on_branch=ref)), workspace.checkout)
-    with safe_commit.turn_in(holder):
+    with turn_in(holder):
         refusal = merge.advance(workspace.checkout, ref, target, result) if _tip(workspace, ref) == target else None
         if not refusal or _tip(workspace, ref) != target or ".lock" in refusal:
             return ()
@@ -143,12 +145,9 @@ def _advance(workspace: Workspace, ref: str, target: str, result: str) -> tuple[
 
 def _record(workspace: Workspace, commit_id: str) -> None:
     commit, objects = workspace.objects.commit(commit_id), workspace.objects
-    with acting.claims_settled(workspace) as claims:
-        scene = acting.scene_of(workspace, claims)
-    proposal = Proposal(
-        commit.parent, objects.changes(commit.parent, commit.id), Operation("merge", commit.parents[1:])
-    )
-    manifest_writer.record(workspace, scene, commit, proposal, Judgement(scene.actor, []))
+    scene, operation = actions.observe(workspace), Operation("merge", commit.parents[1:])
+    effect = MakeCommit(commit.parent, objects.changes(commit.parent, commit.id), operation, Split(()))
+    manifest_writer.record(scene, commit, effect, Decision(scene.who))
     workspace.publish_manifests()
 
 
@@ -160,9 +159,9 @@ def _tip(workspace: Workspace, ref: str) -> str:
 
 def _tip_of_task(workspace: Workspace, name: str, target: str) -> str:
     """The commit that its worktree is on or, where that has nothing to land, the branch that it worked or ended on."""
-    claims, here = workspace.store.read(), workspace.checkout
-    task = claims.tasks.get(name)
-    if task and any(paths for _, paths in leases.uncommitted_work(workspace, claims, task)):
+    scene, here = actions.observe(workspace), workspace.checkout
+    task = scene.ledger.tasks.get(name)
+    if task and any(paths for _, paths in scene.unsettled(Who((task,)), task.checkouts)):
         workspace.tell(Topic.NOT_LANDED, name)
     own = [checkout for checkout in here.siblings() if checkout.id == task.worktree] if task and task.worktree else []
     if any(current(checkout).name == "rebase" for checkout in own):

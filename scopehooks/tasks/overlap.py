@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from scopehooks.guard import scene as acting
+from scopehooks.guard import actions
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.config import Invariant
@@ -12,6 +12,7 @@ from scopehooks.model.notice import Topic
 from scopehooks.model.overlap import Meeting
 from scopehooks.model.symbols import SEPARATOR
 from scopehooks.model.task import Task
+from scopehooks.model.who import Session, Who
 from scopehooks.rules.symbols import can_share_file
 from scopehooks.tasks.footprints import QUICK, Atlas, Footprint
 
@@ -20,16 +21,23 @@ MAX_QUICK_SYMBOLS = 1000
 
 
 def among_live_tasks(workspace: Workspace, declared_only: bool) -> list[Meeting]:
-    """By what each task has changed or, while that is nothing, by what it declared."""
-    with acting.claims_settled(workspace) as claims:
-        tasks = [task for task in claims.tasks.values() if not task.lapsed]
-    if len(tasks) < 2:
+    """By what each task or session has changed or, while that is nothing, by what it declared."""
+    scene, recorded = actions.observe(workspace), workspace.store.files.checkouts()
+    agents = [(Who((task,)), task.checkouts) for task in scene.ledger.tasks.values() if not task.lapsed]
+    sessions = {} if declared_only else scene.ledger.sessions
+    agents += [
+        (Who((), Session(key), one.name), [c for c in recorded if c in one.branches]) for key, one in sessions.items()
+    ]
+    if len(agents := [(who, places) for who, places in agents if who.task or places]) < 2:
         return []
-    atlas, prints, scopes = Atlas(workspace, workspace.head), [], {}
-    for task in tasks:
-        actual = None if declared_only else atlas.actual(claims, task)
-        prints.append(actual if actual and actual.files else atlas.declared(task.name, task.declaration.write))
-        scopes[task.name] = _as_patterns(actual) if actual and actual.files else task.declaration.write
+    atlas, prints, scopes = Atlas(workspace, workspace.head), [], dict[str, Sequence[str]]()
+    for who, checkouts in agents:
+        if not declared_only and (actual := atlas.actual(scene, who, checkouts)).files:
+            prints.append(actual)
+            scopes[actual.task] = _as_patterns(actual)
+        elif who.task:
+            prints.append(atlas.declared(who.task.name, who.task.declaration.write))
+            scopes[who.task.name] = who.task.declaration.write
     direct = [found for one, other in itertools.combinations(prints, 2) for found in _direct(one, other)]
     calls = [found for one in prints for found in _calls(atlas, one, prints, outward=True)]
     pairs = itertools.combinations(scopes.items(), 2)

@@ -2,11 +2,10 @@
 
 from scopehooks.git import history, linked, operation, worktree
 from scopehooks.git.checkout import MAIN, Checkout
-from scopehooks.guard import scene as acting
+from scopehooks.guard import actions
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.overview import Leftover
-from scopehooks.rules.sessions import is_present
 
 MAX_SEARCHED = 200  # commits, for the one that squashed a branch
 
@@ -14,7 +13,7 @@ MAX_SEARCHED = 200  # commits, for the one that squashed a branch
 def leftovers(workspace: Workspace, claims: Ledger) -> list[Leftover]:
     """The worktrees of tasks that were released, or whose lease ran out."""
     here, found = workspace.checkout, []
-    markers = here.common_dir.glob(f"worktrees/*/{acting.BOUND_MARKER}")
+    markers = here.common_dir.glob(f"worktrees/*/{actions.BOUND_MARKER}")
     live = {task.worktree for task in claims.tasks.values() if not task.lapsed}
     over = {key: file.read_text() for file in markers if (key := f"worktrees/{file.parent.name}") not in live}
     checkouts = here.siblings() if over else []
@@ -26,8 +25,7 @@ def leftovers(workspace: Workspace, claims: Ledger) -> list[Leftover]:
 
 
 def prune(workspace: Workspace, dry_run: bool) -> list[Leftover]:
-    with acting.claims_settled(workspace) as claims:
-        pass
+    claims = actions.observe(workspace).ledger
     found = []
     by_root = {str(checkout.root): checkout for checkout in workspace.checkout.siblings()}
     for leftover in leftovers(workspace, claims):
@@ -41,7 +39,7 @@ def prune(workspace: Workspace, dry_run: bool) -> list[Leftover]:
 
 def _why_keep(workspace: Workspace, claims: Ledger, checkout: Checkout, checkouts: list[Checkout]) -> str | None:
     tasks, here = claims.tasks.values(), workspace.checkout
-    if checkout.id == here.id or any(task.is_at_work(checkout.id) and not task.lapsed for task in tasks):
+    if checkout.id == here.id or any(task.is_at_work(checkout.id) for task in tasks):
         return "it is in use"
     if inner := next((other for other in checkouts if checkout.root in other.root.parents), None):
         return f"it holds the worktree {inner.root.relative_to(checkout.root)}"
@@ -57,7 +55,7 @@ def _why_keep(workspace: Workspace, claims: Ledger, checkout: Checkout, checkout
         return "it has unmerged commits"
     if own := linked.own_settings(checkout, main):
         return f"its ignored file {own[0]} is found nowhere else"
-    is_visited = any(checkout.id in one.branches and is_present(one, workspace.now) for one in claims.sessions.values())
+    is_visited = any(checkout.id in one.branches and one.is_present(workspace.now) for one in claims.sessions.values())
     return "a session is still open in it" if is_visited and any(t.worktree == checkout.id for t in tasks) else None
 
 

@@ -2,8 +2,7 @@
 
 import subprocess
 
-from scopehooks.guard import resources
-from scopehooks.guard import scene as acting
+from scopehooks.guard import actions, resources
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import SELF, Declined
 from scopehooks.model.task import Task
@@ -12,20 +11,19 @@ from scopehooks.rules.resources import is_quarantined
 
 def clear(workspace: Workspace, name: str) -> list[str]:
     """Returns the tasks that lost their hold. A person's word is enough. For an agent, a check must pass."""
-    with acting.claims_settled(workspace) as claims:
-        actor = acting.identify(workspace, claims)
-    dead = [task for task in claims.tasks.values() if is_quarantined(task, name)]
+    scene = actions.observe(workspace)
+    dead = [task for task in scene.ledger.tasks.values() if is_quarantined(task, name)]
     if not dead:
         raise Declined(f"{name} is not quarantined", next_command=(SELF, "status"))
-    for task in () if actor.is_person else dead:
+    for task in () if scene.who.is_person else dead:
         _check(workspace, task, name)
-    with acting.claims_settled(workspace) as claims:
+    with scene.editing() as claims:
         cleared = [
             found.name for task in dead if (found := claims.tasks.get(task.name)) and is_quarantined(found, name)
         ]
         for holder in cleared:
             del claims.tasks[holder].resources[name]
-            workspace.store.record("clear", holder, resource=name, by=actor.kind)
+            workspace.store.record("clear", holder, resource=name, by=scene.who.kind)
     return cleared
 
 

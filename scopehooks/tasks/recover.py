@@ -7,16 +7,18 @@ from collections.abc import Mapping, Sequence
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import blob_id
-from scopehooks.guard import copies as copying
-from scopehooks.guard import edits
-from scopehooks.guard import scene as acting
+from scopehooks.guard import copies
+from scopehooks.guard.disk import read_file
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.copy import Copy
 from scopehooks.model.errors import SELF, BadInput, Declined
-from scopehooks.model.session import Edit
-from scopehooks.store import copies
+from scopehooks.model.layer import UNSEEN, Layer, Work, Writer
+from scopehooks.ownership import relabel, weave
+from scopehooks.ownership.work import contents_needed
+from scopehooks.store.copies import file_in, opened
+from scopehooks.store.dirty_files import Fate
 from scopehooks.store.files import write_whole
 
 RECENT_COMMITS = 50
@@ -56,7 +58,8 @@ def choose(workspace: Workspace, scene: Scene, paths: Sequence[str], copy_id: in
             "Secrets, ignored files and very large files are never copied.",
             next_command=(SELF, "recover"),
         )
-    own, here = {task.name for task in scene.actor.tasks}, workspace.checkout
+    scene.look_at({copy.path for copy in found})
+    own, here = {scene.who.name, *(task.name for task in scene.who.tasks)} - {None}, workspace.checkout
     states = dict(listing(workspace, paths, everything=True))
 
     def preference(copy: Copy) -> tuple[bool, ...]:
@@ -82,16 +85,17 @@ def choose(workspace: Workspace, scene: Scene, paths: Sequence[str], copy_id: in
 
 
 def _is_on_disk(checkout: Checkout, copy: Copy) -> bool:
-    now = copying.read_file(checkout.root / copy.path)
+    now = read_file(checkout.root / copy.path)
     return now is not None and blob_id(now[1]) == copy.blob
 
 
 def _taken_by(scene: Scene, copy: Copy) -> str | None:
-    """Whoever has work of their own in the file now, if that is neither the actor nor the copy's owner."""
-    holder = scene.board.owner(copy.path)
-    if not holder or scene.actor.holds(holder.name) or holder.name == copy.owner:
-        return None
-    return holder.name if scene.board.other_writers(copy.path) else None
+    """Another agent that has work in the file now, beyond having changed the lines that are being brought back."""
+    ownership, work = scene.ownership, scene.files.get(copy.path)
+    names = [ownership.name_of(layer.writer) for layer in ownership.layers(copy.path)]
+    rightful = ownership.own(scene.who, copy.path).union(n for n, name in enumerate(names) if name == copy.owner)
+    others = (n for n, name in enumerate(names) if name and n not in rightful)
+    return next((names[n] for n in others if not (work and weave.foundations(work.lines, {n}) & rightful)), None)
 
 
 def _is_overtaken(workspace: Workspace, copy: Copy, states: Mapping[Copy, str]) -> bool:
@@ -106,21 +110,22 @@ def _is_overtaken(workspace: Workspace, copy: Copy, states: Mapping[Copy, str]) 
 
 def contents(workspace: Workspace, chosen: Sequence[Copy]) -> list[tuple[Copy, bytes, bytes]]:
     """Each copy's bytes, after what the disk holds now."""
-    with copies.opened(workspace.checkout.common_dir) as store:
-        on_disk = (copying.read_file(workspace.checkout.root / copy.path) for copy in chosen)
+    with opened(workspace.checkout.common_dir) as store:
+        on_disk = (read_file(workspace.checkout.root / copy.path) for copy in chosen)
         return [(copy, now[1] if now else b"", store.content(copy)) for copy, now in zip(chosen, on_disk, strict=True)]
 
 
 def restore(workspace: Workspace, scene: Scene, chosen: Sequence[Copy]) -> list[str]:
     """Returns the paths whose newer work was copied first."""
     root = workspace.checkout.root
+    scene.look_at([copy.path for copy in chosen])
     wanted = {
         copy.path: (copy, content)
         for copy, now, content in contents(workspace, chosen)
         if now != content or not os.path.lexists(root / copy.path)
     }
     for path, (copy, _) in wanted.items():
-        if not scene.actor.is_person and (holder := _taken_by(scene, copy)):
+        if not scene.who.is_person and (holder := _taken_by(scene, copy)):
             raise Declined(
                 f"{path} now holds uncommitted work of {holder} [foreign]",
                 "Nothing was changed. Wait until that is committed, or ask the user. See what the copy holds:",
@@ -131,7 +136,7 @@ def restore(workspace: Workspace, scene: Scene, chosen: Sequence[Copy]) -> list[
     present = [path for path in wanted if os.path.lexists(root / path)]
     dirty = worktree.dirty_paths(workspace.checkout, present)
     newer = [path for path in present if path in dirty or not workspace.objects.entry(workspace.head, path)]
-    if unsaved := sorted(set(newer) - copying.copy_files(workspace, scene.board, newer, "recover")):
+    if unsaved := sorted(set(newer) - copies.copy_files(workspace, scene.checkout, scene.ownership, newer, "recover")):
         raise Declined(f"{unsaved[0]} holds newer work that cannot be copied first", "Move it away, and try again.")
     for path, (copy, content) in wanted.items():
         file = root / path
@@ -142,23 +147,38 @@ def restore(workspace: Workspace, scene: Scene, chosen: Sequence[Copy]) -> list[
         else:
             write_whole(file, content)
             file.chmod(stat.S_IMODE(copy.mode))
-    with acting.claims_settled(workspace) as claims:
-        sessions = {record.name: key for key, record in claims.sessions.items()}
-        here = claims.edits.setdefault(workspace.checkout.id, {})
+    with scene.editing():
+        files = workspace.store.files
+        files.shelve(scene.checkout.id, dict.fromkeys(wanted, Fate.LOST))
         for path, (copy, _) in wanted.items():
-            here.pop(path, None)
-            if session := sessions.get((copy.owner or "").partition("/")[0]):
-                here[path] = [Edit(session, None, None)]
-        edits.note_seen(workspace, wanted, now_clean=())
-        board = acting.scene_of(workspace, claims).board
-    copying.copy_files(workspace, board, wanted, "edit")  # so that a second call leaves them be
+            work = _as_it_was(scene, copy)
+            files.keep(scene.checkout.id, path, work, contents_needed(work), {})
+        scene.relabel(relabel.to_present(scene.ownership), wanted)
+        scene.look_at(wanted)
+    copies.copy_files(
+        workspace, scene.checkout, scene.ownership, wanted, "edit"
+    )  # so that a second call leaves them be
     return newer
 
 
+def _as_it_was(scene: Scene, copy: Copy) -> Work:
+    """With each line's writer where that was kept, and otherwise as the work of all those whose copy it is."""
+    shelved = (one.work for one in scene.workspace.store.files.shelved([copy.path]))
+    if found := next((work for work in shelved if work.seen and work.seen.blob == copy.blob), None):
+        return found._replace(stamp=None)
+    same = (
+        c for c in reversed(_under(scene.workspace, [copy.path])) if (c.blob, c.checkout) == (copy.blob, copy.checkout)
+    )
+    sessions = {record.name: key for key, record in scene.ledger.sessions.items()}
+    names = dict.fromkeys(other.owner for other in same if abs(other.time - copy.time) < 1)
+    writers = (Writer(name if name in scene.ledger.tasks else None, sessions.get(name or "")) for name in names)
+    return Work(tuple(map(Layer, dict.fromkeys(writers))), seen=UNSEEN)
+
+
 def _under(workspace: Workspace, paths: Sequence[str]) -> list[Copy]:
-    if not copies.file_in(workspace.checkout.common_dir).exists():
+    if not file_in(workspace.checkout.common_dir).exists():
         return []
-    with copies.opened(workspace.checkout.common_dir) as store:
+    with opened(workspace.checkout.common_dir) as store:
         return [copy for copy in store.all() if not paths or _is_under(copy, paths)]
 
 

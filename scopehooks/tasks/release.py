@@ -1,122 +1,154 @@
 """The handover: paths and resources are freed only when nothing is left unsettled. It never deletes work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from scopehooks.audit.auditor import Auditor
 from scopehooks.git import history, operation, private_copy, worktree
 from scopehooks.git.checkout import Checkout
-from scopehooks.guard import read_set, stashes
-from scopehooks.guard import scene as acting
-from scopehooks.guard.hazards import sketch
+from scopehooks.guard import actions, leases, read_set
+from scopehooks.guard.live_facts import LiveFacts
+from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
-from scopehooks.model.errors import SELF, Declined
-from scopehooks.model.finding import Rule
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.effect import Gather
+from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.handover import STATES, HandedFile, Handover, Parked
-from scopehooks.model.ledger import Ledger
+from scopehooks.model.intersection import NamesDirectory, first_overlap
+from scopehooks.model.layer import PERSON
 from scopehooks.model.manifest import FileClass
 from scopehooks.model.task import Task
 from scopehooks.model.who import Session, Who
-from scopehooks.rules import sessions
+from scopehooks.ownership import relabel
+from scopehooks.ownership.ownership import wrote
+from scopehooks.ownership.relabel import Relabel
 from scopehooks.rules.claims import may_manage
-from scopehooks.rules.paths import judge_paths
+from scopehooks.rules.judge import judge
 from scopehooks.tasks.approve import existing
 
 MAX_COMMITS = 5000
 
 
 def release(workspace: Workspace, name: str, abandon: bool) -> Handover:
-    with acting.claims_settled(workspace) as claims:
-        actor, _, board = acting.scene_of(workspace, claims)
-        task = board.tasks.get(name) or existing(claims, name)
-        if not may_manage(actor, task):
-            raise Declined(f"only task {name} itself, or a person, can release it", next_command=(SELF, "status"))
-        if abandon and not actor.is_person:
-            hint = "A person does that from the main checkout, outside any agent's shell."
-            raise Declined("only a person can abandon a task's work", hint, next_command=(SELF, "status"))
-        places = [
-            c
-            for c in workspace.checkout.siblings()
-            if c.id in task.checkouts or (task.is_implicit and c.id in claims.edits)
-        ]
-        left = [file for checkout in places for file in _uncommitted(workspace, claims, task, checkout)]
-        parked = list(_parked(workspace, task, places))
-        is_released = abandon or not (left or parked)
-        if is_released:
-            _end(claims, task)
-            ended_on = [c.branch() or c.resolve("HEAD") for c in places if c.id == task.worktree]
-            facts = {"abandoned": [file.path for file in left], "ended_on": [*ended_on, *task.branch_refs]}
-            workspace.store.record("release", name, by=actor.kind, **facts)
+    """`name` is a task's, or a session's."""
+    with actions.settled(workspace) as scene:
+        leaver = _leaver(scene, name, abandon)
+        task, recorded = leaver.task, workspace.store.files.checkouts()
+        places = list(scene.unsettled(leaver, {*recorded, *(task.checkouts if task else ())}))
+        left = [file for there, paths in places for file in _uncommitted(there, leaver, paths)]
+        checkouts = [there.checkout for there, _ in places if not task or there.checkout.id in task.checkouts]
+        parked = list(_parked(scene, name, task, checkouts))
+        if is_released := abandon or not (left or parked):
+            for there, paths in places:
+                there.relabel(_to_person(leaver), paths)
+                there.relabel(_to_person(leaver))
+            ended_on = [c.branch() or c.resolve("HEAD") for c in checkouts if task and c.id == task.worktree]
+            facts = {
+                "abandoned": [file.path for file in left],
+                "ended_on": [*ended_on, *(task.branch_refs if task else ())],
+            }
+            workspace.store.record("release", name, by=scene.who.kind, **facts)
+            scene.ledger.tasks.pop(name, None)
+            scene.ledger.waiters = [waiter for waiter in scene.ledger.waiters if waiter.name != name]
+            for other in scene.ledger.tasks.values():
+                other.yields_to = [taker for taker in other.yields_to if taker != name]
     if is_released:
         private_copy.discard(private_copy.folder_for(workspace.checkout, name))
-    files = sorted({*_committed(workspace, task, places), *left}, key=lambda file: (STATES.index(file.state), file))
-    return Handover(task, files, read_set.changed_since_claim(workspace, task), is_released, parked)
-
-
-def _end(claims: Ledger, task: Task) -> None:
-    claims.tasks.pop(task.name, None)
-    claims.forget_edits(lambda edit: edit.session == task.session if task.is_implicit else edit.task == task.name)
-    for other in claims.tasks.values():
-        other.yields_to = [taker for taker in other.yields_to if taker != task.name]
-
-
-def _parked(workspace: Workspace, task: Task, places: list[Checkout]) -> Iterator[Parked]:
-    for checkout in places:
-        if checkout.id == task.worktree and (paused := operation.current(checkout).name):
-            yield Parked(f"A {paused} is paused in its worktree.", ("git", "status"))
-    for position, stash in enumerate(stashes.entries(workspace)):
-        if any(event.data.get("task") == task.name for event in workspace.store.events_of("stash", stash)[-1:]):
-            name = f"stash@{{{position}}}"
-            yield Parked(f"It has work in {name}, to commit or to drop.", ("git", "stash", "pop", name))
-
-
-def _committed(workspace: Workspace, task: Task, places: list[Checkout]) -> Iterator[HandedFile]:
-    tips = [checkout.resolve("HEAD") for checkout in places or [workspace.checkout]]
-    if not places:  # its worktree was deleted
-        tips += map(workspace.checkout.resolve, task.branch_refs)
-    limit = f"--max-count={MAX_COMMITS}"
-    commits = dict.fromkeys(
-        c for tip in tips if tip for c in history.between(workspace.checkout, tip, [task.base], limit)
+    files = sorted({*_committed(workspace, name, task, checkouts), *left}, key=lambda f: (STATES.index(f.state), f))
+    return Handover(
+        name, task, files, read_set.changed_since_claim(workspace, task) if task else [], is_released, parked
     )
-    told = list(workspace.notices)
-    for audited in (audited for batch in Auditor(workspace).audit(commits) for audited in batch):
-        for path, file_class in audited.classes.items() if audited.task == task.name else ():
+
+
+def give_up(workspace: Workspace, name: str, texts: Sequence[str], abandon: bool) -> Task:
+    with actions.settled(workspace) as scene:
+        leaver, task = _leaver(scene, name, abandon), existing(scene.ledger, name)
+        claimed = _without(task, texts, leases.directory_test(workspace))
+        for there, paths in list(scene.unsettled(leaver, task.checkouts)):
+            if (inside := [path for path in paths if patterns.covers(texts, path)]) and not abandon:
+                commit = (SELF, "commit", "-m", "<message>", "--task", name)
+                raise Declined(f"task {name} has uncommitted work in those paths", *inside[:20], next_command=commit)
+            there.relabel(_to_person(leaver), inside)
+        leases.keep_owners(scene, task, task.declaration)
+        task.claimed, task.widened = claimed, [text for text in task.widened if text not in texts]
+        facts = {"declaration": task.declaration.to_json(), "widened": task.widened}
+        workspace.store.record("widen", name, by=scene.who.kind, **facts)
+    return task
+
+
+def _without(task: Task, texts: Sequence[str], is_directory: NamesDirectory) -> Declaration:
+    """A pattern is dropped where the claim has it, and otherwise carved out."""
+    sets = {"write": task.claimed.write, "shared": task.claimed.shared}
+    for text in texts:
+        if text.startswith("!") or not any(
+            first_overlap([text], getattr(task.declaration, key), is_directory) for key in sets
+        ):
+            raise BadInput(f"task {task.name} does not hold {text}", next_command=(SELF, "status"))
+        for key, held in sets.items():
+            kept = tuple(other for other in held if other not in (text, f"!{text}"))
+            remains = first_overlap([text], getattr(task.plan, key) + kept, is_directory)
+            sets[key] = (*kept, f"!{text}") if remains else kept
+    return task.claimed._replace(write=sets["write"], shared=sets["shared"])
+
+
+def _leaver(scene: Scene, name: str, abandon: bool) -> Who:
+    who, ledger = scene.who, scene.ledger
+    session = next(
+        (key for key, record in ledger.sessions.items() if record.name == name and name not in ledger.tasks), None
+    )
+    leaver = Who((), Session(session), name) if session else Who((existing(ledger, name),))
+    if not (may_manage(who, leaver.task) if leaver.task else who.is_person or who.session_id == session):
+        raise Declined(f"only task {name} itself, or a person, can release it", next_command=(SELF, "status"))
+    if abandon and not who.is_person:
+        hint = "A person does that from the main checkout, outside any agent's shell."
+        raise Declined("only a person can abandon a task's work", hint, next_command=(SELF, "status"))
+    return leaver
+
+
+def _to_person(leaver: Who) -> Relabel:
+    return relabel.renamed(lambda writer: PERSON if wrote(leaver, writer) else writer)
+
+
+def _parked(scene: Scene, name: str, task: Task | None, places: list[Checkout]) -> Iterator[Parked]:
+    for checkout in places:
+        if task and checkout.id == task.worktree and (paused := operation.current(checkout).name):
+            yield Parked(f"A {paused} is paused in its worktree.", ("git", "status"))
+    facts = LiveFacts(scene)
+    for position, stash in enumerate(worktree.stash_entries(scene.checkout)):
+        if (maker := facts.stasher(stash)) and maker.task == name:
+            entry = f"stash@{{{position}}}"
+            yield Parked(f"It has work in {entry}, to commit or to drop.", ("git", "stash", "pop", entry))
+
+
+def _committed(workspace: Workspace, name: str, task: Task | None, places: list[Checkout]) -> Iterator[HandedFile]:
+    tips = [checkout.resolve("HEAD") for checkout in places or [workspace.checkout]]
+    if task and not places:  # its worktree was deleted
+        tips += map(workspace.checkout.resolve, task.branch_refs)
+    base, limit = task.base if task else None, f"--max-count={MAX_COMMITS}"
+    commits = dict.fromkeys(c for tip in tips if tip for c in history.between(workspace.checkout, tip, [base], limit))
+    for audited in Auditor(workspace).quietly(commits):
+        for path, file_class in audited.classes.items() if audited.task == name else ():
             if file_class != FileClass.CARRIED:
                 yield HandedFile("committed", path, file_class)
-    workspace.notices = told
 
 
-def _uncommitted(workspace: Workspace, claims: Ledger, task: Task, checkout: Checkout) -> Iterator[HandedFile]:
-    as_task = Who((), Session(task.session)) if task.is_implicit else Who((task,))
-    actor, board = sessions.seen_by(as_task, claims, checkout.id, workspace.now, workspace.plans.config_or_default())
-    dirty = worktree.dirty_files(checkout)
-    shared = worktree.disk_blobs(
-        checkout, [file.path for file in dirty if patterns.covers(task.declaration.shared, file.path)]
-    )
-    changes, hazards = sketch(checkout, workspace.objects, dirty, shared)
-    findings = judge_paths(actor, changes, board, hazards)
-    barred = {finding.path for finding in findings if finding.rule in (Rule.PROTECTED, Rule.GENERATED)}
-    for file in dirty:
-        path, owner = file.path, board.owner(file.path)
-        is_alone_there = (
-            checkout.id == task.worktree and not board.is_pre_existing(task, path) and len(board.at_work()) <= 1
-        )
-        if path in shared and task.approvals.get(path, {}).get("blob", "") == shared[path]:
-            file_class = FileClass.SHARED_APPROVED
-        elif owner and actor.holds(owner.name):
-            file_class = FileClass.UNEXPECTED if path in barred else FileClass.EXPECTED
-            file_class = FileClass.CONCURRENT if board.other_writers(path) else file_class
-        elif (
-            is_alone_there
-            or board.was_written_by_actor(path)
-            or (path in shared and (not owner or path in task.offered))
-        ):
+def _uncommitted(scene: Scene, leaver: Who, paths: Sequence[str]) -> Iterator[HandedFile]:
+    ownership = scene.ownership
+    committable = set(judge(leaver, Gather(paths), ownership, LiveFacts(scene)).own) if paths else ()
+    for file in filter(None, map(scene.status.get, paths)):
+        if 0 < len(ownership.own(leaver, file.path)) < len(ownership.layers(file.path)):
+            file_class = FileClass.CONCURRENT
+        elif file.path not in committable:
             file_class = FileClass.UNEXPECTED
         else:
-            continue
+            file_class = (
+                FileClass.SHARED_APPROVED if leaver.task and file.path in leaver.task.approvals else FileClass.EXPECTED
+            )
         states = {
             "staged": file.is_staged,
             "unstaged": file.differs_from_index and not file.is_untracked,
             "untracked": file.is_untracked,
         }
-        yield from (HandedFile(state, path, file_class) for state, holds in states.items() if holds)
+        yield from (
+            HandedFile(s, file.path, file_class, file.path in committable) for s, holds in states.items() if holds
+        )

@@ -1,54 +1,94 @@
 """Who is live, and whose each dirty file is."""
 
 from collections import Counter
+from collections.abc import Sequence
 
-from scopehooks.git import worktree
-from scopehooks.guard import scene as acting
+from scopehooks.git import diff
+from scopehooks.git.worktree import DirtyFile
+from scopehooks.guard import actions, disk, queue
+from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model import patterns
-from scopehooks.model.overview import CheckoutView, FileView, Overview, SessionView
-from scopehooks.model.session import Edit
-from scopehooks.model.who import Who
-from scopehooks.rules import sessions
-from scopehooks.rules.ownership import Board
+from scopehooks.model.layer import PERSON, PERSON_NAME, Layer
+from scopehooks.model.overview import CheckoutView, FileView, Overview, SessionView, WriterView
+from scopehooks.ownership import text, weave
+from scopehooks.tasks.gathering import tree_of_work
 from scopehooks.tasks.prune import leftovers
+
+MAX_COUNTED = 200  # files whose lines are counted
 
 
 def overview(workspace: Workspace) -> Overview:
-    with acting.claims_settled(workspace) as claims:
-        actor = acting.scene_of(workspace, claims).actor
-    here = workspace.checkout
-    in_use = {key for task in claims.tasks.values() for key in task.checkouts}.union(claims.edits) - {here.id}
-    views = []
-    for checkout in [here, *(other for other in (here.siblings() if in_use else ()) if other.id in in_use)]:
-        _, board = sessions.seen_by(Who(), claims, checkout.id, workspace.now, workspace.plans.config_or_default())
-        edits = claims.edits.get(checkout.id, {})
-        files = [
-            _view(board, file.path, file.code, edits.get(file.path, [])) for file in worktree.dirty_files(checkout)
-        ]
-        views.append(CheckoutView(checkout.id, str(checkout.root), sorted(files)))
-    unused = {name: file.path for name, file in workspace.plans.task_files.items() if name not in claims.tasks}
-    held = Counter(made[0].session for files in claims.edits.values() for made in files.values())
+    scene = actions.observe(workspace)
+    in_use = {
+        *(key for task in scene.ledger.tasks.values() for key in task.checkouts),
+        *workspace.store.files.checkouts(),
+    }
+    views, held = [], Counter[str | None]()
+    for there in [scene, *scene.wherever(in_use - {scene.checkout.id})]:
+        there.look()
+        files = [_view(there, file, n < MAX_COUNTED) for n, file in enumerate(sorted(there.status.values()))]
+        views.append(CheckoutView(there.checkout.id, str(there.checkout.root), files))
+        held.update(
+            s for path in there.status for s in {layer.writer.session for layer in there.ownership.layers(path)}
+        )
+    with scene.editing() as ledger:
+        queue.refresh(scene)
+    unused = {name: file.path for name, file in workspace.plans.task_files.items() if name not in ledger.tasks}
     seen = [
         SessionView(
-            record.name,
-            record.harness,
-            record.active_at,
+            one.name,
+            one.harness,
+            one.active_at,
             is_present,
             held[key],
-            [n for n, t in claims.tasks.items() if t.session == key],
+            [n for n, t in ledger.tasks.items() if t.session == key],
         )
-        for key, record in claims.sessions.items()
-        if (is_present := sessions.is_present(record, workspace.now)) or held[key]
+        for key, one in ledger.sessions.items()
+        if (is_present := one.is_present(workspace.now)) or held[key]
     ]
-    return Overview(actor, list(claims.tasks.values()), seen, unused, views, leftovers(workspace, claims))
-
-
-def _view(board: Board, path: str, code: str, edits: list[Edit]) -> FileView:
-    owner = board.owner(path)
-    before = next((name for name, task in board.tasks.items() if board.is_pre_existing(task, path)), None)
-    sharers = [name for name in board.tasks if patterns.covers(board.declared[name].shared, path)]
-    others = [task.name for task in board.other_writers(path) if owner and task.session != owner.session]
-    return FileView(
-        path, code, owner.name if owner else None, before, sharers, others, edits[0].subagent if edits else None
+    return Overview(
+        scene.who, list(ledger.tasks.values()), seen, unused, views, leftovers(workspace, ledger), ledger.waiters
     )
+
+
+def own_diff(workspace: Workspace) -> str:
+    """What `scopehooks commit` would commit."""
+    checkout, tree = workspace.checkout, tree_of_work(actions.observe(workspace), "status")[1]
+    base = workspace.head or checkout.git("mktree").strip()
+    return checkout.git("diff-tree", "-p", "-M", "--no-color", base, tree)
+
+
+def _view(scene: Scene, file: DirtyFile, is_counted: bool) -> FileView:
+    ownership, path = scene.ownership, file.path
+    layers, holder = ownership.layers(path), ownership.holder(path)
+    predates = (
+        holder.name
+        if holder and layers and layers[0].writer == PERSON and holder.is_at_work(scene.checkout.id)
+        else None
+    )
+    sharers = [name for name, task in ownership.tasks.items() if ownership.shares(task, path)]
+    return FileView(
+        path, file.code, ownership.owner(path), predates, sharers, _writers(scene, path, layers, is_counted)
+    )
+
+
+def _writers(scene: Scene, path: str, layers: Sequence[Layer], is_counted: bool) -> list[WriterView]:
+    groups: dict[tuple[str, str | None, tuple[str, ...]], set[int]] = {}
+    for position, layer in enumerate(layers):
+        name = scene.ownership.name_of(layer.writer) or PERSON_NAME
+        asked = tuple(filter(None, map(scene.ownership.name_of, layer.unsure_for)))
+        groups.setdefault((name, layer.writer.subagent, asked), set()).add(position)
+    work = scene.files.get(path)
+    if work and work.lines:
+        return [WriterView(*key, *weave.size(work.lines, positions)) for key, positions in groups.items()]
+    return [WriterView(*key, *(_size(scene, path) if is_counted else (None, None))) for key in groups]
+
+
+def _size(scene: Scene, path: str) -> tuple[int | None, int | None]:
+    """Without git's filters, which would cost a process for each file."""
+    objects, found = scene.workspace.objects, disk.read_file(scene.checkout.root / path)
+    versions = objects.content(objects.entry(scene.checkout.resolve("HEAD"), path)), found[1] if found else b""
+    if not all(map(text.is_text, versions)):
+        return None, None
+    hunks = diff.hunks(*([line + b"\n" for line in content.splitlines()] for content in versions))
+    return sum(hunk.new_end - hunk.new_start for hunk in hunks), sum(hunk.end - hunk.start for hunk in hunks)

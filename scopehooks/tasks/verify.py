@@ -1,10 +1,8 @@
 """Runs checks on a private copy of HEAD plus the actor's changes, and keeps the result as evidence."""
 
-import contextlib
 import os
 import subprocess
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +11,15 @@ from scopehooks.git.checkout import MAIN, without_location
 from scopehooks.git.copy_links import Lender
 from scopehooks.git.objects import EMPTY_TREE, blob_id
 from scopehooks.git.operation import current
-from scopehooks.git.private_copy import PrivateCopy, folder_for
-from scopehooks.guard import leases, resources
-from scopehooks.guard import scene as acting
-from scopehooks.guard.judging import Judgement
-from scopehooks.guard.refusals import enforce
-from scopehooks.guard.scene import Scene
+from scopehooks.guard import actions, leases, resources
+from scopehooks.guard.copy_turns import copy_for
+from scopehooks.guard.decisions import require
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import evidence
+from scopehooks.model.effect import Check
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.task import Task
-from scopehooks.rules.commits import judge_identity
-from scopehooks.rules.place import judge_worktree
-from scopehooks.store.files import turn_taken
-from scopehooks.tasks import commit as safe_commit
+from scopehooks.tasks import gathering
 
 
 def verify(workspace: Workspace, typed: Sequence[str], without_mine: bool) -> dict[str, Any]:
@@ -34,36 +27,28 @@ def verify(workspace: Workspace, typed: Sequence[str], without_mine: bool) -> di
     if not command:
         hint = "Or set `verify: {run: ...}` in .scopehooks/config.yaml."
         raise BadInput("there is no check to run", hint, next_command=(SELF, "verify", "--", "<command>"))
-    with acting.claims_settled(workspace) as claims:
-        scene = acting.begin(workspace, claims)
-        for task in scene.actor.tasks:
+    with workspace.store.editing():
+        scene = actions.act(workspace)
+        for task in scene.who.tasks:
             leases.keep_alive(task)
-    _require_place(workspace, scene, without_mine)
-    with copy_for(workspace, scene.actor.name or scene.actor.kind) as copy:
+    require(scene, "verify", Check(with_work=not without_mine))
+    with copy_for(workspace, scene.who.name or scene.who.kind) as copy:
         workspace.look_again()
-        head, actor = workspace.head, scene.actor
+        head, who = workspace.head, scene.who
         at_head = workspace.objects.commit(head) if head else None
         tree = at_head.tree if at_head else EMPTY_TREE
         if not without_mine:
-            actor, tree = safe_commit.tree_of_own_changes(workspace, scene)
-        if not actor.task and any(task.resources for task in actor.tasks):
+            who, tree = gathering.tree_of_work(scene, "verify")
+        if not who.task and any(task.resources for task in who.tasks):
             cause = "this session holds several tasks, and the check needs the resources of one"
             raise Declined(cause, next_command=(SELF, "verify", "--task", "<your task>", "<the same arguments>"))
         is_head = at_head is not None and tree == at_head.tree
         merged = len(at_head.parents) > 1 if at_head and is_head else bool(current(workspace.checkout).merging)
         copy.bring_up(head, tree)
-        passed = run_in(workspace, copy.folder, actor.task, command)
+        passed = run_in(workspace, copy.folder, who.task, command)
     if without_mine:
         return {"command": evidence.shareable(command, str(workspace.checkout.root)), "passed": passed, "tree": tree}
     return keep_evidence(workspace, command, passed, tree, merged, head if is_head else None)
-
-
-def _require_place(workspace: Workspace, scene: Scene, without_mine: bool) -> None:
-    actor, here = scene.actor, workspace.checkout.id
-    if actor.task and (astray := judge_worktree(actor.task, here)):
-        enforce(workspace, scene, "verify", Judgement(actor, astray))
-    if actor.unknown_task or not without_mine:
-        enforce(workspace, scene, "verify", Judgement(actor, judge_identity(actor)))
 
 
 def keep_evidence(
@@ -84,14 +69,6 @@ def keep_evidence(
         )
         workspace.publish_manifests()
     return result
-
-
-@contextlib.contextmanager
-def copy_for(workspace: Workspace, name: str) -> Iterator[PrivateCopy]:
-    folder = folder_for(workspace.checkout, name)
-    folder.parent.mkdir(exist_ok=True)
-    with turn_taken(folder.with_name(f"{name}.turn"), safe_commit.TURN_PATIENCE), ThreadPoolExecutor(1) as background:
-        yield PrivateCopy(workspace.checkout, folder, background)
 
 
 def run_in(workspace: Workspace, folder: Path, task: Task | None, command: list[str] | str, output: int = 2) -> bool:

@@ -6,36 +6,38 @@ from pathlib import Path
 
 from scopehooks.git import linked
 from scopehooks.git.checkout import MAIN, Checkout
-from scopehooks.guard import leases
-from scopehooks.guard import scene as acting
+from scopehooks.guard import actions
+from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.task import Task
+from scopehooks.model.who import Who
 from scopehooks.store import database
 from scopehooks.store.files import turn_taken
-from scopehooks.tasks import claim as claiming
+from scopehooks.tasks.claim import Request, claim
 
 
-def claim_with_worktree(workspace: Workspace, request: claiming.Request) -> Task:
+def claim_with_worktree(workspace: Workspace, request: Request) -> Task:
     """With `resume`, the task goes back to the worktree or the branch that it had."""
     checkout, name = workspace.checkout, request.name
     request = request._replace(is_elsewhere=True)
     with turn_taken(database.directory(checkout.common_dir) / "worktree.turn", 600):
-        with acting.claims_settled(workspace) as claims:
+        with actions.settled(workspace) as scene:
+            claims = scene.ledger
             earlier = copy.deepcopy(claims.tasks.get(name))
             if earlier and not earlier.worktree:
-                _require_committed(workspace, claims, earlier)
+                _require_committed(scene, earlier)
         if earlier and earlier.worktree:
             bound_to(workspace, earlier)
-            return claiming.claim(workspace, request)
+            return claim(workspace, request)
         former = next((other for other in checkout.siblings() if _was_bound(other, name, claims)), None)
         if former and request.resume:
-            claiming.claim(workspace, request)
+            claim(workspace, request)
             return _bind(workspace, name, former)
         new_branch = None if request.resume and checkout.resolve(f"refs/heads/{name}") else name
         folder = _new_folder(workspace, name, new_branch)
-        claiming.claim(workspace, request)
+        claim(workspace, request)
         try:
             return _bind(workspace, name, linked.add(checkout, folder, name, is_new=bool(new_branch)))
         except BaseException:
@@ -58,8 +60,8 @@ def bound_to(workspace: Workspace, task: Task) -> Checkout:
     )
 
 
-def _require_committed(workspace: Workspace, claims: Ledger, task: Task) -> None:
-    if any(paths for _, paths in leases.uncommitted_work(workspace, claims, task)):
+def _require_committed(scene: Scene, task: Task) -> None:
+    if any(paths for _, paths in scene.unsettled(Who((task,)), task.checkouts)):
         raise Declined(
             f"task {task.name} has uncommitted work, which a new worktree would leave behind",
             next_command=(SELF, "commit", "-m", "<message>", "--task", task.name),
@@ -68,7 +70,7 @@ def _require_committed(workspace: Workspace, claims: Ledger, task: Task) -> None
 
 def _was_bound(checkout: Checkout, name: str, claims: Ledger) -> bool:
     is_free = not any(task.is_at_work(checkout.id) for task in claims.tasks.values())
-    return is_free and checkout.state_file(acting.BOUND_MARKER) == name
+    return is_free and checkout.state_file(actions.BOUND_MARKER) == name
 
 
 def _new_folder(workspace: Workspace, name: str, new_branch: str | None) -> Path:
@@ -92,7 +94,7 @@ def _new_folder(workspace: Workspace, name: str, new_branch: str | None) -> Path
 def _bind(workspace: Workspace, name: str, made: Checkout) -> Task:
     with workspace.store.editing() as claims:
         task = claims.tasks[name]
-        (made.git_dir / acting.BOUND_MARKER).write_text(name)
-        task.worktree, task.checkouts, task.branches = made.id, [made.id], {made.id: acting.branch_name(made)}
-        task.pre_existing, task.read_told = {}, {}
+        (made.git_dir / actions.BOUND_MARKER).write_text(name)
+        task.worktree, task.checkouts, task.branches = made.id, [made.id], {made.id: actions.branch_name(made)}
+        task.read_told = {}
     return task

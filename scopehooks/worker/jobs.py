@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from scopehooks import __version__
-from scopehooks.cli import main
-from scopehooks.githooks import dispatch
+from scopehooks.cli import hook_call, main
 from scopehooks.guard.workspace import Invocation, NeedsCaller
+from scopehooks.harnesses.known import FORWARDED_VARIABLES, IDENTITIES
 from scopehooks.install.worker_control import WARM_COMMANDS
 from scopehooks.model.answer import Answer
-from scopehooks.model.environment import COMMITTER_VARIABLES, FORWARDED_VARIABLES, GIT_SETUP_VARIABLES
+from scopehooks.model.environment import COMMITTER_VARIABLES, GIT_SETUP_VARIABLES
 
 _WARM_CALLS = ("pre-commit", "commit-msg", "prepared", "committed", "post-index-change", "alone", "git")
 # Settings given with `git -c` that could change what our own git commands say or run.
@@ -42,12 +42,12 @@ def answer(request: bytes, own: Mapping[str, str], client: int) -> Answer | None
     if (python, version) != (sys.executable, __version__) or not is_same_git or has_settings:
         return None
     git_env = {**own, **{name: env[name] for name in COMMITTER_VARIABLES if name in env}}
-    invocation = Invocation(Path(os.path.realpath(cwd)), env, None, git_env, client)
+    invocation = Invocation(Path(os.path.realpath(cwd)), env, IDENTITIES, None, git_env, client)
     try:
         if call == "command" and arguments[0] in WARM_COMMANDS:
             result = main.answer(invocation, arguments, lambda: os.fsencode(stdin))
         elif call in _WARM_CALLS:
-            result = dispatch.answer(invocation._replace(git_pid=int(git_pid)), version, call, arguments, stdin)
+            result = hook_call.answer(invocation._replace(git_pid=int(git_pid)), version, call, arguments, stdin)
         else:
             return None
     except (NeedsCaller, SystemExit):  # argparse exits, after printing to a terminal that we do not have

@@ -7,7 +7,7 @@ from pathlib import Path
 from scopehooks.agents.shell import options
 from scopehooks.agents.shell.git import GitCall
 from scopehooks.git.checkout import Checkout
-from scopehooks.model.who import IDENTITY_VARIABLES
+from scopehooks.harnesses.known import IDENTITY_VARIABLES
 
 _MOVES_REFS = (
     "commit",

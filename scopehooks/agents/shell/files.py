@@ -18,6 +18,7 @@ _CHANGE_NOTHING = (
     *("ls", "pwd", "echo", "printf", "grep", "egrep", "rg", "wc", "diff", "cmp", "file", "stat", "tree", "du", "df"),
     *("which", "type", "test", "[", "true", "false", ":", "sleep", "date", "cut", "tr", "jq", "basename", "dirname"),
     *("realpath", "readlink", "printenv", "whoami", "uname", "ps", "set", "exit", "mkdir", "uniq", "column", "comm"),
+    "&",
 )
 
 
@@ -27,9 +28,10 @@ class Effect(NamedTuple):
     removes: tuple[Path, ...] = ()  # with all that is inside
     only: Callable[[Path], bool] | None = None  # which files inside are removed
     is_known: bool = True  # it changes nothing else
+    appends: bool = False  # to each file that it writes
 
 
-def effect_of(call: Call) -> Effect:
+def effect_of(call: Call) -> Effect:  # noqa: C901 (a flat table)
     program, words = call.program, call.words[1:]
 
     def paths(typed: list[str] | tuple[str, ...]) -> tuple[Path, ...]:
@@ -44,10 +46,11 @@ def effect_of(call: Call) -> Effect:
             reads=paths(options.parse(words, ("-n", "-c") if program in ("head", "tail") else ()).all_operands)
         )
     match program:
-        case ">" | "tee" | "truncate" | "sponge":
-            written = words if program == ">" else options.parse(words, ("-s", "--size")).all_operands
+        case ">" | ">>" | "tee" | "truncate" | "sponge":
+            written = words if program in (">", ">>") else options.parse(words, ("-s", "--size")).all_operands
             files = tuple(path for path in paths(written) if path.parts[1:2] != ("dev",))
-            return Effect(writes=files, is_known=bool(paths(written)) or not written)
+            appends = program == ">>" or (program != "truncate" and options.parse(words).has("-a", "--append"))
+            return Effect(writes=files, is_known=bool(paths(written)) or not written, appends=appends)
         case "rm" | "unlink" | "shred" | "trash":
             given = options.parse(words)
             whole = given.has("-r", "-R", "--recursive") or program == "trash"

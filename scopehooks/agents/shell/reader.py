@@ -14,7 +14,7 @@ from tree_sitter import Language, Node, Parser
 
 from scopehooks.agents.shell import options, printed
 from scopehooks.agents.shell.words import BETWEEN_ITEMS, ESCAPED_SPACE, UNKNOWN, one_value, source, values
-from scopehooks.model.environment import FORWARDED_VARIABLES
+from scopehooks.harnesses.known import FORWARDED_VARIABLES
 
 MAX_STEPS = 20_000  # nodes visited. Loops multiply them.
 MAX_DEPTH = 8  # of shells within shells, and functions
@@ -35,7 +35,7 @@ _RUNNERS = ("uv", "poetry", "pipenv", "pdm", "pixi")  # as `NAME run COMMAND`
 
 
 class Call(NamedTuple):
-    """One program. A bare redirect is a call of `>` or `<`."""
+    """One program. A bare redirect is a call of `>` or `<`, and `&` follows one that is left running."""
 
     words: list[str]
     cwd: Path | None  # None once a `cd` has gone somewhere unknown
@@ -104,7 +104,7 @@ class _Reader:
             for trap in list(shell.traps):
                 yield from self.script(trap, replace(shell.child(), depth=shell.depth + 1))
 
-    def _walk(self, node: Node, shell: _Shell, stdin: str = "") -> Iterator[Call]:
+    def _walk(self, node: Node, shell: _Shell, stdin: str = "") -> Iterator[Call]:  # noqa: C901 (a flat table)
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise TooLong("the command is too long to read")
@@ -142,8 +142,11 @@ class _Reader:
                 yield from self._children(node, shell)
 
     def _children(self, node: Node, shell: _Shell) -> Iterator[Call]:
-        for child in node.named_children:
-            yield from self._walk(child, shell)
+        for child in node.children:
+            if child.is_named:
+                yield from self._walk(child, shell)
+            elif child.type == "&":
+                yield Call(["&"], shell.cwd, {})
 
     def _list(self, parts: list[Node], shell: _Shell) -> Iterator[Call]:
         """Only the outcome of a `cd` is known."""
@@ -245,23 +248,22 @@ class _Reader:
             if (operator.type, shell.cd_worked) in (("&&", False), ("||", True)):
                 return
         stdin, later, stray, targets = "", [], list[str](), []
-        for redirect in node.children_by_field_name("redirect"):
-            for part in redirect.named_children if redirect.type == "heredoc_redirect" else [redirect]:
-                if part.type == "heredoc_body":
-                    stdin = source(part)
-                    yield from self._substitutions(part, shell)
-                elif part.type == "file_redirect":
-                    found = list(self._redirect(part, shell, stray))
-                    yield from found
-                    if found and found[-1].words[0] == ">":
-                        targets.append(joined(shell.cwd, found[-1].words[1]))
-                    elif found and source(part).startswith("<"):
-                        *feeders, read = found
-                        stdin = self._text_of(feeders) if feeders else read.content_of(read.words[1])
-                elif part.type in ("word", "string", "raw_string", "concatenation"):
-                    stray += values(part, shell.variables, shell.cwd)
-                elif not part.type.startswith("heredoc_"):
-                    later.append(part)  # what follows `<<END` on its line
+        redirects = node.children_by_field_name("redirect")
+        for part in (p for r in redirects for p in (r.named_children if r.type == "heredoc_redirect" else [r])):
+            if part.type == "heredoc_body":
+                stdin = source(part)
+                yield from self._substitutions(part, shell)
+            elif part.type == "file_redirect":
+                found = list(self._redirect(part, shell, stray))
+                yield from found
+                targets += [joined(shell.cwd, c.words[1]) for c in found[-1:] if c.words[0] in (">", ">>")]
+                if found and source(part).startswith("<"):
+                    *feeders, read = found
+                    stdin = self._text_of(feeders) if feeders else read.content_of(read.words[1])
+            elif part.type in ("word", "string", "raw_string", "concatenation"):
+                stray += values(part, shell.variables, shell.cwd)
+            elif not part.type.startswith("heredoc_"):
+                later.append(part)  # what follows `<<END` on its line
         if body:
             is_simple = body.type == "command"
             found = list(self._command(body, shell, stdin, stray) if is_simple else self._walk(body, shell, stdin))
@@ -282,7 +284,8 @@ class _Reader:
         ]
         stray += words[1:]
         if words and words[0] != "/dev/null" and not (operator.endswith("&") and re.fullmatch(r"\d+|-", words[0])):
-            yield Call([">" if ">" in operator else "<", words[0]], shell.cwd, {}, written=self._written)
+            program = next((sign for sign in (">>", ">") if sign in operator), "<")
+            yield Call([program, words[0]], shell.cwd, {}, written=self._written)
 
     def _command(self, node: Node, shell: _Shell, stdin: str, stray: list[str]) -> Iterator[Call]:
         words, changed = list[str](), dict(shell.exported)

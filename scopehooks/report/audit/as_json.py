@@ -44,7 +44,7 @@ class JsonFormat(JsonList):
 
 
 def commit_data(audited: Audited) -> dict[str, Any]:
-    commit, classes = audited.logged.commit, audited.classes
+    commit, classes, writers = audited.logged.commit, audited.classes, audited.writers
     return {
         "commit": commit.id,
         "task": audited.task,
@@ -57,7 +57,11 @@ def commit_data(audited: Audited) -> dict[str, Any]:
         "author": commit.author,
         "time": audited.logged.made_at,
         "subject": commit.subject,
-        "files": [{"path": c.path, "status": c.status, "class": classes.get(c.path)} for c in audited.logged.changes],
+        "files": [
+            {"path": c.path, "status": c.status, "class": classes.get(c.path)}
+            | ({"writers": writers[c.path]} if c.path in writers else {})
+            for c in audited.logged.changes
+        ],
     }
 
 

@@ -40,7 +40,16 @@ class TextFormat(NamedTuple):
         lines += [printable(f"Author: {commit.author} <{commit.email}>"), f"Date:   {_date(commit)}", ""]
         lines += ["    " + printable(line.rstrip("\r").expandtabs()) for line in commit.message.strip("\n").split("\n")]
         return "\n".join(
-            [*lines, "", *self._stat(audited), *self._checks(audited), *self._flags(audited.flags), "", ""]
+            [
+                *lines,
+                "",
+                *self._stat(audited),
+                *_writers(audited),
+                *self._checks(audited),
+                *self._flags(audited.flags),
+                "",
+                "",
+            ]
         )
 
     def end(self, tally: Tally, warnings: list[str]) -> str:
@@ -145,3 +154,8 @@ def _task_rows(name: str, task: TaskTally) -> Iterator[tuple[str, str, str, str]
         rows.append(("(not known)", counted(len(task.unjudged), "file")))
     for position, (declared, touched) in enumerate(rows):
         yield ("", "", declared, touched) if position else (name, counted(task.commits, "commit"), declared, touched)
+
+
+def _writers(audited: Audited) -> Iterator[str]:
+    for path, names in list(audited.writers.items())[:MAX_FLAGS]:
+        yield printable(f" {path} was written by {listed(names)}")

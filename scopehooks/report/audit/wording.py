@@ -9,8 +9,9 @@ _FIXED = {
     (Rule.SHARED_UNAPPROVED, Why.APPROVAL_UNKNOWN): "is shared, and no manifest shows its approval",
     (Rule.CONCURRENT, None): "also holds another session's edits",
     (Rule.PRE_EXISTING, None): "held someone else's uncommitted work",
+    (Rule.UNSURE, None): "holds a change whose writer was not known",
     (Rule.GENERATED, None): "is generated from a source that the task does not own",
-    (Rule.ADOPTED, None): "was already dirty, and the task adopted it",
+    (Rule.ADOPTED, None): "holds others' changes, which the committer adopted",
     (Rule.WIDENED, None): "is in a scope that the task widened itself",
     (Rule.MANIFEST_MISMATCH, Why.NOT_LISTED): "is in the commit, but not in its manifest",
     (Rule.MANIFEST_MISMATCH, Why.NOT_CHANGED): "is in the manifest, but not in the commit",
@@ -34,6 +35,8 @@ def _predicate(finding: Finding) -> str:
     match finding.rule:
         case Rule.FOREIGN:
             return f"belongs to {f'task {finding.owner}' if finding.owner else 'another task'}"
+        case Rule.BUILDS_ON:
+            return f"builds on lines that {finding.owner or 'a person'} had not committed"
         case Rule.PROTECTED:
             return protected_because(finding.why)
         case Rule.UNDOES_WORK:

@@ -1,0 +1,81 @@
+"""Asks the judge, records what it decided, and refuses unless a person overrides."""
+
+from collections.abc import Sequence
+
+from scopehooks.git import operation, worktree
+from scopehooks.guard import actions, copies
+from scopehooks.guard.live_facts import LiveFacts
+from scopehooks.guard.scene import Scene
+from scopehooks.model.effect import Decision, DropCommits, Effect, Gather
+from scopehooks.model.refusal import Refusal, WayBack
+from scopehooks.ownership import relabel
+from scopehooks.rules.judge import judge
+
+MAX_SUBJECTS = 50
+_ADVISES_A_COMMIT = ("commit", "amend", "stash", "add")
+
+
+def decide(scene: Scene, effect: Effect, facts: LiveFacts | None = None) -> Decision:
+    return judge(scene.who, effect, scene.ownership, facts or LiveFacts(scene))
+
+
+def require(scene: Scene, action: str, effect: Effect, in_progress: str | None = None) -> Decision:
+    branch = effect.ref if isinstance(effect, DropCommits) else "HEAD"
+    return enforce(scene, action, decide(scene, effect), in_progress, branch)
+
+
+def enforce(
+    scene: Scene, action: str, decision: Decision, in_progress: str | None = None, branch: str = "HEAD"
+) -> Decision:
+    """`branch` is the one that a refused rebase was about to move, which git may not have written down."""
+    if decision.taken:
+        scene.relabel(relabel.taken(decision.who), decision.taken)
+    if decision.accepts_branch:
+        actions.work_on_this_branch(scene, [task.name for task in decision.who.tasks])
+    if decision.findings and not decision.who.override:
+        raise _refusal(scene, action, decision, in_progress, branch)
+    return decision
+
+
+def copy_dirty(scene: Scene, reason: str) -> None:
+    scene.look()
+    # Past the limit, an edit of a known file matters more than one file of a generated tree.
+    dirty = sorted(scene.status.values(), key=lambda file: (file.code[0] in "A?", file.path.count("/")))
+    copies.copy_files(scene.workspace, scene.checkout, scene.ownership, [file.path for file in dirty], reason)
+
+
+def _refusal(scene: Scene, action: str, decision: Decision, in_progress: str | None, branch: str) -> Refusal:
+    workspace = scene.workspace
+    commits = list(dict.fromkeys(finding.commit for finding in decision.findings if finding.commit))
+    copy_dirty(scene, "refusal")
+    own, is_held_back = _own(scene, decision) if action in _ADVISES_A_COMMIT else (decision.own, False)
+    return Refusal(
+        action,
+        scene.checkout.id,
+        scene.who,
+        decision.findings,
+        scene.ledger,
+        own,
+        is_held_back,
+        {commit: workspace.objects.commit(commit).subject for commit in commits[:MAX_SUBJECTS]},
+        in_progress,
+        _way_back(scene, branch) if action == "rebase" else None,
+    )
+
+
+def _own(scene: Scene, decision: Decision) -> tuple[Sequence[str], bool]:
+    """What the actor could commit now, and whether more of its work is held back. A person's is what they staged."""
+    if scene.who.is_person and decision.own:
+        return decision.own, False
+    facts = LiveFacts(scene)
+    gathered = judge(decision.who, Gather(sorted(scene.files), operation=facts.carried()), scene.ownership, facts)
+    return gathered.own, bool(gathered.findings)
+
+
+def _way_back(scene: Scene, branch: str) -> WayBack:
+    checkout, objects = scene.checkout, scene.workspace.objects
+    picking = operation.current(checkout).picking
+    picked = {change.path for change in objects.changes(objects.commit(picking).parent, picking)} if picking else set()
+    staged = [c.path for c in worktree.staged_changes(checkout, scene.workspace.head) if c.path in picked]
+    found = operation.way_back(checkout)
+    return WayBack(found.start if branch == "HEAD" else branch.removeprefix("refs/heads/"), found.has_autostash, staged)

@@ -1,0 +1,40 @@
+"""Finds who is acting."""
+
+from collections.abc import Mapping
+
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.ledger import Ledger
+from scopehooks.model.who import OVERRIDE_VARIABLE, TASK_VARIABLE, Session, Who
+
+
+def identify(workspace: Workspace, ledger: Ledger, env: Mapping[str, str] | None = None) -> Who:
+    env = workspace.env if env is None else env
+    session = _session(workspace, ledger, env)
+    record = ledger.sessions.get(session.root or "") if session else None
+    who = Who((), session, record.name if record else None)
+    if name := env.get(TASK_VARIABLE, "").strip():
+        if task := ledger.tasks.get(name):
+            return who._replace(tasks=(task,), is_named=True)
+        key = next((key for key, found in ledger.sessions.items() if found.name == name), None)
+        return Who((), Session(key), name, is_named=True) if key else Who((), session, None, name, is_named=True)
+    bound = [task for task in ledger.tasks.values() if task.worktree == workspace.checkout.id]
+    candidates = bound or [task for task in ledger.tasks.values() if not task.worktree]
+    for session_id in session.ids if session else ():
+        if own := [task for task in candidates if task.session == session_id]:
+            return who._replace(tasks=tuple(own))
+    if bound or session:
+        return who._replace(tasks=tuple(bound))
+    return Who(override=env.get(OVERRIDE_VARIABLE, "").strip() or None)
+
+
+def _session(workspace: Workspace, ledger: Ledger, env: Mapping[str, str]) -> Session | None:
+    """A shell may not say which session or subagent it is, but the harness has said whose command is running."""
+    session = workspace.invocation.identities.session_in(env)
+    if not session or session.is_exact:
+        return session
+    commands = [call for call in ledger.calls_in(workspace.checkout.id, workspace.now) if call.is_command]
+    if not session.id:
+        running = {call.session for call in commands if ledger.sessions[call.session].harness == session.harness}
+        return Session(running.pop()) if len(running) == 1 else session
+    committers = {call.subagent for call in commands if call.commits and call.session == session.root}
+    return session._replace(subagent=committers.pop()) if len(committers) == 1 else session

@@ -1,0 +1,80 @@
+"""Says whose a change is, at the moment that it is first seen."""
+
+import itertools
+import posixpath
+from collections.abc import Collection, Sequence
+
+from scopehooks.model import patterns
+from scopehooks.model.generated import is_for_packages
+from scopehooks.model.layer import PERSON, Layer, Origin, Writer
+from scopehooks.model.session import Call
+from scopehooks.model.who import Who
+from scopehooks.ownership.ownership import Ownership
+
+
+def attributed(ownership: Ownership, path: str, calls: Sequence[Call], changed_at: float = 0) -> Layer:
+    """It is a running call's only if something ties it there. Otherwise each that runs a command is asked."""
+    work = ownership.files.get(path)
+    earlier = work.layers if work else ()
+    places = set(itertools.accumulate(path.split("/"), posixpath.join))
+    commands = [call for call in calls if call.is_command]
+    tied = (
+        [call for call in calls if not places.isdisjoint(call.writes)][-1:]
+        or [call for call in commands if path in call.names or (call.installs and is_for_packages(path))]
+        or [call for call in commands if not call.is_background and _has_a_hand_in(ownership, call, path, earlier)]
+    )
+    if len({call.session for call in tied}) == 1:
+        layer = layer_of(ownership, tied[-1], path)
+        is_one_agent = len({call.subagent for call in tied}) == 1
+        return layer if is_one_agent else layer._replace(writer=layer.writer._replace(subagent=None))
+    presumed = Layer() if tied else ownership.presumed(path, earlier, changed_at)
+    if presumed.writer != PERSON:
+        return presumed
+    asked = (writer_of(ownership, call, path) for call in tied or commands)
+    return presumed._replace(unsure_for=tuple(dict.fromkeys((*presumed.unsure_for, *asked))))
+
+
+def layer_of(ownership: Ownership, call: Call, path: str) -> Layer:
+    """For a change that this call made."""
+    writer, holder = writer_of(ownership, call, path), ownership.holder(path)
+    task, work = ownership.tasks.get(writer.task or ""), ownership.files.get(path)
+    had_begun = work and any(one.origin == Origin.WRITTEN and _is_by(call, writer, one) for one in work.layers)
+    is_welcome = had_begun or writer == PERSON or (task and ownership.shares(task, path))
+    intrudes = holder and holder.name != writer.task and not is_welcome
+    return Layer(writer, (), Origin.INTRUDED if intrudes else Origin.WRITTEN, None if call.is_under_way else call.id)
+
+
+def by_actor(ownership: Ownership, who: Who, path: str) -> Layer:
+    return layer_of(ownership, call_by(who, ownership.checkout, [path]), path)
+
+
+def call_by(who: Who, checkout: str, paths: Collection[str]) -> Call:
+    """Stands for a command that is known to have changed these files for `who`."""
+    session, tasks = who.session_id if who.session_name else None, [task.name for task in who.tasks]
+    call = Call("", checkout, session or "", who.subagent, tasks, writes=list(paths))
+    return call._replace(is_command=True, is_under_way=True)
+
+
+def writer_of(ownership: Ownership, call: Call, path: str) -> Writer:
+    """The call's own command may have claimed a task since it began."""
+    ids = (call.session, call.subagent or call.session)
+    tasks = [task for name, task in ownership.tasks.items() if name in call.tasks] or [
+        task for task in ownership.tasks.values() if task.session in ids and task.worktree in (None, call.checkout)
+    ]
+    fitting = [task for task in tasks if ownership.would_hold(task, path) or ownership.shares(task, path)]
+    chosen = fitting or (tasks if len(tasks) == 1 else [])
+    return Writer(chosen[0].name if chosen else None, call.session or None, call.subagent)
+
+
+def _has_a_hand_in(ownership: Ownership, call: Call, path: str, earlier: Sequence[Layer]) -> bool:
+    """It holds the path, or has lines in it or in the source that it is generated from."""
+    writer, holder, generated = writer_of(ownership, call, path), ownership.holder(path), ownership.generated(path)
+    sources = [other for other in ownership.files if patterns.covers(generated.sources, other)] if generated else []
+    layers = [*earlier, *(layer for source in sources for layer in ownership.layers(source))]
+    holds = holder is not None and holder.name == writer.task
+    return holds or path in call.had_lines or any(_is_by(call, writer, layer) for layer in layers)
+
+
+def _is_by(call: Call, writer: Writer, layer: Layer) -> bool:
+    is_same = layer.writer.session == call.session or (writer.task is not None and layer.writer.task == writer.task)
+    return is_same and not layer.unsure_for

@@ -1,0 +1,108 @@
+"""Each dirty file's record, and the contents that its layers need.
+
+A record is shelved when its file turns clean, so that the same change has the same writers if it comes back.
+"""
+
+import json
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Collection, Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from scopehooks.model.layer import Work
+from scopehooks.store import database, records
+from scopehooks.store.copies import KEPT_FOR
+
+MAX_SHELVED = 2000
+_ONE_BY_ONE = 200  # paths, past which it is quicker to read every record
+
+
+class Fate(StrEnum):
+    COMMITTED = "committed"
+    STASHED = "stashed"
+    LOST = "lost"
+
+
+class Shelved(NamedTuple):
+    path: str
+    work: Work
+    fate: str
+    checkout: str
+    time: float
+
+
+class DirtyFiles:
+    def __init__(self, file: Path, connection: sqlite3.Connection) -> None:
+        self._file, self._run = file, connection.execute
+
+    def of(self, checkout: str, paths: Collection[str] | None = None) -> dict[str, Work]:
+        rows = self._select("fate IS NULL AND checkout = ?", [checkout], paths)
+        return {found.path: found.work for found in rows}
+
+    def shelved(self, paths: Collection[str] | None = None, since: float = 0) -> list[Shelved]:
+        """From every checkout, since all share the stash. Newest first."""
+        return self._select("fate IS NOT NULL AND time >= ?", [since], paths)[::-1]
+
+    def checkouts(self) -> list[str]:
+        """Those that have a dirty file on record."""
+        step = "SELECT min(checkout) FROM files INDEXED BY dirty WHERE fate IS NULL AND checkout > ?"
+        found = [""]
+        with database.explained(self._file):
+            while following := self._run(step, (found[-1],)).fetchone()[0]:
+                found.append(following)
+        return found[1:]
+
+    def content(self, blob: str) -> bytes | None:
+        with database.explained(self._file):
+            row = self._run("SELECT data FROM contents WHERE blob = ?", (blob,)).fetchone()
+        return zlib.decompress(row[0]) if row else None
+
+    def keep(self, checkout: str, path: str, work: Work, needed: Collection[str], fresh: Mapping[str, bytes]) -> None:
+        """Under the store's lock, as are all changes."""
+        key, data = (checkout, os.fsencode(path)), json.dumps(records.from_work(work))
+        if row := self._run("SELECT id FROM files WHERE fate IS NULL AND checkout = ? AND path = ?", key).fetchone():
+            self._run("UPDATE files SET data = ? WHERE id = ?", (data, file := row[0]))
+        else:
+            file = self._run("INSERT INTO files VALUES (NULL, ?, ?, NULL, 0, ?)", (*key, data)).lastrowid
+        had = {blob for (blob,) in self._run("SELECT blob FROM uses WHERE file = ?", (file,))} if row else set()
+        for blob in had.difference(needed):
+            self._run("DELETE FROM uses WHERE file = ? AND blob = ?", (file, blob))
+        for blob in set(needed) - had:
+            if blob in fresh:
+                self._run("INSERT OR IGNORE INTO contents VALUES (?, ?)", (blob, zlib.compress(fresh[blob], 1)))
+            self._run("INSERT INTO uses SELECT ?, blob FROM contents WHERE blob = ?", (file, blob))
+
+    def shelve(self, checkout: str, fates: Mapping[str, Fate]) -> None:
+        for path, fate in fates.items():
+            values = (fate, time.time(), checkout, os.fsencode(path))
+            self._run("UPDATE files SET fate = ?, time = ? WHERE fate IS NULL AND checkout = ? AND path = ?", values)
+        if fates:
+            self._run("DELETE FROM files WHERE fate = ? AND time < ?", (Fate.COMMITTED, time.time() - 3600))
+            spare = "SELECT id FROM files WHERE fate IS NOT NULL ORDER BY fate = ? DESC, time DESC LIMIT -1 OFFSET ?"
+            expired = "fate IS NOT NULL AND time < ?"
+            self._run(
+                f"DELETE FROM files WHERE {expired} OR id IN ({spare})",
+                (time.time() - KEPT_FOR, Fate.STASHED, MAX_SHELVED),
+            )
+
+    def _select(self, condition: str, values: list[object], paths: Collection[str] | None) -> list[Shelved]:
+        if paths is not None and len(paths) <= _ONE_BY_ONE:
+            condition, values = (
+                f"{condition} AND path IN ({','.join('?' * len(paths))})",
+                [*values, *map(os.fsencode, paths)],
+            )
+        wanted = None if paths is None else set(paths)
+        with database.decoding(self._file):
+            rows = self._run(
+                f"SELECT path, data, fate, checkout, time FROM files WHERE {condition} ORDER BY time", values
+            )
+            named = ((os.fsdecode(path), data, rest) for path, data, *rest in rows)
+            return [
+                Shelved(p, records.to_work(json.loads(d)), *rest)
+                for p, d, rest in named
+                if wanted is None or p in wanted
+            ]

@@ -1,0 +1,57 @@
+"""Waiting for a turn at files, or at a claim."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from scopehooks.guard import actions, queue, reach
+from scopehooks.guard.live_facts import LiveFacts
+from scopehooks.guard.resources import Busy
+from scopehooks.guard.workspace import Workspace
+from scopehooks.model.errors import SELF, BadInput
+from scopehooks.model.waiter import TURN_KEPT, Waiter
+from scopehooks.ownership.relabel import as_writer
+from scopehooks.rules import waiting
+from scopehooks.rules.case import Case
+from scopehooks.tasks.claim import Request, wish_of
+
+INTERVAL = 0.25
+Result = TypeVar("Result")
+
+
+def wait(workspace: Workspace, paths: Sequence[str], patience: float) -> Waiter:
+    """It has no holders if its turn has come."""
+    deadline = time.monotonic() + patience
+    while (waiter := _ask(workspace, paths)).holders and time.monotonic() < deadline:
+        time.sleep(INTERVAL)
+        workspace.look_again()
+    return waiter
+
+
+def claim_in_turn(workspace: Workspace, request: Request, claim: Callable[[], Result], patience: float) -> Result:
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return claim()
+        except Busy as busy:
+            with actions.settled(workspace) as scene:
+                queue.join(scene, wish_of(scene, request))
+            if time.monotonic() >= deadline:
+                raise Busy(busy.cause, "Your place in the queue is kept for a while: run this again.") from None
+        time.sleep(INTERVAL)
+        workspace.look_again()
+
+
+def _ask(workspace: Workspace, paths: Sequence[str]) -> Waiter:
+    scene = actions.act(workspace)
+    if scene.who.unknown_task:
+        raise BadInput(f"there is no task {scene.who.unknown_task}", next_command=(SELF, "status"))
+    with scene.editing():
+        scene.look(paths)
+        waiter = queue.new_waiter(scene, as_writer(scene.who))
+        waiter.paths = sorted({*paths, *(path for path in scene.files if reach.is_under(path, paths))})
+        case = Case(scene.who, scene.ownership, LiveFacts(scene))
+        waiter.to_commit = [path for path in waiter.paths if waiting.builds_on_another(case, path)]
+        if not queue.join(scene, waiter).holders:
+            waiter.kept_until, waiter.told = workspace.now + TURN_KEPT * (not waiter.to_commit), [waiter.name]
+    return waiter
