@@ -68,6 +68,15 @@ class Agent:
             )
         return self.use("write", {"file_path": str(self.shell.directory / path), "content": text}, act)
 
+    def replace(self, path, old, new, encoding="utf-8"):
+        """With Claude Code's Edit tool."""
+        file = self.shell.directory / path
+
+        def act():
+            file.write_bytes(file.read_bytes().decode(encoding).replace(old, new, 1).encode(encoding))
+
+        return self.use("Edit", {"file_path": str(file), "old_string": old, "new_string": new}, act)
+
     def read(self, path):
         return self.use("read", {"file_path": path}, lambda: None)
 

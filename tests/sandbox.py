@@ -109,6 +109,10 @@ class Shell:
     def changed(self, name="HEAD"):
         return set(self(f"git diff --name-only --no-renames -z {name}^ {name} --").split("\0")[:-1])
 
+    def added(self, name="HEAD"):
+        lines = self(f"git show --format= -U0 {name}").splitlines()
+        return [line[1:] for line in lines if line.startswith("+") and not line.startswith("+++")]
+
     def json(self, command):
         return json.loads(self.run(f"scopehooks {command} --format json").stdout)
 
@@ -176,3 +180,8 @@ def finish(process, stdin=""):
 
 def git_version():
     return tuple(map(int, subprocess.check_output(["git", "version"], text=True).split()[2].split(".")[:2]))
+
+
+def blocks(page, language):
+    """The code blocks of one of the project's pages."""
+    return re.findall(rf"```{language}\n(.*?)```", (PROJECT / page).read_text(), re.S)

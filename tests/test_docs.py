@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from sandbox import PROJECT
+from sandbox import PROJECT, blocks
 
 from scopehooks.cli.main import COMMANDS, command_parser
 from scopehooks.model import manifest
@@ -19,10 +19,6 @@ Exit 0: fine. 1: refused, or findings. 2: bad usage or input. 3: could not check
 
 With `--format json` a command prints one object. A refusal or error is `{"ok": false, "error", "findings", "next"}`.
 """
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (PROJECT / page).read_text(), re.S)
 
 
 @pytest.mark.parametrize("variables", ["", "export CLAUDE_CODE_SESSION_ID=s\n"])

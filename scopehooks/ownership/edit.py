@@ -41,7 +41,8 @@ class _Edit:
 
     def put_back(self, hunk: Hunk, new: Sequence[bytes]) -> bool:
         """Where the hunk restores all that HEAD has there, it undoes a change and makes none."""
-        removed, wanted = self._removed_around(hunk), new[hunk.new_start : hunk.new_end]
+        removed = [place for place in self._removed_around(hunk) if self._weave[place].added is None]
+        wanted = new[hunk.new_start : hunk.new_end]
         gone = self._places[hunk.start : hunk.end]
         is_undo = [self._weave[place].text for place in removed] == list(wanted) and b"".join(wanted).strip()
         if not is_undo or any(self._weave[place].added is None for place in gone):
@@ -53,7 +54,10 @@ class _Edit:
         return True
 
     def own_removals(self, hunk: Hunk, new: Sequence[bytes]) -> dict[int, int]:
-        """The new lines that the editor had itself removed from there, each with its place."""
+        """The new lines that the editor had itself removed from there, each with its place.
+
+        They keep their writers, as they must when a file is seen empty half-way through a save.
+        """
         places = [place for place in self._removed_around(hunk) if self._weave[place].removed == self._editor.layer]
         wanted, at, new_at = new[hunk.new_start : hunk.new_end], 0, 0
         found: dict[int, int] = {}
@@ -87,7 +91,7 @@ class _Edit:
     def _removed_around(self, hunk: Hunk) -> list[int]:
         end = self._places[hunk.end] if hunk.end < len(self._places) else len(self._weave)
         lines = ((place, self._weave[place]) for place in range(self._after(hunk.start), end))
-        return [place for place, line in lines if line.added is None and not is_in(line, self._editor.sees)]
+        return [place for place, line in lines if line.removed is not None and not is_in(line, self._editor.sees)]
 
     def _within(self, hunk: Hunk, new: Sequence[bytes], layer: int) -> int | None:
         """The other layer that made the file, deleted it, or added the block that these lines go into."""

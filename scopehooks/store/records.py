@@ -38,7 +38,7 @@ def from_ledger(ledger: Ledger) -> tuple[Data, ...]:
 
 def to_ledger(claims: Data, bindings: Data, sessions: Data, stale: Data, waiters: Data) -> Ledger:
     return Ledger(
-        {name: _task(claim, bindings[name]) for name, claim in claims.items()},
+        {name: _task(claims[name], bindings[name]) for name in sorted(claims, key=lambda n: claims[n]["claimed_at"])},
         {key: _session(data) for key, data in sessions.items()},
         {key: {path: StaleFile(*row[:3]) for path, row in files.items()} for key, files in stale.items()},
         sorted(map(_waiter, waiters.values()), key=lambda waiter: waiter.since),

@@ -11,8 +11,7 @@ import sys
 import jsonschema
 import pytest
 import yaml
-from sandbox import NO_HOOKS, PROJECT, finish
-from test_docs import blocks
+from sandbox import NO_HOOKS, PROJECT, blocks, finish
 
 from scopehooks.model import config, declaration
 

@@ -35,7 +35,9 @@ def assert_both_edits_stand(repo):
 
 
 def assert_denied(told, path):
-    assert f"{path}  belongs to session" in told and "next: " in told, told
+    assert (
+        re.search(rf"{path}  (belongs to|your change is to uncommitted lines of) session", told) and "next: " in told
+    ), told
 
 
 def committed_task(repo, path):
@@ -80,4 +82,19 @@ def test_plain_git_commit_gets_a_manifest(plain, sessions):
     first.shell(f"git commit -m mine {USERS}")
     first_task = committed_task(plain, USERS)
     assert first_task and second_task and first_task != second_task
+    assert plain.person.audit("-2") == [("clean", set())] * 2
+
+
+def test_two_sessions_commit_their_own_lines_from_one_file(plain, sessions):
+    orders = "api/orders.py"
+    for session, line in zip(sessions, ("line 3", "line 17"), strict=True):
+        session.edit(orders, line, f"{line} changed")
+    on_disk = plain.read(orders)
+    assert on_disk.count("changed") == 2
+
+    for session, lines in zip(
+        sessions[::-1], (["line 17 changed", "by second"], ["line 3 changed", "by first"]), strict=True
+    ):
+        session.shell("scopehooks commit -m mine")
+        assert (plain.person.added(), plain.read(orders)) == (lines, on_disk)
     assert plain.person.audit("-2") == [("clean", set())] * 2

@@ -3,9 +3,10 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+from agent import Agent
 from history_check import faults_in, git, landed_since, read_commits
 from load_agent import LoadAgent
-from run_settings import length, print_counts
+from run_settings import dice, length, print_counts
 
 AGENTS = length(8, 32)
 ROUNDS = length(4, 63)
@@ -55,3 +56,30 @@ def lost_edits(agent):
         for place, command in (("HEAD", f"git show HEAD:{path}"), ("the working tree", f"cat {path}")):
             if agent.shell.run(command).stdout != text:
                 yield f"{path} in {place} is not what {agent.name} wrote"
+
+
+def test_each_commits_its_own_lines_of_files_that_all_share(guarded, capsys):
+    paths = [f"shared/{n}.txt" for n in range(3)]
+    for path in paths:
+        guarded.settle(path, "".join(f"anchor {n}.\n" for n in range(10)))
+    base, counts = guarded.person.rev(), Counter()
+
+    def work(name):
+        agent, random = Agent(guarded, name), dice(name)
+        for number in range(length(3, 20)):
+            for path in random.sample(paths, 2):
+                anchor = f"anchor {random.randrange(10)}.\n"
+                while denial := agent.replace(path, anchor, f"{anchor}{name}: {number}\n"):
+                    assert "is being written just now" in denial
+                    counts["edits made again"] += 1
+            agent.run(f"scopehooks commit -m '{name}: {number}'")
+
+    with ThreadPoolExecutor(AGENTS) as pool:
+        list(pool.map(work, [f"agent{number:02}" for number in range(AGENTS)]))
+
+    commits = landed_since(guarded, base)
+    print_counts(capsys, "Shared files", dict(counts) | {"agents": AGENTS, "commits checked": len(commits)})
+    assert len(commits) == AGENTS * length(3, 20) and git(guarded, "status", "--porcelain") == ""
+    for commit in commits:
+        changed = git(guarded, "show", "--format=", "-U0", commit.id).splitlines()
+        assert [line for line in changed if line[0] in "+-" and line[1] not in "+-"] == [f"+{commit.subject}"] * 2
