@@ -17,7 +17,7 @@ AGENTS, MAX_FILES = 4, 12
 
 def changes(repo, commit):
     """Each file's mode, and its content before and after."""
-    fields = repo.run("git", "diff-tree", "-rz", "--no-renames", f"{commit}^", commit).split(b"\0")[:-1]
+    fields = repo.run("git", "diff-tree", "-r", "-z", "--no-renames", f"{commit}^", commit).split(b"\0")[:-1]
     found = {}
     for record, path in zip(fields[::2], fields[1::2], strict=True):
         _, mode, *blobs, _ = record.decode().split()

@@ -4,6 +4,13 @@ from scopehooks.install import worker_control
 
 
 def run() -> None:
+    try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run() -> None:
     worker_control.hand_over(sys.argv[1:])
     if sys.argv[1:2] and sys.argv[1] in worker_control.WARM_COMMANDS:
         worker_control.start_for_next_time()

@@ -48,3 +48,10 @@ def move(place: Place, target: str, ref: str | None = None) -> None:
     place.moves_head = True
     if old and new and (lost := history.left_on_no_branch(checkout, ref, old, new)):
         require(place.scene, "reset", DropCommits(ref, old, new, lost))
+
+
+def delete(place: Place, ref: str) -> None:
+    checkout, head = place.checkout, place.workspace.head
+    old = checkout.resolve(ref) if UNKNOWN not in ref and ref.startswith("refs/heads/") else None
+    if old and head and not place.moves_head and (lost := history.left_on_no_branch(checkout, ref, old, head)):
+        require(place.scene, "branch move", DropCommits(ref, old, head, lost))

@@ -9,6 +9,7 @@ from scopehooks.agents.shell import bypass
 from scopehooks.git import worktree
 from scopehooks.guard import copies, reach
 from scopehooks.guard.decisions import require
+from scopehooks.guard.scene import Scene
 from scopehooks.model.effect import Bypass, Disturb, How
 
 
@@ -69,3 +70,10 @@ def remove(places: Places, paths: Iterable[Path], only: Callable[[Path], bool] |
 def change(place: Place, how: How, paths: Collection[str], named: Collection[str]) -> None:
     disturb(place, "command", how, paths, named)
     place.will_write.update(paths)
+
+
+def discard_ignored(place: Place, action: str, paths: Collection[str]) -> None:
+    """No writer is recorded for an ignored file, and no copy is kept of one."""
+    scene = Scene(place.workspace, place.scene.ledger, who=place.scene.who)
+    scene.files.update(dict.fromkeys(paths))
+    require(scene, action, Disturb(How.DISCARD, sorted(paths)))

@@ -4,16 +4,17 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from scopehooks.agents import ahead_of_commits
-from scopehooks.agents.ahead_of_files import change, disturb, overwrite
+from scopehooks.agents.ahead_of_files import change, discard_ignored, disturb, overwrite
 from scopehooks.agents.checkouts import Place, Places, real
 from scopehooks.agents.shell import options
 from scopehooks.agents.shell.git import GitCall
 from scopehooks.agents.shell.options import Options
 from scopehooks.agents.shell.reader import joined
 from scopehooks.agents.shell.words import UNKNOWN
-from scopehooks.git import operation, worktree
+from scopehooks.git import linked, long_options, operation, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard.decisions import require
@@ -44,7 +45,8 @@ _VALUED = {
     "clean": ("-e", "--exclude"),
     "apply": ("-p", "-C"),
 }
-_CHOOSES_LATER = ("-p", "--patch", "-i", "--interactive", "--pathspec-from-file", "--help", "-h")
+_DESTROY = ("checkout", "restore", "rm", "clean")
+_CHOOSES_LATER = ("-p", "--patch", "-i", "--interactive", "--help", "-h")
 
 
 class Ahead:
@@ -53,7 +55,19 @@ class Ahead:
         self.places, self.place, self.git = places, place, git
         self.checkout = place.checkout
         self.prefix = place.relative(real(git.cwd)) or ""
-        self.given: Options = options.parse(git.arguments, _VALUED.get(git.name, ()))
+
+    @cached_property
+    def given(self) -> Options:
+        name, words = self.git.name, self.git.arguments
+        has_long = any(word.startswith("--") and word != "--" for word in words)
+        verb = [words[0] if words[0].isalpha() else "push"] if has_long and name in ("stash", "worktree") else []
+        known = long_options.of(self.checkout, name, *verb) if has_long else []
+        valued = [*_VALUED.get(name, ()), *(option[:-1] for option in known if option.endswith("="))]
+        given = options.parse(options.spelled_out(words, known), valued)
+        if file := given.value("--pathspec-from-file"):
+            listed = self.git.content_of(file).split("\0" if given.has("--pathspec-file-nul") else "\n")
+            return given._replace(after_dashes=[path for line in listed if (path := line.rstrip("\r"))] or [UNKNOWN])
+        return given
 
     def judge(self) -> bool:
         """False for a command that is not known here."""
@@ -73,13 +87,15 @@ class Ahead:
             "mv": self._move,
             "worktree": self._worktree,
         }
-        is_interactive = self.given.has(*_CHOOSES_LATER) and self.git.name not in ("rebase", "commit", "apply")
-        if self.git.name in judges and not is_interactive:
+        name = self.git.name
+        if name in judges and (name in ("rebase", "commit", "apply") or not self.given.has(*_CHOOSES_LATER)):
             judges[self.git.name]()
         return self.git.name in judges
 
     def _dirty(self, pathspecs: Sequence[str] | None = None, untracked: bool = False) -> list[DirtyFile]:
         """With no pathspecs, the whole checkout's."""
+        if pathspecs and UNKNOWN in "".join(pathspecs) and self.git.name in _DESTROY:
+            return self._dirty(None, untracked)  # it may be any of them
         if pathspecs and all(re.fullmatch(r"[\w./][\w./ -]*", word) for word in pathspecs):  # plain paths need no git
             wanted = [patterns.literal(path) or "**" for path in self._from_root(pathspecs)]
             return [file for file in self._dirty(None, untracked) if patterns.covers(wanted, file.path)]
@@ -131,7 +147,7 @@ class Ahead:
 
     def _commit(self) -> None:
         given = self.given
-        if given.has("--dry-run", "--help", "-h", "-p", "--patch", "--pathspec-from-file"):
+        if given.has("--dry-run", "--help", "-h", "-p", "--patch"):
             return
         named = self._dirty(given.all_operands, untracked=True) if given.all_operands else []
         named = [file for file in named if not file.is_untracked or file.path in self.place.will_stage]
@@ -183,19 +199,25 @@ class Ahead:
             return
         if given.has("-f", "--force", "--discard-changes"):
             self._discard(self._dirty(), self._in_the_way(source))
+        elif given.has("-m", "--merge", "--conflict"):
+            disturb(self.place, "autostash", How.STASH, [file.path for file in self._dirty()])
         if branch := given.value("-B", "-C"):
             ahead_of_commits.move(self.place, source or "HEAD", f"refs/heads/{branch}")
         self.place.moves_head |= f"refs/heads/{source}" != self.checkout.branch()
 
     def _set_ref(self) -> None:
         operands, is_branch = self.given.operands, self.git.name == "branch"
-        if (
-            operands
-            and (self.given.has("-f", "--force") if is_branch else len(operands) > 1)
-            and not self.given.has("-d", "-D")
-        ):
+        if self.given.has("-d", "-D", "--delete", "-M", "-C"):
+            self._delete_refs(operands[-1:] if self.given.has("-M", "-C") else operands, is_branch)
+        elif operands and (self.given.has("-f", "--force") if is_branch else len(operands) > 1):
             ref = f"refs/heads/{operands[0]}" if is_branch else None if operands[0] == "HEAD" else operands[0]
             ahead_of_commits.move(self.place, operands[1] if operands[1:] else "HEAD", ref)
+
+    def _delete_refs(self, names: Sequence[str], is_branch: bool) -> None:
+        """A branch's reflog goes with it. Without force, git keeps one that is not merged."""
+        if not is_branch or (self.given.has("-D", "-M", "-C", "-f", "--force") and not self.given.has("-r")):
+            for name in names:
+                ahead_of_commits.delete(self.place, f"refs/heads/{name}" if is_branch else name)
 
     def _plumbing(self) -> None:
         given = self.given
@@ -215,16 +237,22 @@ class Ahead:
         if not only_looks and not given.has("--cached", "--directory", "--include", "--exclude"):
             diff = "\n".join(map(self.git.content_of, given.all_operands or ["-"]))
             named = (self.checkout.root / path for path in patch.files_in_diff(diff, given.value("-p") or "1"))
+            if not diff.strip() and given.has("-R", "--reverse"):  # a patch that cannot be seen may undo any change
+                self._discard(self._dirty(), action="restore")
             # Git passes over what is outside the current directory.
             overwrite(self.places, [f for f in named if f.is_relative_to(self.checkout.root / self.prefix)])
 
     def _clean(self) -> None:
-        if not self.given.has("-n", "--dry-run") and UNKNOWN not in "".join(self.git.arguments):
+        if not self.given.has("-n", "--dry-run"):
             forces = sum(
                 w == "--force" or (w.count("f") if re.fullmatch(r"-\w+", w) else 0) for w in self.git.arguments
             )
             flags = self.given.flags | ({"-ff": ""} if forces > 1 else {})
-            doomed = worktree.would_clean(self.checkout, flags, self.given.all_operands, self.prefix)
+            reach = [] if UNKNOWN in "".join(self.given.all_operands) else self.given.all_operands
+            doomed = worktree.would_clean(self.checkout, flags, reach, self.prefix)
+            if self.given.has("-x", "-X"):
+                secrets = [path for path in linked.ignored_secrets(self.checkout) if patterns.covers(doomed, path)]
+                discard_ignored(self.place, "clean", set(secrets) - self._named())
             for checkout in self.checkout.siblings() if forces > 1 else ():
                 if (inside := self.place.relative(checkout.root)) and patterns.covers(doomed, inside):
                     self._wipe(checkout)
@@ -253,8 +281,18 @@ class Ahead:
                 commit = self.checkout.resolve(operands[-1])
                 entries = [entry for entry in place.stashes if entry and entry == commit]
             require(place.scene, f"stash {verb}", TakeStash(entries))
+            if verb in ("pop", "apply"):
+                disturb(place, "command", How.OVERWRITE, [path for entry in entries for path in self._outdated(entry)])
             if verb != "apply":
                 del place.stashes[hit]
+
+    def _outdated(self, stash: str) -> list[str]:
+        """A stash by path saves the whole index. These were left staged then, and have changed since."""
+        objects = self.place.workspace.objects
+        contents = worktree.stash_contents(objects, stash)
+        saved = {path: objects.entry(stash, path) for path in contents.staged - contents.from_disk}
+        now = worktree.disk_blobs(self.checkout, saved) if saved else {}
+        return [path for path, entry in saved.items() if (entry and entry.blob) != now[path]]
 
     def _integrate(self) -> None:
         given, place = self.given, self.place
@@ -290,6 +328,7 @@ class Ahead:
             self._unstage(self._dirty(given.all_operands))
         else:
             removed = worktree.tracked_matching(self.checkout, _known(given.all_operands), self.prefix)
+            removed += [file.path for file in self._dirty(given.all_operands)] if given.has("-f", "--force") else []
             change(self.place, How.DISCARD, removed, self._named())
 
     def _move(self) -> None:

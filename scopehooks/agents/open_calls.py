@@ -27,11 +27,16 @@ def end(
         tasks = call.tasks or [task.name for task in scene.who.tasks]
         last = call._replace(tasks=tasks, is_under_way=True, started_at=scene.workspace.now)
         _put(scene, call, last if has_run else call if call.is_command else None)
+        begun = []
+        if has_run:  # so that what was seen half-written and the rest are one layer
+            recorded = scene.workspace.store.files.of(scene.checkout.id, None if call.is_command else call.writes)
+            begun = [path for path, work in recorded.items() if any(layer.call == call.id for layer in work.layers)]
+            scene.relabel(relabel.ended(call.session, {call.id}, has_run), begun)
         seen = scene.look(keep=True) if call.is_command else scene.look_at(call.writes, True, undo)
         earlier = [path for path in scene.files if any(layer.call == call.id for layer in scene.ownership.layers(path))]
         scene.relabel(relabel.ended(call.session, {call.id}, has_run), earlier)
         _put(scene, call, _in_background(last) if stays and call.is_command else None)
-    return [path for path in dict.fromkeys([*seen, *earlier]) if scene.ownership.own(scene.who, path)]
+    return [path for path in dict.fromkeys([*seen, *begun, *earlier]) if scene.ownership.own(scene.who, path)]
 
 
 def move_on(scene: Scene, call_id: str) -> None:

@@ -56,6 +56,7 @@ class Handler:
             for place in self._places.reached():
                 scene = Scene(place.workspace, place.workspace.store.read())
                 reads.tell_of_changes(place.workspace, scene.who, reading.get(place, ()))
+                reads.tell_of_losses(scene)
                 queue.tell(scene)
 
     def _before(self, outline: Outline) -> None:
@@ -124,7 +125,8 @@ class Handler:
 
     def _after(self, outline: Outline) -> None:
         places, edited = self._places, self._edited()
-        for path in (*outline.directories, *outline.writes):
+        written = {real(path) for path in (*outline.writes, *self._absolute(self._tool.writes))}
+        for path in (*outline.directories, *written):
             places.around(real(path))
         for place in places.reached():
             call = open_calls.find(place.workspace.store.read(), self._call(place))
@@ -132,6 +134,8 @@ class Handler:
                 call = self._call(place)._replace(writes=list(edited[place]))
             if call:
                 self._end(place, call, outline, edited.get(place, {}))
+            if written or outline.directories:
+                installer.restore_agent_settings(place.checkout, written)
         for place, paths in files.grouped(places, outline.reads).items():
             reads.remember(
                 place.workspace, identify(place.workspace, place.workspace.store.read()), paths, by_reading=True
@@ -145,8 +149,6 @@ class Handler:
         written = open_calls.end(scene, call, has_run, undo, stays=self._tool.in_background or outline.leaves_running)
         reads.remember(place.workspace, scene.who, [*written, *(call.writes if has_run else ())], by_reading=False)
         after_command.tell_of_harm(scene, call, written)
-        if call.is_command:
-            installer.restore_agent_settings(place.checkout)
 
     def _undone(self, call: Call, typed: str, now: bytes) -> bytes | None:
         """A file that is not as expected was changed by someone else too, perhaps while the user was asked."""

@@ -94,6 +94,7 @@ def seconds(typed: str, flag: str) -> float:
     total = math.fsum(float(number) * _SECONDS[unit] for number, unit in re.findall(part, text))
     if not re.fullmatch(f"(?:{part})+", text) or not 0 < total <= _LONGEST:
         raise BadInput(
-            f"{flag} {typed} is not a length of time, up to a year", "Give a unit, as in 90s, 30m, 2h or 1d."
+            f"{flag} {typed} is not a length of time, up to a year",
+            "Give a number above 0 and a unit, as in 90s, 30m, 2h or 1d.",
         )
     return total

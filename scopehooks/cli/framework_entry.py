@@ -6,6 +6,7 @@ import os
 from scopehooks.cli.common import Reply
 from scopehooks.git.checkout import require_recent_git
 from scopehooks.githooks import pre_commit
+from scopehooks.guard import actions
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install import framework, installer
 from scopehooks.install.layout import Layout
@@ -29,6 +30,10 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
         installer.install(checkout, settings)
     if not earlier:
         print(text.lines(setup.installed_by_framework(reader(workspace))), end="")
-    if in_commit and not is_behind_us:
-        pre_commit.run(workspace)
+    if not in_commit or is_behind_us:
+        return Reply([], None)
+    if not actions.observe(workspace).who.is_person and (manager := framework.stashing_manager(workspace)):
+        framework.stop(manager, text.lines(setup.stopped_framework()))
+        return Reply([], None, 1)
+    pre_commit.run(workspace)
     return Reply([], None)

@@ -57,6 +57,7 @@ def split(
     changed = set(left)
     clean: dict[str, Entry | None] = {}
     dropped: dict[str, str] = {}
+    kept_ours: dict[str, str] = {}
     on_both_sides: set[str] = set()
     for source in sources:
         missing, before = [], dict(clean)
@@ -83,13 +84,25 @@ def split(
                 _excuse_renames(objects, base, head, source.commit, contested, left)
                 _excuse_moves(theirs, left, absent)
             missing.append(set(absent))
+            unchanged = (c for c in contested if source.is_parent and len(sources) == 1 and c.path not in changed)
+            kept_ours |= {c.path: source.commit for c in unchanged if _has_clean_lines(objects, c, head)}
         if source.is_parent:
             dropped |= dict.fromkeys(sorted(set.intersection(*missing)), source.commit)
     differing = [
         c for c in left.values() if c.path not in conflicts and (c.path not in clean or clean[c.path] != c.new)
     ]
     edited = [change for change in differing if change.path in on_both_sides]
-    return Split([change for change in differing if change.path not in on_both_sides], clean, dropped, edited, sources)
+    return Split(
+        [change for change in differing if change.path not in on_both_sides], clean, dropped, edited, sources, kept_ours
+    )
+
+
+def _has_clean_lines(objects: Objects, change: Change, head: str | None) -> bool:
+    """Whether some of their change to a file that both changed conflicts with nothing."""
+    ours = objects.entry(head, change.path)
+    if not (change.old and change.new and ours) or not all(objects.has(e.blob) for e in (change.old, change.new, ours)):
+        return False
+    return objects.merged_our_way(change.old, ours, change.new) not in (None, ours.blob)
 
 
 def _merge_into(clean: dict[str, Entry | None], objects: Objects, change: Change, ours: Entry | None) -> bool:

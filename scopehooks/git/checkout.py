@@ -149,9 +149,12 @@ def without_location(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def require_recent_git(checkout: Checkout, least: tuple[int, int] = MINIMUM_GIT, user: str = "scopehooks") -> None:
-    version = checkout.git("version").split()[2]
-    if tuple(int(part) for part in version.split(".")[:2]) < least:
-        raise CannotCheck(f"{user} needs git {least[0]}.{least[1]} or later, and this is {version}")
+    if (version := version_of(checkout)) < least:
+        raise CannotCheck(f"{user} needs git {least[0]}.{least[1]} or later, and this is {version[0]}.{version[1]}")
+
+
+def version_of(checkout: Checkout) -> tuple[int, ...]:
+    return tuple(int(part) for part in checkout.git("version").split()[2].split(".")[:2])
 
 
 def nul_joined(records: Iterable[str]) -> bytes:

@@ -14,6 +14,7 @@ from scopehooks.model.secrets import is_secret
 
 INCLUDE_FILE = ".worktreeinclude"
 _AS_COPIED = "scopehooks-included"  # in the worktree's git directory
+_LOCK_REASON = "held by scopehooks task "
 _SEARCHED_DEPTH = 3
 _INSTALLED = ("node_modules", "vendor", "Pods")
 _MADE_BY_A_TOOL = frozenset(("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"))
@@ -47,18 +48,38 @@ def add(checkout: Checkout, folder: Path, branch: str, is_new: bool) -> Checkout
     return made
 
 
+def lock(checkout: Checkout, task: str) -> None:
+    """Or a `git worktree prune` from where its folder cannot be seen, as in a container, would end it."""
+    checkout.attempt("worktree", "lock", "--reason", _LOCK_REASON + task, str(checkout.root))
+
+
+def unlock(git_dir: Path) -> None:
+    if (file := git_dir / "locked").is_file() and file.read_bytes().startswith(_LOCK_REASON.encode()):
+        file.unlink()
+
+
+def forget(checkout: Checkout, gone: str) -> None:
+    """A worktree whose folder was deleted."""
+    unlock(checkout.common_dir / gone)
+    folder = Path((checkout.common_dir / gone / "gitdir").read_text().strip()).parent
+    checkout.attempt("worktree", "remove", str(checkout.common_dir / gone / folder))
+
+
 def own_settings(checkout: Checkout, main: Checkout) -> list[str]:
     """Included files and ignored secrets that are neither as they were copied nor as the main checkout has them."""
     copied = json.loads(checkout.state_file(_AS_COPIED) or "{}")
-    ignored = checkout.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").split("\0")
-    files = (file for path in filter(None, ignored) for file in _near_the_top(checkout.root, path, _SEARCHED_DEPTH))
-    secrets = (p for p in files if (checkout.root / p).is_file() and is_secret(p, (checkout.root / p).read_bytes))
-    paths = {*copied, *secrets, *_included(checkout, checkout), *_included(checkout, main)}
+    paths = {*copied, *ignored_secrets(checkout), *_included(checkout, checkout), *_included(checkout, main)}
     return sorted(
         path
         for path in paths
         if _fingerprint(checkout.root / path) not in (None, copied.get(path), _fingerprint(main.root / path))
     )
+
+
+def ignored_secrets(checkout: Checkout) -> list[str]:
+    root = checkout.root
+    files = (file for path in worktree.ignored_entries(checkout) for file in _near_the_top(root, path, _SEARCHED_DEPTH))
+    return [path for path in files if (root / path).is_file() and is_secret(path, (root / path).read_bytes)]
 
 
 def _near_the_top(root: Path, path: str, depth: int) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+from pathlib import Path
 
 from pygit2 import Oid, Signature
 
@@ -57,3 +58,13 @@ def advance(checkout: Checkout, ref: str, old: str, new: str) -> str | None:
         failed = process.wait()
         said.seek(0)
         return os.fsdecode(said.read()).strip() if failed else None
+
+
+def texts(checkout: Checkout, base: bytes, committed: bytes, copy: bytes) -> tuple[bytes, bool]:
+    """With whether it has conflicts. Of a binary file, the copy is kept."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = {Path(folder, name): text for name, text in (("HEAD", committed), ("base", base), ("copy", copy))}
+        for file, text in files.items():
+            file.write_bytes(text)
+        done = checkout.attempt("merge-file", "-p", *(f"-L{file.name}" for file in files), *map(str, files))
+    return done.stdout if done.returncode < 128 else copy, bool(done.returncode)

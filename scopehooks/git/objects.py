@@ -125,6 +125,12 @@ class Objects:
             raise Conflict
         return Entry(int(index["f"].mode), str(index["f"].id))
 
+    def merged_our_way(self, base: Entry, ours: Entry, theirs: Entry) -> str | None:
+        """The blob with our side of each conflict, and their other changes."""
+        ancestor, one, other = map(self._lone_file, (base, ours, theirs))
+        index = self.repository.merge_trees(ancestor, one, other, favor=pygit2.enums.MergeFavor.OURS)
+        return None if index.conflicts else str(index["f"].id)
+
     def holds_change(self, before: Entry | None, after: Entry | None, now: Entry | None) -> bool | None:
         """Whether `now` includes the edit from `before` to `after`. None when the two conflict."""
         try:

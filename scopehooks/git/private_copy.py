@@ -19,12 +19,16 @@ _WHOLE_AND_PLAIN = [word for setting in _OFF for word in ("-c", f"core.{setting}
 
 def folder_for(checkout: Checkout, name: str = "") -> Path:
     """Outside the repository, where tools that look in parent directories would find neighbours' files."""
+    return temporary_folder() / hashlib.sha256(os.fsencode(checkout.common_dir)).hexdigest()[:12] / name
+
+
+def temporary_folder() -> Path:
     user = "" if sys.platform == "win32" else f"-{os.geteuid()}"
     top = Path(tempfile.gettempdir(), f"scopehooks{user}")
     top.mkdir(mode=0o700, exist_ok=True)
     if user and (top.lstat().st_uid != os.geteuid() or top.lstat().st_mode & 0o077):
         raise CannotCheck(f"{top} is not private to this user", "Remove it, or set TMPDIR.")
-    return top / hashlib.sha256(os.fsencode(checkout.common_dir)).hexdigest()[:12] / name
+    return top
 
 
 class PrivateCopy:

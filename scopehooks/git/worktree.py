@@ -133,6 +133,14 @@ def ignored_entries(checkout: Checkout) -> list[str]:
     return [entry.removesuffix("/") for entry in listed.split("\0")[:-1]]
 
 
+def excluding(checkout: Checkout, paths: Collection[str]) -> bytes:
+    """The user's own excludes file, with these files added."""
+    home = checkout.env.get("XDG_CONFIG_HOME") or f"{checkout.env.get('HOME')}/.config"
+    file = checkout.root / (checkout.setting("--type=path", "core.excludesFile") or f"{home}/git/ignore")
+    escaped = (re.sub(r"[][*?\\ ]", r"\\\g<0>", path) for path in paths if "\n" not in path)
+    return (file.read_bytes() if file.is_file() else b"") + os.fsencode("".join(f"\n/{path}" for path in escaped))
+
+
 def unmerged_paths(checkout: Checkout) -> list[str]:
     records = checkout.git("ls-files", "--unmerged", "--sparse", "-z").split("\0")[:-1]
     return list(dict.fromkeys(record.partition("\t")[2] for record in records))

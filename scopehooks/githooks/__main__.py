@@ -1,10 +1,12 @@
 """The entry point that installed hooks name, so it stays here from one release to the next."""
 
 import os
+import signal
 import sys
 
 from scopehooks.install import worker_control
 
+signal.signal(signal.SIGINT, lambda *_: sys.exit(130))
 version, git_pid, call, *arguments = sys.argv[1:]
 if call not in ("heal", "probe"):
     worker_control.start_for_next_time()

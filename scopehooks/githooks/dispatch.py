@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from scopehooks import __version__
-from scopehooks.githooks import commit_msg, own_view, pre_commit, pre_push, reference_transaction, shield
+from scopehooks.githooks import commit_msg, own_view, pre_commit, pre_push, reference_transaction, saved, shield
 from scopehooks.guard import actions
 from scopehooks.guard.workspace import Invocation, Workspace
 from scopehooks.install import framework, installer
@@ -21,12 +21,14 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
         return Answer(GO, err=PROBE_REPLY)
     with Workspace(invocation) as workspace:
         calls: dict[str, Callable[[], object]] = {
-            "pre-commit": lambda: pre_commit.run(workspace),
+            "pre-commit": lambda: pre_commit.run_in_turn(workspace),
             "commit-msg": lambda: commit_msg.run(workspace, arguments[0]),
             "prepared": lambda: reference_transaction.prepared(workspace, stdin),
             "committed": lambda: reference_transaction.committed(workspace),
             "post-index-change": lambda: actions.look_for_clean(workspace),
             "pre-push": lambda: pre_push.run(workspace, arguments[0], stdin),
+            "saved": lambda: saved.run(workspace, stdin),
+            "hook-staged": lambda: shield.tell_of_inputs(workspace, stdin.splitlines()),
             "heal": lambda: installer.heal(workspace.checkout),
         }
         questions: dict[str, Callable[[], bool]] = {

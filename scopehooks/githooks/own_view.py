@@ -20,6 +20,7 @@ from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.change import Entry
 from scopehooks.model.environment import NESTED_VARIABLE
+from scopehooks.model.errors import SELF, Declined
 from scopehooks.model.layer import Line
 from scopehooks.ownership import text, weave
 from scopehooks.ownership.edit import Editor, edited
@@ -73,12 +74,33 @@ def _bring_back(scene: Scene, real: Checkout, copy: Checkout, tree: str, lent: C
     staged = entries()
     copy.git("add", "--update")
     mended = entries()
+    scene.look_at(mended)
+    if cut := [
+        path for path, entry in mended.items() if _cuts_common_lines(scene, path, objects.entry(tree, path), entry)
+    ]:
+        raise Declined(
+            "a hook would delete committed lines that others' uncommitted lines, which it cannot see, may need",
+            *cut,
+            "Nothing was changed. Delete them yourself if they are unused on the disk too, or wait for the others:",
+            next_command=(SELF, "wait", *cut),
+        )
     with scene.editing():
         scene.look_at(mended, keep=True)
         for path, entry in mended.items():
             _mend(scene, path, objects.entry(tree, path), entry)
         scene.look_at_own_writes(mended)
     index.set_entries(real, staged)
+
+
+def _cuts_common_lines(scene: Scene, path: str, before: Entry | None, after: Entry | None) -> bool:
+    """As when it removes an import that only a neighbour's lines use."""
+    if len(scene.ownership.layers(path)) < 2:
+        return False
+    texts, workspace = LiveFacts(scene).texts(path), scene.workspace
+    old, new = texts.committed(before), texts.committed(after)
+    cut = {line for h in texts.diff(old, new) if h.new_start == h.new_end for line in old[h.start : h.end]}
+    committed = texts.committed(workspace.objects.entry(workspace.head, path))
+    return any(line.strip() and not text.is_mark(line) for line in cut.intersection(committed).difference(new))
 
 
 def _mend(scene: Scene, path: str, before: Entry | None, after: Entry | None) -> None:

@@ -3,6 +3,7 @@
 import posixpath
 from typing import Any
 
+from scopehooks.githooks import message_turn
 from scopehooks.guard import actions, commits, queue
 from scopehooks.guard.decisions import require
 from scopehooks.guard.workspace import Workspace
@@ -14,6 +15,11 @@ def run(workspace: Workspace) -> Decision:
     queue.tell(scene)
     effect = commits.staged(scene, commits.index_in_use(workspace), **as_typed(workspace))
     return require(scene, "commit", effect, effect.operation.name)
+
+
+def run_in_turn(workspace: Workspace) -> None:
+    run(workspace)
+    message_turn.take(workspace)
 
 
 def as_typed(workspace: Workspace) -> dict[str, Any]:

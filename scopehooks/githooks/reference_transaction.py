@@ -4,7 +4,7 @@ import contextlib
 from typing import NamedTuple
 
 from scopehooks.git import committing, history, index, operation, worktree
-from scopehooks.githooks import branch_move
+from scopehooks.githooks import branch_move, message_turn
 from scopehooks.githooks.branch_move import Move
 from scopehooks.githooks.pre_commit import named_in
 from scopehooks.guard import actions, copies, stashes
@@ -39,6 +39,8 @@ def prepared(workspace: Workspace, stdin: str) -> None:
         elif move := _describe(workspace, update):
             try:
                 branch_move.judge(workspace, move)
+                if move.by_commit:
+                    message_turn.end(workspace)
                 workspace.manifests.secure(may_publish=_needs_no_second_call(workspace))
             except Exception as error:
                 _undo_early_work(workspace, move, error)

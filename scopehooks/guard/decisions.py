@@ -39,9 +39,7 @@ def enforce(
 
 def copy_dirty(scene: Scene, reason: str) -> None:
     scene.look()
-    # Past the limit, an edit of a known file matters more than one file of a generated tree.
-    dirty = sorted(scene.status.values(), key=lambda file: (file.code[0] in "A?", file.path.count("/")))
-    copies.copy_files(scene.workspace, scene.checkout, scene.ownership, [file.path for file in dirty], reason)
+    copies.copy_files(scene.workspace, scene.checkout, scene.ownership, scene.status, reason)
 
 
 def _refusal(scene: Scene, action: str, decision: Decision, in_progress: str | None, branch: str) -> Refusal:

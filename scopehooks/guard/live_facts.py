@@ -98,7 +98,7 @@ class LiveFacts(ContentFacts):
         if layers is None and not any(path in task.approvals for task in self._scene.who.tasks):
             file = f"{self._checkout.root}/{path}"
             mode = GITLINK if os.path.exists(f"{file}/.git") else 0o100644
-            is_there = os.path.lexists(file) and not (status and status.code == "D ")
+            is_there = os.path.lexists(file) and not (status and "D" in status.code)
             return Change(path, old, Entry(mode, "") if is_there else None)
         found = self.exact_version(path, layers)
         self._parts.update([found] if found and layers is not None else ())

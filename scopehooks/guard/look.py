@@ -21,6 +21,7 @@ from scopehooks.ownership.relabel import Relabel
 from scopehooks.ownership.work import Step
 from scopehooks.store.dirty_files import Fate, Shelved
 
+MAX_TOLD = 50
 Undo = Callable[[bytes], bytes | None]  # a file as it was just before an edit tool changed it, where that can be told
 
 
@@ -115,10 +116,10 @@ class Look:
                 work = layering.after(work, step, texts)
         files[path] = work._replace(stamp=now.stamp) if work.layers else None
         if work.layers and (known or not _is_only_carried(work)):
-            if known and known.lines and not layering.has_survived(known, work) and known.base == base:
-                self._records.shelve(
-                    self._checkout.id, {path: Fate.LOST}
-                )  # so that `recover` knows whose each line was
+            if known and not layering.has_survived(known, work) and known.base == base:
+                self._records.shelve(self._checkout.id, {path: Fate.LOST})  # so that `recover` knows the writers
+            if known and known.base == base:
+                self._note_loss(path, known.layers, work.layers)
             self._keep(path, work._replace(stamp=now.stamp), texts)
         return files[path]
 
@@ -183,8 +184,17 @@ class Look:
         )
         fates = {p: Fate.STASHED if p in stashed else Fate.COMMITTED if p in moved else Fate.LOST for p in gone}
         self._records.shelve(self._checkout.id, fates)
+        for path in (path for path, fate in fates.items() if fate == Fate.LOST):
+            self._note_loss(path, gone[path].layers, ())
         for path in moved:
             self._spend_approvals(path, ())
+
+    def _note_loss(self, path: str, before: Sequence[Layer], after: Sequence[Layer]) -> None:
+        """A session that has a call running may have undone its own work."""
+        left = {layer.writer.session for layer in after}.union(call.session for call in self._ownership.calls)
+        for key in {layer.writer.session for layer in before} - left:
+            if (record := self._ownership.sessions.get(key or "")) and path not in record.lost:
+                record.lost = [*record.lost, path][:MAX_TOLD]
 
     def _has_stash(self, gone: Mapping[str, Work]) -> bool:
         """HEAD moved, and not to these files as they were: they may have been put aside for that."""

@@ -43,7 +43,7 @@ def join(scene: Scene, waiter: Waiter) -> Waiter:
     ledger.waiters = sorted([*ledger.waiters, waiter], key=lambda one: one.since)
     refresh(scene)
     if cycle := waiting.chain(waiter.name, waiter.name, ledger.waiters):
-        raise _deadlock(cycle, ledger.waiters)
+        raise _deadlock(waiter, cycle, ledger.waiters)
     return waiter
 
 
@@ -84,12 +84,17 @@ def _case_of(scene: Scene, waiter: Waiter) -> Case:
     )
 
 
-def _deadlock(cycle: list[str], queue: list[Waiter]) -> Declined:
-    name, wanted = cycle[0], next(one for one in queue if one.name == cycle[-2] and cycle[0] in one.holders)
+def _deadlock(waiter: Waiter, cycle: list[str], queue: list[Waiter]) -> Declined:
+    name, rival = waiter.name, next(one for one in queue if one.name == cycle[-2] and waiter.name in one.holders)
+    cause = f"{name} would wait for {', which waits for '.join(cycle[1:])} [deadlock]"
+    if waiter.to_commit:
+        adopt = (word for path in waiter.to_commit for word in ("--adopt", path))
+        hint = "Each change builds on the other. Take theirs on, which is flagged for review, and commit both:"
+        return Declined(cause, hint, next_command=(SELF, "claim", *filter(None, [waiter.writer.task]), *adopt))
     commit, release = (SELF, "commit", "-m", "<message>"), (SELF, "release", name)
     return Declined(
-        f"{name} would wait for {', which waits for '.join(cycle[1:])} [deadlock]",
-        f"One of you has to give way, and {wanted.name} waits for: {' '.join(wanted.wants)}",
+        cause,
+        f"One of you has to give way, and {rival.name} waits for: {' '.join(rival.wants)}",
         "Commit your work there, and release what you have claimed of it. Then wait again.",
-        next_command=(*release, "--", *wanted.write) if wanted.write else release if wanted.needs else commit,
+        next_command=(*release, "--", *rival.write) if rival.write else release if rival.needs else commit,
     )

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import file_id
 from scopehooks.guard.disk import stamp
+from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.notice import Topic
 from scopehooks.model.who import Who
@@ -49,3 +50,12 @@ def _seen(workspace: Workspace, name: str) -> dict[str, list[object]]:
 
 def _name(checkout: Checkout, who: Who) -> str:
     return f"reads:{checkout.id}:{who.session_id}:{who.subagent}"
+
+
+def tell_of_losses(scene: Scene) -> None:
+    if (record := scene.ledger.sessions.get(key := scene.who.session_id or "")) and record.lost:
+        with scene.editing() as ledger:
+            lost, ledger.sessions[key].lost = ledger.sessions[key].lost, []
+            scene.look_at(lost)
+        if gone := [path for path in lost if not scene.ownership.own(scene.who, path)]:
+            scene.workspace.tell(Topic.LINES_LOST, "", *gone)

@@ -21,6 +21,8 @@ class Survival:
 
     def survives(self, commit: str, maker: Manifest | None) -> bool:
         objects, old = self._workspace.objects, self._move.old
+        if self._workspace.caller.name == "history" and commit in self._rewritten:
+            return False
         if commit in self._copied or any(map(self.is_kept, _copied_from(maker))):
             return True
         if self._workspace.caller.name == "rebase" and len(objects.commit(commit).parents) > 1:
@@ -30,6 +32,11 @@ class Survival:
         return bool(tips) and (
             commit in self._same_patch or any(history.changes_are_in(objects, commit, self._base, old, t) for t in tips)
         )
+
+    @cached_property
+    def _rewritten(self) -> list[str]:
+        """`git history` changes the oldest commit that it replaces, and only copies the rest."""
+        return history.between(self._workspace.checkout, self._move.old, [self._move.new])[-1:]
 
     @cached_property
     def _gained(self) -> list[str]:

@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
-from scopehooks.git import hook_config
+from scopehooks.git import hook_config, sharing
 from scopehooks.git.checkout import Checkout, locate
 from scopehooks.git.intent import GitCommand, command_of
 from scopehooks.git.objects import Objects
@@ -17,9 +17,11 @@ from scopehooks.model.errors import CannotCheck
 from scopehooks.model.notice import Notice, Topic
 from scopehooks.model.who import Identities
 from scopehooks.store import database
-from scopehooks.store.ledger import Event, Store
+from scopehooks.store.ledger import Store
 from scopehooks.store.manifests import Manifests
 from scopehooks.store.plans import Plans
+
+Found = TypeVar("Found")
 
 
 class Invocation(NamedTuple):
@@ -54,7 +56,9 @@ class Workspace:
 
     @cached_property
     def checkout(self) -> Checkout:
-        return locate(self.invocation.cwd, self.env, self.invocation.git_env)
+        found = locate(self.invocation.cwd, self.env, self.invocation.git_env)
+        sharing.honour(found.common_dir)
+        return found
 
     @cached_property
     def objects(self) -> Objects:
@@ -103,7 +107,7 @@ class Workspace:
         if (notice := Notice(topic, subject, items)) not in self.notices:
             self.notices.append(notice)
 
-    def recall(self, query: Callable[[Store], list[Event]]) -> list[Event]:
+    def recall(self, query: Callable[[Store], list[Found]]) -> list[Found]:
         """For reviewers, whose clone may have no store, and who can do without a damaged one."""
         try:
             return query(self.store) if database.file_in(self.checkout.common_dir).exists() else []

@@ -1,11 +1,16 @@
 """Living behind one entry of the pre-commit framework, or of prek."""
 
+import contextlib
+import os
 import re
 import shlex
+import signal
 import sys
+from pathlib import Path
 
 from scopehooks.git import hook_config
 from scopehooks.git.checkout import Checkout
+from scopehooks.guard import leases
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install import installer, scripts
 from scopehooks.install.layout import Layout, Settings
@@ -45,14 +50,35 @@ def remove_if_unwanted(workspace: Workspace) -> None:
         workspace.tell(Topic.HOOKS_REMOVED)
 
 
+def stashing_manager(workspace: Workspace) -> int | None:
+    """The framework's process, if it has taken unstaged edits off the disk. It loses any made before it ends."""
+    env, parent = workspace.env, os.getppid()
+    cache = Path(env.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    patches = (
+        Path(env.get("PRE_COMMIT_HOME") or cache / "pre-commit").glob(f"patch*-{parent}"),
+        Path(env.get("PREK_HOME") or cache / "prek").glob(f"patches/*-{parent}.patch"),
+    )
+    start = leases.started_at(parent) or 0
+    return parent if any(file.stat().st_mtime >= start - 2 for found in patches for file in found) else None
+
+
+def stop(manager: int, reason: str) -> None:
+    """It then puts the edits back. It shows nothing that a hook printed, so the reason goes to its own stderr."""
+    with contextlib.suppress(OSError), open(f"/proc/{manager}/fd/2", "a") as stream:
+        stream.write(f"\n{reason}")
+    os.kill(manager, signal.SIGINT)
+
+
 def _manager(workspace: Workspace) -> str:
     """The framework's command, as its own hook script gives it."""
     layout = Layout(workspace.checkout.common_dir)
-    commands = hook_config.read(workspace.checkout, layout.git_config).prek_commands
+    commands = hook_config.read(workspace.checkout, layout.git_config).commands.get("pre-commit", {})
     files = [
         file for file in (layout.default_hooks / "pre-commit", layout.kept / "pre-commit") if scripts.is_framework(file)
     ]
-    script = commands.get("pre-commit") or (scripts.content_of(files[0]).decode(errors="replace") if files else "")
+    script = commands.get(f"{hook_config.PREK_HOOK}pre-commit") or (
+        scripts.content_of(files[0]).decode(errors="replace") if files else ""
+    )
     if found := re.search(r"^(INSTALL_PYTHON|PREK)=((?:'[^']*'|\"[^\"]*\"|[^\s;])+)", script, re.M):
         program = shlex.quote(shlex.split(found[2])[0])
         return program if found[1] == "PREK" else f"{program} -m pre_commit"

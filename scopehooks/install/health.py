@@ -27,6 +27,7 @@ class Check(NamedTuple):
 
 
 def checks(workspace: Workspace) -> Iterator[Check]:
+    yield _check("git sees the checkout", _not_bare, workspace.checkout)
     for checkout in workspace.checkout.siblings():
         yield _check(f"hooks fire in {checkout.root}", _probe, checkout)
     settings = Layout(workspace.checkout.common_dir).settings()
@@ -78,6 +79,15 @@ def require_agent_hooks_on(checkout: Checkout, name: str) -> None:
     if key := agent_settings.switched_off_by(checkout, name):
         file = checkout.root / HARNESSES[name].SETTINGS_FILE
         raise CannotCheck(f"our hooks are in {file}, but its `{key}` turns them off", "Remove that setting.")
+
+
+def _not_bare(checkout: Checkout) -> None:
+    """A hook that runs `git init` with git's variables still set leaves it so."""
+    git_dir = checkout.common_dir
+    is_marked = checkout.setting("--file", str(git_dir / "config"), "--type=bool", "core.bare") == "true"
+    if is_marked and git_dir.name == ".git" and (git_dir / "index").exists():
+        mend = ("git", "config", "core.bare", "false")
+        raise CannotCheck(f"core.bare is set, though {git_dir.parent} is a checkout", next_command=mend)
 
 
 def _probe(checkout: Checkout) -> None:

@@ -5,7 +5,7 @@ import itertools
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from scopehooks import __version__
@@ -37,9 +37,13 @@ def heal(checkout: Checkout) -> None:
             _install(checkout, layout, settings)
 
 
-def restore_agent_settings(checkout: Checkout) -> None:
-    """They are ignored files, so `git clean -x` deletes them. After an upgrade, the scripts are renewed too."""
+def restore_agent_settings(checkout: Checkout, written: Collection[Path]) -> None:
+    """After an agent's call has written over them or deleted them. After an upgrade, the scripts are renewed too."""
     settings = Layout(checkout.common_dir).settings()
+    for name in settings.agents if settings else ():
+        if checkout.root / HARNESSES[name].SETTINGS_FILE in written:
+            with contextlib.suppress(BadInput):  # the harness cannot read it either, and says so
+                agent_settings.install(checkout, name, Layout(checkout.common_dir).agent_originals)
     is_missing = settings and not all(
         (checkout.root / HARNESSES[name].SETTINGS_FILE).exists() for name in settings.agents
     )
@@ -87,7 +91,12 @@ def uninstall(checkout: Checkout) -> bool:
         for directory in (layout.default_hooks, layout.home):
             chain.hand_back(directory, layout.kept)
         chain.restore(layout.default_hooks, layout.kept)
-        for file in (layout.launcher, layout.git_config, layout.home / "python", layout.settings_file):
+        for file in (
+            layout.launcher,
+            *hook_config.texts(layout.git_config, None, ()),
+            layout.home / "python",
+            layout.settings_file,
+        ):
             file.unlink(missing_ok=True)
         for directory in (layout.home, *([layout.default_hooks] if settings and settings.made_hooks_directory else [])):
             with contextlib.suppress(OSError):  # it holds something that is not ours
@@ -111,17 +120,21 @@ def _install(checkout: Checkout, layout: Layout, settings: Settings, asked: Sequ
     chain.hand_back(unused, layout.kept)
     _update(layout.launcher, scripts.script("scopehooks", settings.manager, ""), executable=True)
 
-    _keep_prek_commands(layout, config.prek_commands)
-    names = [*scripts.OWN, *config.prek_commands, *(["pre-push"] if settings.syncs_on_push else [])]
+    (shield := database.directory(layout.common_dir) / "shield").mkdir(exist_ok=True)
+    _update(shield / "git", scripts.source("shielded-git").read_bytes(), executable=True)
+    _keep_config_hooks(layout, config.commands)
+    names = [*scripts.OWN, *config.commands, *(["pre-push"] if settings.syncs_on_push else [])]
     if forward is None:
         names += [n for n in scripts.PASSED_ON if any(scripts.is_framework(d / n) for d in (directory, layout.kept))]
     else:
         names += [*scripts.PASSED_ON, *(n for n in scripts.ONLY_IF_PRESENT if (checkout.root / forward / n).exists())]
     chain.take_over(directory, layout.kept, {n: scripts.script(n, settings.manager, forward or "") for n in names})
 
-    overrides = hook_config.text(None if forward is None else directory, list(config.prek_commands))
-    _update(layout.git_config, overrides)
-    hook_config.include(checkout, layout.git_config, wanted=bool(overrides))
+    disabled = [name for hooks in config.commands.values() for name in hooks]
+    overrides = hook_config.texts(layout.git_config, None if forward is None else directory, disabled)
+    for file, content in overrides.items():
+        _update(file, content)
+    hook_config.include(checkout, layout.git_config, wanted=any(overrides.values()))
     for name, sibling in itertools.product(agents, checkout.siblings() if agents else ()):
         # Where the file is there already, as when it is tracked, only `install --agent` may change it.
         if name in asked or not (sibling.root / HARNESSES[name].SETTINGS_FILE).exists():
@@ -140,14 +153,19 @@ def _forwarded_path(checkout: Checkout, layout: Layout, hooks_path: str | None) 
     return "" if (checkout.root / hooks_path).resolve() == layout.home else hooks_path
 
 
-def _keep_prek_commands(layout: Layout, commands: dict[str, str]) -> None:
-    """Git runs config hooks ahead of ours, so prek's are switched off there and run from behind us."""
+def _keep_config_hooks(layout: Layout, commands: dict[str, dict[str, str]]) -> None:
+    """Git runs config hooks ahead of ours, so these are switched off there and run from behind us."""
     for file in layout.kept.glob(f"*{chain.PREK_SUFFIX}"):
         if file.stem not in commands:
             file.unlink()
-    for event, command in commands.items():
+    for event, hooks in commands.items():
+        lines = "".join(f'({command} "$@") || failed=1\n' for command in hooks.values())
         layout.kept.mkdir(exist_ok=True)
-        _update(layout.kept / (event + chain.PREK_SUFFIX), os.fsencode(f'#!/bin/sh\n{command} "$@"\n'), executable=True)
+        _update(
+            layout.kept / (event + chain.PREK_SUFFIX),
+            os.fsencode(f"#!/bin/sh\nfailed=0\n{lines}exit $failed\n"),
+            executable=True,
+        )
 
 
 def _update(file: Path, content: bytes, executable: bool = False) -> None:

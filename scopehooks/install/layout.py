@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+_SHIMS = (("scopehooks", "bin"), ("scopehooks", "shield"))
+
 
 class Settings(NamedTuple):
     python: str
@@ -68,5 +70,5 @@ def without_git_shim(env: Mapping[str, str]) -> dict[str, str]:
     folders = env.get("PATH", os.defpath).split(os.pathsep)
     return {
         **env,
-        "PATH": os.pathsep.join(folder for folder in folders if Path(folder).parts[-2:] != ("scopehooks", "bin")),
+        "PATH": os.pathsep.join(folder for folder in folders if Path(folder).parts[-2:] not in _SHIMS),
     }

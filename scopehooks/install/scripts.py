@@ -22,9 +22,12 @@ _START = b"# Written by scopehooks, which `scopehooks uninstall` undoes. Do not 
 _END = b"# End of scopehooks.\n"
 
 
-def script(name: str, manager: str, forward: str) -> bytes:
+def source(name: str) -> Path:
     package = Path(__file__).parent.parent
-    sources = package / "hooks" if (package / "hooks").is_dir() else package.parent / "hooks"  # a wheel, a checkout
+    return (package if (package / "hooks").is_dir() else package.parent) / "hooks" / name  # a wheel, a checkout
+
+
+def script(name: str, manager: str, forward: str) -> bytes:
     values = {"hook": name, "version": __version__, "manager": manager, "forward": forward}
     header = os.fsencode(" ".join(f"{key}={shlex.quote(value)}" for key, value in values.items()) + "\n")
     header += f"agent={''.join(f'${variable}' for variable in IDENTITY_VARIABLES)}\n".encode() * (name == "commit-msg")
@@ -32,11 +35,9 @@ def script(name: str, manager: str, forward: str) -> bytes:
     environment = " ".join(f'${{{variable}+"{variable}=${variable}"}}' for variable in FORWARDED_VARIABLES)
     header += f"identity() {{ printf '%s\\n' {identity}; }}\n".encode()
     common = f"environment() {{ printf '%s\\0' {environment}; }}\n".encode()
-    common += (sources / "common").read_bytes()
-    early, _, late = (
-        (sources / (name if (sources / name).exists() else "forward")).read_bytes().rpartition(b"# @common\n")
-    )
-    return b"#!/bin/sh\n" + _START + header + (sources / "start").read_bytes() + early + common + late + _END
+    common += source("common").read_bytes()
+    early, _, late = source(name if source(name).exists() else "forward").read_bytes().rpartition(b"# @common\n")
+    return b"#!/bin/sh\n" + _START + header + source("start").read_bytes() + early + common + late + _END
 
 
 def content_of(file: Path) -> bytes:

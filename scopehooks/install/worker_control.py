@@ -7,6 +7,7 @@ from scopehooks.git.discovery import first_line, installed_around
 
 SWITCH_VARIABLE = "SCOPEHOOKS_WORKER"  # 0 turns it off. The sh entry points set it to `missed` or `hung`.
 MODULE = "scopehooks.worker"
+WATCH_ORDERS, WATCHER_LOCK = "watch", "watcher.lock"
 WARM_COMMANDS = ("status", "check", "claim", "commit", "overlap", "agent-hook")
 
 
@@ -20,7 +21,9 @@ def hand_over(arguments: list[str]) -> None:
     if is_wanted and SWITCH_VARIABLE not in os.environ and (found := installed_around(os.getcwd())):
         home = os.path.join(found[2], "scopehooks-hooks")
         try:
-            if first_line(os.path.join(home, "python")) == sys.executable and os.path.exists(f"{mailbox(found[2])}/in"):
+            if first_line(os.path.join(home, "python")) == sys.executable and os.path.exists(
+                f"{mailbox(found[2])}/pid"
+            ):
                 os.execv(f"{home}/scopehooks", [f"{home}/scopehooks", *arguments])
         except OSError:
             return
@@ -36,17 +39,22 @@ def start_for_next_time() -> None:
     ):
         return
     import contextlib
-    import subprocess
 
     with contextlib.suppress(OSError):  # a read-only .git, say
         if state == "hung":
             stop(found[2], patience=0)
-        if first_line(os.path.join(found[2], "scopehooks-hooks", "python")) == sys.executable and not _is_running(
+        if first_line(os.path.join(found[2], "scopehooks-hooks", "python")) == sys.executable and not is_running(
             found[2]
         ):
-            quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-            command = [sys.executable, "-E", "-P", "-m", MODULE, found[2]]
-            subprocess.Popen(command, cwd="/", start_new_session=True, **quiet)  # type: ignore[call-overload]
+            start(MODULE, found[2], dict(os.environ))
+
+
+def start(module: str, common_dir: str, env: dict[str, str]) -> None:
+    import subprocess
+
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    command = [sys.executable, "-E", "-P", "-m", module, common_dir]
+    subprocess.Popen(command, cwd="/", env=env, start_new_session=True, **quiet)  # type: ignore[call-overload]
 
 
 def stop(common_dir: "str | os.PathLike[str]", patience: float = 3) -> None:
@@ -57,28 +65,29 @@ def stop(common_dir: "str | os.PathLike[str]", patience: float = 3) -> None:
 
     box, deadline = mailbox(common_dir), time.monotonic() + patience
     with contextlib.suppress(OSError, ValueError, psutil.Error):
-        pid = int(first_line(f"{box}/pid").split()[0])
-        pipe = os.open(f"{box}/in", os.O_RDWR | os.O_NONBLOCK)
-        os.unlink(f"{box}/in")  # which the worker takes for its notice
+        number, _, *named = first_line(f"{box}/pid").split(" ", 2)
+        pid, fifo = int(number), named[0] if named else f"{box}/in"
+        pipe = os.open(fifo, os.O_RDWR | os.O_NONBLOCK)
+        os.unlink(fifo)  # which the worker takes for its notice
         os.write(pipe, b"\n")
         os.close(pipe)
         process = psutil.Process(pid)
         if pid != os.getpid() and MODULE in process.cmdline():
-            while _is_running(common_dir):
+            while is_running(common_dir):
                 if time.monotonic() >= deadline:
                     process.kill()
                 time.sleep(0.01)
 
 
-def take_lock(common_dir: "str | os.PathLike[str]") -> int | None:
-    """Held by the one worker for as long as it lives."""
+def take_lock(common_dir: "str | os.PathLike[str]", name: str = "lock") -> int | None:
+    """Held by the one worker, or watcher, for as long as it lives."""
     if sys.platform == "win32":
         return None
     import fcntl
 
     if not os.path.isdir(box := mailbox(common_dir)):
         os.mkdir(box, 0o700)
-    lock = os.open(f"{box}/lock", os.O_RDWR | os.O_CREAT, 0o600)
+    lock = os.open(f"{box}/{name}", os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError:
@@ -87,7 +96,7 @@ def take_lock(common_dir: "str | os.PathLike[str]") -> int | None:
     return lock
 
 
-def _is_running(common_dir: "str | os.PathLike[str]") -> bool:
-    if (lock := take_lock(common_dir)) is not None:
+def is_running(common_dir: "str | os.PathLike[str]", name: str = "lock") -> bool:
+    if (lock := take_lock(common_dir, name)) is not None:
         os.close(lock)
     return lock is None

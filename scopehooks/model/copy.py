@@ -9,7 +9,8 @@ class Copy(NamedTuple):
     checkout: str
     path: str
     owner: str | None
-    reason: str  # edit, command, refusal, stash or recover
+    reason: str  # edit, save, command, refusal, hook, stash or recover
     mode: int
     blob: str  # git's id for its bytes
     size: int
+    base: str | None = None  # the committed blob that it is an edit of, where that is known

@@ -48,6 +48,7 @@ class Why(StrEnum):
     MOVED_BASE = "moved-base"
     MOVED_BASE_EDITED = "moved-base-edited"
     DROPPED_FROM_MERGE = "dropped-from-merge"
+    KEPT_OURS = "kept-ours"
     WORKTREE = "worktree"
     BRANCH = "branch"
     PAUSED = "paused"

@@ -54,3 +54,4 @@ class Split(NamedTuple):
     dropped: Mapping[str, str] = {}  # path -> the merged parent whose change to it is missing
     edited: Sequence[Change] = ()  # both sides changed it with no conflict, and the result is something else
     sources: Sequence[Source] = ()
+    kept_ours: Mapping[str, str] = {}  # path -> the merged parent whose lines are missing, though they met no conflict

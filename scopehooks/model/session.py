@@ -47,6 +47,7 @@ class SessionRecord:
     ended: str | None = None  # the harness's reason. It may be resumed all the same.
     branches: dict[str, str] = field(default_factory=dict)  # the checkouts where it has worked, and on what
     calls: list[Call] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)  # files in which another wiped its work, until it is told
 
     def is_present(self, now: float) -> bool:
         return not self.ended and now < self.active_at + DEFAULT_TTL

@@ -1,23 +1,29 @@
 """Tells a hunk that only re-formats, and whose lines each part of it re-formats."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from scopehooks.ownership.weave import Hunk, Weave
 
 _QUOTES = bytes.maketrans(b"'`", b'""')
 _LAYOUT = b" \t\r\n,;"
+_LONE_PARAMETER = re.compile(rb"\((\w+)\)(?= *=>)")
 _WRAPPING = b"()\\"  # which come and go when lines are split or joined
 
 
 def pieces(shown: Weave, new: Sequence[bytes], hunk: Hunk) -> list[tuple[Hunk, int | None]]:
     """Each with the one layer that it stays in. Empty if the hunk does more, or touches nobody's lines."""
     dropped = _LAYOUT + (b"" if hunk.end - hunk.start == hunk.new_end - hunk.new_start else _WRAPPING)
-    before = [line.text.translate(_QUOTES, dropped) for line in shown[hunk.start : hunk.end]]
-    after = [line.translate(_QUOTES, dropped) for line in new[hunk.new_start : hunk.new_end]]
+    before = [_plain(line.text, dropped) for line in shown[hunk.start : hunk.end]]
+    after = [_plain(line, dropped) for line in new[hunk.new_start : hunk.new_end]]
     if b"".join(before) != b"".join(after):
         return []
     found = [(piece, _owner(shown, piece)) for piece in _aligned(before, after, hunk)]
     return found if any(owner is not None for _, owner in found) else []
+
+
+def _plain(line: bytes, dropped: bytes) -> bytes:
+    return _LONE_PARAMETER.sub(rb"\1", line).translate(_QUOTES, dropped)
 
 
 def _owner(shown: Weave, piece: Hunk) -> int | None:

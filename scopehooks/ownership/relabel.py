@@ -1,6 +1,6 @@
 """The ways in which a layer changes hands. Each gives a function from a layer to what it becomes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from scopehooks.model.layer import PERSON, PERSON_NAME, Layer, Origin, Writer
 from scopehooks.model.who import Who
@@ -36,10 +36,12 @@ def left(who: Who) -> Relabel:
     return leave
 
 
-def adopted(who: Who, ownership: Ownership) -> Relabel:
+def adopted(who: Who, ownership: Ownership, layers: Collection[Layer]) -> Relabel:
     """On the record, where it was not `who`'s already."""
 
     def adopt(layer: Layer) -> Layer:
+        if layer not in layers:
+            return layer
         if wrote(who, layer.writer):
             return Layer(as_writer(who), adopted_from=layer.adopted_from)
         earlier = (*layer.adopted_from, ownership.name_of(layer.writer) or PERSON_NAME)

@@ -46,6 +46,11 @@ def foundations(weave: Weave, layers: Collection[int]) -> set[int]:
     return {layer for layer in changed | around if layer is not None and layer not in layers}
 
 
+def is_overwritten(weave: Weave, layers: Collection[int]) -> bool:
+    """Whether another layer has changed or removed a line that these added."""
+    return any(line.added in layers and line.removed is not None and line.removed not in layers for line in weave)
+
+
 def harmed(before: Weave, after: Weave) -> set[int]:
     """The layers that have lost a line, or a removal, from what is on the disk."""
 

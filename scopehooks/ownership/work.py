@@ -42,7 +42,8 @@ def after(work: Work, step: Step, texts: Texts) -> Work:
     if step.result == work.seen:
         return work
     layers, position = _with(work.layers, step.layer, texts)
-    editor = Editor(position, may_format=not step.by_hand, may_erase=step.layer == Layer(PERSON) and not step.by_hand)
+    is_persons = step.layer == Layer(PERSON) and not step.by_hand  # a file that is gone may only have been moved
+    editor = Editor(position, may_format=not step.by_hand, may_erase=is_persons and step.result is not None)
     lines = edited(weave_of(work, texts), texts.seen(step.result), editor, texts.diff)
     return _tidied(work._replace(layers=layers, seen=step.result, lines=lines), texts)
 
@@ -79,9 +80,12 @@ def relabelled(work: Work, change: Callable[[Layer], Layer], texts: Texts) -> Wo
 
 def has_survived(earlier: Work, later: Work) -> bool:
     """Whether all of the earlier layers are still there, with none of their lines changed."""
-    kept = [n for n, layer in enumerate(later.layers) if layer in earlier.layers]
+    writers = {layer.writer for layer in earlier.layers}
+    kept = [n for n, layer in enumerate(later.layers) if layer.writer in writers]
     changed = sum(line.added in kept and line.removed is not None for line in later.lines)
-    return len(kept) >= len(earlier.layers) and changed <= sum(None not in line[1:3] for line in earlier.lines)
+    return writers <= {layer.writer for layer in later.layers} and changed <= sum(
+        None not in line[1:3] for line in earlier.lines
+    )
 
 
 def contents_needed(work: Work) -> set[str]:

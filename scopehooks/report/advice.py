@@ -49,6 +49,8 @@ def _about_lines(refusal: Refusal, reader: Reader) -> Advice | None:
 
     if held := paths(Rule.FOREIGN, Rule.CONCURRENT) if is_write else paths(Rule.BUILDS_ON):
         lead = "Work on something else meanwhile, or wait for your turn and then try again:"
+        if not any(finding.owner for finding in refusal.findings):
+            lead = "Ask the user to commit their part first, or whether to adopt it. To wait for their commit:"
         return Advice(lead, (SELF, "wait", *_as_task(refusal), *held))
     if is_write and (unseen := paths(Rule.STALE_WRITE, Rule.PRE_EXISTING)):
         return Advice("Read it, and then edit only the lines that you mean to change:", ("cat", *unseen))
@@ -91,6 +93,9 @@ def _about_content(refusal: Refusal, reader: Reader) -> Advice | None:
         return _keep_to_symbols(strayed, reader)
     if edited := [f for f in refusal.findings if f.why == Why.MOVED_BASE_EDITED]:
         return Advice("Bring those changes into your files, then commit again:", _reapply(edited, reader))
+    if kept := [reader.relative(f.path) for f in refusal.findings if f.why == Why.KEPT_OURS and f.path]:
+        lead = "Bring the conflict back, settle only the marked lines, stage the file, and commit again:"
+        return Advice(lead, ("git", "checkout", "--merge", "--", *kept[:MAX_NAMED]))
     if refusal.who.is_untraced:
         lead = "Commit by naming each file that you changed yourself, and no other:"
         return Advice(lead, (*_COMMIT, "--", "<each file>"))

@@ -14,7 +14,7 @@ _PROTECTED = {
     Why.PROTECTED_SET: "is in the task's protectedSet",
 }
 _ABOUT_LINES = {
-    Why.THEIR_LINES: "your change is to uncommitted lines of {owner}",
+    Why.THEIR_LINES: "your change is to, or among, uncommitted lines of {owner}",
     Why.UNKNOWN_RESULT: "what this edit would do cannot be worked out, and the file holds lines of {owner}",
     Why.BEING_WRITTEN: "is being written just now by {owner}",
     Why.OWNED_WHOLE: "is owned whole, as it {detail}, and holds a change by {owner}",

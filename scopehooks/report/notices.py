@@ -28,7 +28,10 @@ _WORDS = {
     Topic.NOT_COPIED: "warning: no copy of uncommitted work was made: {subject}",
     Topic.ALSO_EDITED: "{subject} is also being edited in another worktree, by {items}. Expect a merge conflict",
     Topic.READ_CHANGED: "changed since you read it, so read it again before you rely on it: {items}",
-    Topic.INTRUDED: "your call changed files that others have work in. Leave them, and tell the user: {items}",
+    Topic.INTRUDED: (
+        "your call changed files that others have work in. Leave them, and tell the user that `scopehooks recover` has"
+        " copies: {items}"
+    ),
     Topic.VANISHED: "others' work vanished during your command: {items}. Run `scopehooks recover` now",
     Topic.DROPPED: "you took others' commits off the branch (it was at {subject}). Tell the user: {items}",
     Topic.UNSURE: (
@@ -37,6 +40,12 @@ _WORDS = {
     ),
     Topic.AWAITED: "{subject} is waiting for {items}. Commit your work there, or release it, as soon as you can",
     Topic.YOUR_TURN: "what you waited for is free now: {items}",
+    Topic.RECOVERED_IN_CONFLICT: "the copy conflicts with what was committed since, so go through it: {items}",
+    Topic.LINES_LOST: "someone else took lines of yours off the disk. If not on purpose, `scopehooks recover` {items}",
+    Topic.LINES_CHANGED: "someone has changed your lines since. This commit has them as you wrote them: {items}",
+    Topic.MADE_BY_HOOK: (
+        "a hook added {subject} to this commit. Check that it was not made from others' unfinished work in: {items}"
+    ),
     Topic.LANDED_WRONG: "commit {subject} is flagged for what it should not hold. Tell the user: {items}",
     Topic.WELCOME: (
         "other agents may work in this checkout, and you are {subject}. Each uncommitted line is its writer's."

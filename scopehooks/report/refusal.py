@@ -34,6 +34,7 @@ _CAUSES: dict[tuple[Rule, Why | None], str] = {
     },
     (Rule.UNSURE, None): "Nothing shows who made these changes, and you may have.",
     (Rule.NO_TASK, Why.SEVERAL_TASKS): "More than one of them has uncommitted work.",
+    (Rule.UNDOES_WORK, Why.KEPT_OURS): "This merge keeps your whole file, and drops their lines that met no conflict.",
     (Rule.UNDOES_WORK, Why.DROPPED_FROM_MERGE): "This merge leaves out changes from the other side.",
 }
 

@@ -50,3 +50,9 @@ def checked(checks: Sequence[tuple[str, Problem | None]], set_aside: str | None,
 def _first_steps(reader: Reader) -> Iterator[str]:
     yield f"Each agent now declares its paths with `{reader.shell((SELF, 'claim', '<task>', '<paths>'))}`,"
     yield "or works under a file in .scopehooks/tasks/ that SCOPEHOOKS_TASK names."
+
+
+def stopped_framework() -> Iterator[str]:
+    yield "scopehooks: stopped the framework, which had taken unstaged edits off the disk. They are put back."
+    yield "It runs behind scopehooks from now on, so run the same command again:"
+    yield "next: git <the same arguments>"

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.intersection import NamesDirectory, Overlap, first_overlap
-from scopehooks.model.layer import PERSON, Origin, Writer
+from scopehooks.model.layer import PERSON, Layer, Origin, Writer
 from scopehooks.model.symbols import Touched, is_within, split, whole
 from scopehooks.model.task import Task
 from scopehooks.model.who import Who
 from scopehooks.ownership.ownership import Ownership, is_unsure, wrote
+from scopehooks.rules import lines
+from scopehooks.rules.case import Case
 from scopehooks.rules.symbols import can_share_file, held_in, maintainer
 
 
@@ -70,18 +72,28 @@ def approver_needed(who: Who, asking: Task, path: str, touched: Touched | None, 
     return f"{'task' if keeper or first.task else 'session'} {name} or a person" if name else "a person"
 
 
-def kept_from_adoption(who: Who, path: str, ownership: Ownership, may_insist: bool) -> Writer | None:
-    """Another agent's work is taken only where it is in doubt, is in the taker's own file, or was left behind."""
+def adoption(case: Case, path: str, may_insist: bool) -> tuple[list[Layer], Writer | None]:
+    """The layers that may be taken on, or else who keeps the file.
+
+    Another agent's work is taken only if it is in doubt, was left behind, intrudes, or the taker's builds on it.
+    """
+    who, ownership = case.who, case.ownership
     holder, layers = ownership.holder(path), ownership.layers(path)
     is_open = not holder or who.holds(holder.name) or any(ownership.shares(task, path) for task in who.tasks)
     has_begun = any(wrote(who, layer.writer) and layer.origin == Origin.WRITTEN for layer in layers)
     if holder and not is_open and not has_begun:
-        return Writer(holder.name)
-    is_own_output = holder and who.holds(holder.name) and ownership.generated(path)  # nobody else can commit that
-    for layer in () if has_begun or is_own_output else layers:
+        return [], Writer(holder.name)
+    if holder and who.holds(holder.name) and ownership.generated(path):  # nobody else can commit that
+        return list(layers), None
+
+    def is_kept(layer: Layer) -> bool:
         record = ownership.sessions.get(layer.writer.session or "")
         is_held = layer.writer.task or (record and record.is_present(ownership.now) and not may_insist)
         is_in_doubt = is_unsure(who, layer) or layer.unsure_for == (layer.writer,)
-        if is_held and not wrote(who, layer.writer) and not is_in_doubt:
-            return layer.writer
-    return None
+        is_intruder = has_begun and layer.origin == Origin.INTRUDED
+        return bool(is_held) and not (wrote(who, layer.writer) or is_in_doubt or is_intruder)
+
+    needed = lines.needed(case, path)
+    kept = [layer for position, layer in enumerate(layers) if is_kept(layer) and position not in needed]
+    taken = [layer for layer in layers if layer not in kept]
+    return taken, kept[0].writer if kept and all(ownership.is_own(who, layer) for layer in taken) else None

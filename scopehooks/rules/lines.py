@@ -49,6 +49,15 @@ def foundations(case: Case, path: str, own: set[int]) -> tuple[set[int], Why | N
     return weave.foundations(case.facts.lines(path), own), Why.THEIR_LINES
 
 
+def needed(case: Case, path: str) -> set[int]:
+    """The layers without which the actor's cannot be committed."""
+    own, count = case.ownership.own(case.who, path), len(case.ownership.layers(path))
+    if (below := foundations(case, path, own)[0]) or len(own) in (0, count):
+        return below
+    stands_alone = not judge_standing_alone(case, path, own, case.facts.version(path, own))
+    return set() if stands_alone else set(range(count)) - own
+
+
 def judge_standing_alone(case: Case, path: str, own: Collection[int], mine: Change | None) -> list[Finding]:
     """`mine` is HEAD with only those layers."""
     others = [layer for n, layer in enumerate(case.ownership.layers(path)) if n not in own]

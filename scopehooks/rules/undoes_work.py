@@ -25,6 +25,9 @@ def judge_undone(
     for path, source in commit.split.dropped.items():
         if not is_own_to_drop(case, path):
             yield Finding(Rule.UNDOES_WORK, path, commit=source, why=Why.DROPPED_FROM_MERGE)
+    for path, source in commit.split.kept_ours.items():
+        if path not in case.ownership.split_files:
+            yield Finding(Rule.UNDOES_WORK, path, commit=source, why=Why.KEPT_OURS)
 
 
 def is_own_to_drop(case: Case, path: str) -> bool:

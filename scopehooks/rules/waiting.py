@@ -19,7 +19,7 @@ def party(ownership: Ownership, writer: Writer) -> str:
 
 
 def builds_on_another(case: Case, path: str) -> bool:
-    return bool(_needed(case, path))
+    return bool(lines.needed(case, path))
 
 
 def holders(case: Case, waiter: Waiter, names_directory: NamesDirectory) -> list[str]:
@@ -68,7 +68,7 @@ def _in_the_way(case: Case, path: str, is_to_commit: bool) -> Iterator[str]:
     ownership, layers = case.ownership, case.ownership.layers(path)
     own = ownership.own(case.who, path)
     if is_to_commit:
-        yield from (party(ownership, layers[n].writer) for n in sorted(_needed(case, path)))
+        yield from (party(ownership, layers[n].writer) for n in sorted(lines.needed(case, path)))
         return
     closed = scope.judge_holder(case, path, [layers[n] for n in own], ())
     if closed and closed.owner and not scope.is_shared(case, path, None):
@@ -77,14 +77,6 @@ def _in_the_way(case: Case, path: str, is_to_commit: bool) -> Iterator[str]:
         is_theirs = position not in own and layer.writer != PERSON and layer.origin != Origin.CARRIED
         if is_theirs and not (own and own & lines.foundations(case, path, {position})[0]):
             yield party(ownership, layer.writer)
-
-
-def _needed(case: Case, path: str) -> set[int]:
-    own, count = case.ownership.own(case.who, path), len(case.ownership.layers(path))
-    if (below := lines.foundations(case, path, own)[0]) or len(own) in (0, count):
-        return below
-    stands_alone = not lines.judge_standing_alone(case, path, own, case.facts.version(path, own))
-    return set() if stands_alone else set(range(count)) - own
 
 
 def _modes(waiter: Waiter) -> Mapping[str, str]:

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from scopehooks.git.sharing import shared_bits
 from scopehooks.model.copy import Copy
 from scopehooks.model.errors import CannotCheck
 from scopehooks.store import database
@@ -17,6 +18,7 @@ KEPT_FOR = 14 * 86400
 MAX_VERSIONS = 20  # of one file, for each owner
 MAX_BYTES = 256 << 20  # compressed, in all
 
+_LATEST = "SELECT blob FROM copies WHERE path = ? AND checkout = ? ORDER BY id DESC LIMIT 1"
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
@@ -41,17 +43,27 @@ def opened(common_dir: Path) -> Iterator["Copies"]:
     file = file_in(common_dir)
     try:
         if not file.exists():  # closing a second handle on an open database would drop SQLite's locks
-            file.touch(mode=0o600)
+            file.touch(mode=0o600 | shared_bits(common_dir) & 0o060)
         with contextlib.closing(sqlite3.connect(file, timeout=database.PATIENCE, isolation_level=None)) as connection:
             if not connection.execute("PRAGMA user_version").fetchone()[0]:
                 with turn_taken(file.with_name("create.turn"), database.PATIENCE):
                     connection.executescript(_SCHEMA)
+            if connection.execute("PRAGMA user_version").fetchone()[0] == 1:
+                _add_bases(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
             yield Copies(connection)
     except (sqlite3.Error, zlib.error) as error:
         raise CannotCheck(
             f"cannot use {file}: {error}", "If it is damaged, move it away, and a new one is started."
         ) from None
+
+
+def _add_bases(connection: sqlite3.Connection) -> None:
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        if connection.execute("PRAGMA user_version").fetchone()[0] == 1:
+            connection.execute("ALTER TABLE copies ADD COLUMN base TEXT")
+            connection.execute("PRAGMA user_version = 2")
 
 
 class Copies:
@@ -64,6 +76,8 @@ class Copies:
             run("BEGIN IMMEDIATE")
             for copy, content in copies:
                 same_file = (os.fsencode(copy.path), copy.checkout, copy.owner)
+                if copy.reason == "save" and run(_LATEST, same_file[:2]).fetchone() == (copy.blob,):
+                    continue  # a hook has copied it, and knew better whose it is
                 versions = run(
                     "SELECT id, blob FROM copies WHERE path = ? AND checkout = ? AND owner IS ? ORDER BY id DESC",
                     same_file,
@@ -71,7 +85,7 @@ class Copies:
                 if not run("SELECT 1 FROM contents WHERE blob = ?", (copy.blob,)).fetchone():
                     run("INSERT INTO contents VALUES (?, ?)", (copy.blob, zlib.compress(content, 1)))
                 run(
-                    "INSERT INTO copies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO copies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     (copy.time, copy.checkout, same_file[0], *copy[4:]),
                 )
                 others = [row for row in versions if row[1] != copy.blob]

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from scopehooks.git.sharing import shared_bits
 from scopehooks.model.errors import SELF, CannotCheck, Problem
 from scopehooks.store.files import cannot_write, turn_taken
 from scopehooks.store.migrations import STEPS
@@ -46,6 +47,7 @@ def create(common_dir: Path) -> None:
                 with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as connection:
                     _migrate(connection)
                     connection.execute("PRAGMA journal_mode = WAL")
+                draft.chmod(draft.stat().st_mode | shared_bits(common_dir) & 0o066)
                 draft.replace(file)
 
 

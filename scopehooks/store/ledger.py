@@ -61,6 +61,10 @@ class Store:
             self._connection.execute("BEGIN")  # so that a claim and its binding are from one moment
             return self._decode(self._rows())
 
+    def version(self) -> int:
+        """Differs once another connection has changed the store."""
+        return int(self._connection.execute("PRAGMA data_version").fetchone()[0])
+
     def scratch(self, name: str) -> Any:
         """What is kept for a while only to notice changes, and is too bulky to load with the claims."""
         with database.explained(self._file):

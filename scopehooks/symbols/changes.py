@@ -1,12 +1,16 @@
 """Which symbols differ between two versions of a file."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 
 from scopehooks.model.symbols import TOP_LEVEL, Touched, Unparsed
 from scopehooks.symbols.outline import ALL, Span, spans_in
 from scopehooks.symbols.parsing import matches_in
+
+_HASH_COMMENT = re.compile(rb"(\A|\r?\n)\s*#.*")
+_SLASH_COMMENT = re.compile(rb"(\A|\r?\n)\s*(//.*|/\*(?s:.*?)\*/)")
 
 
 def digests(path: str, content: bytes) -> dict[str, str]:
@@ -31,8 +35,9 @@ def differs_outside_symbols(path: str, old: bytes, new: bytes) -> bool:
 def _with_top_level(path: str, content: bytes) -> Mapping[str, str]:
     spans = [Span(0, len(content), TOP_LEVEL, ""), *spans_in(matches_in(path, content), ALL)]
     texts: dict[str, list[bytes]] = {}
-    for position, (at, end, name, _) in enumerate(spans):
-        own = texts.setdefault(name, [])
+    comment = _HASH_COMMENT if path.endswith((".py", ".pyi")) else _SLASH_COMMENT
+    for position, (start, end, name, _) in enumerate(spans):
+        own, at = texts.setdefault(name, []), start
         for inner in range(position + 1, len(spans)):
             if spans[inner].start >= end:
                 break
@@ -40,4 +45,6 @@ def _with_top_level(path: str, content: bytes) -> Mapping[str, str]:
                 own.append(content[at : spans[inner].start].strip(b" \t\r\n;,"))  # separators come with a new member
                 at = spans[inner].end
         own.append(content[at:end].strip(b" \t\r\n;,"))
+        if at != start and name != TOP_LEVEL:  # a comment between members is no part of what holds them
+            own[:] = [comment.sub(b"", text).strip() for text in own]
     return {name: hashlib.sha1(b"".join(own).replace(b"\r\n", b"\n")).hexdigest()[:16] for name, own in texts.items()}

@@ -129,6 +129,8 @@ def _fill(facts: Facts, path: str, matches: list[Captures], spans: list[Span]) -
         name, end = _holder(node, spans, starts)
         definition = facts.definitions[name] if name else None
         if role in ("local", "given"):
+            if "." in name and text(node) in language.SELF and node.parent and "parameter" in node.parent.type:
+                continue
             is_global = not definition or (definition.kind == "variable" and name == text(node))
             _declare(facts.variables if is_global or not definition else definition.variables, node, captures)
         elif role == "callee":

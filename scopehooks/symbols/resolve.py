@@ -115,7 +115,8 @@ class Resolver:
 
     def _first(self, path: str, holder: str, name: str) -> Thing | None:
         language, inside = language_of(path), self.definition(Thing(path, holder))
-        if name in language.SELF and (owner := self._class_around(path, holder)):
+        is_rebound = inside and name in language.SELF[1:] and name in inside.variables  # as `cls` often is
+        if name in language.SELF and not is_rebound and (owner := self._class_around(path, holder)):
             return owner
         if inside and self.is_local(Thing(path, holder), name):
             made_by = inside.variables[name]

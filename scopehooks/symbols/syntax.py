@@ -1,7 +1,9 @@
 """Whether a file parses. One in a language that is not read is taken to."""
 
+import ast
 import json
 import tomllib
+import warnings
 
 from scopehooks.model.symbols import Unparsed
 from scopehooks.symbols.languages import extension_of
@@ -17,12 +19,15 @@ def is_well_formed(path: str, content: bytes) -> bool:
         match path.rpartition(".")[2]:
             case "json" | "ipynb":
                 json.loads(content)
+            case "py" | "pyi":  # tree-sitter passes wrong indentation
+                with warnings.catch_warnings(action="ignore"):
+                    ast.parse(content)
             case "toml":
                 tomllib.loads(content.decode())
             case "yaml" | "yml":
                 list(yaml.compose_all(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
             case _ if extension_of(path):
                 matches_in(path, content)
-    except (ValueError, RecursionError, yaml.YAMLError, Unparsed):
+    except (ValueError, SyntaxError, RecursionError, yaml.YAMLError, Unparsed):
         return False
     return True

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from scopehooks.git.checkout import MAIN
 from scopehooks.guard import actions, declarations, leases, paused, queue, reach, resources, symbol_names
+from scopehooks.guard.live_facts import LiveFacts
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
@@ -15,6 +16,7 @@ from scopehooks.model.waiter import Waiter
 from scopehooks.model.who import Who
 from scopehooks.ownership import relabel
 from scopehooks.rules import claims as rules
+from scopehooks.rules.case import Case
 
 
 class Request(NamedTuple):
@@ -135,7 +137,8 @@ def _require_allowed(task: Task, widening: list[str], needs: tuple[str, ...]) ->
 def _adopt(scene: Scene, taker: Who, paths: tuple[str, ...], insisted: list[str]) -> None:
     scene.look_at(paths, keep=True)
     for path in paths:
-        if keeper := rules.kept_from_adoption(taker, path, scene.ownership, path in insisted):
+        taken, keeper = rules.adoption(Case(taker, scene.ownership, LiveFacts(scene)), path, path in insisted)
+        if keeper:
             name = scene.ownership.name_of(keeper)
             whose = (
                 f"task {name}'s work, and cannot be adopted"
@@ -143,7 +146,7 @@ def _adopt(scene: Scene, taker: Who, paths: tuple[str, ...], insisted: list[str]
                 else f"the work of session {name}, which is still active"
             )
             raise Declined(f"{path} is {whose}", next_command=(SELF, "wait", path))
-    scene.relabel(relabel.adopted(taker, scene.ownership), [path for path in paths if path in scene.files])
+        scene.relabel(relabel.adopted(taker, scene.ownership, taken), [path] * (path in scene.files))
 
 
 def _bind(scene: Scene, task: Task, resume: bool, is_elsewhere: bool) -> None:

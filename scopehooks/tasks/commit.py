@@ -126,6 +126,7 @@ def _make(
     workspace.manifests.secure(may_publish=True)
     # Staged first: a crash then leaves these files staged, where the other order would leave the index stale.
     _stage_for_real(scene, effect.changes, parts)
+    _require_client(workspace)  # that may have waited for the index
     if not committing.advance_head(checkout, made, extras.has_hooks):
         return None
     index.refresh(checkout)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scopehooks.git import index, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.operation import current as operation_in
-from scopehooks.guard import commits
+from scopehooks.guard import commits, reads
 from scopehooks.guard.decisions import decide, enforce
 from scopehooks.guard.live_facts import LiveFacts
 from scopehooks.guard.scene import Scene
@@ -19,7 +19,7 @@ from scopehooks.model.finding import Why
 from scopehooks.model.notice import Topic
 from scopehooks.model.operation import Operation
 from scopehooks.model.who import Who
-from scopehooks.ownership import relabel
+from scopehooks.ownership import relabel, weave
 
 SETTLINGS = {"take": relabel.taken, "leave": relabel.left}
 
@@ -49,7 +49,13 @@ def gather(scene: Scene, requested: Sequence[str], in_passing: bool, unsure: str
     decision = decide(scene, effect, facts)
     if decision.left:
         scene.workspace.tell(Topic.LEFT_OUT, "", *(f"{finding.path} [{finding.rule}]" for finding in decision.left))
-    return Gathered(effect, decision, {c.path: facts.content(c) for c in decision.authored if facts.is_part(c)})
+    parts = {c.path: facts.content(c) for c in decision.authored if facts.is_part(c)}
+    if changed := [
+        path for path in parts if weave.is_overwritten(facts.lines(path), scene.ownership.own(scene.who, path))
+    ]:
+        scene.workspace.tell(Topic.LINES_CHANGED, "", *changed)
+    reads.tell_of_losses(scene)
+    return Gathered(effect, decision, parts)
 
 
 def fill(scene: Scene, private: Checkout, gathered: Gathered) -> tuple[MakeCommit, Decision]:
@@ -116,7 +122,7 @@ def _stage(scene: Scene, private: Checkout, changes: Sequence[Change], parts: di
     """Staged files are read from the disk too, since a neighbour's reset may have unstaged them by now."""
     for content in parts.values():
         scene.workspace.objects.write(content)
-    direct = {c.path: c.new for c in changes if c.path in parts or scene.status[c.path].code == "D "}
+    direct = {c.path: c.new for c in changes if c.path in parts or not c.new}
     index.set_entries(private, direct)
     rest = (scene.status[change.path] for change in changes if change.path not in direct)
     index.stage(

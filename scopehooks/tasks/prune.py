@@ -31,6 +31,7 @@ def prune(workspace: Workspace, dry_run: bool) -> list[Leftover]:
     for leftover in leftovers(workspace, claims):
         if not leftover.kept_because and not dry_run:
             checkout = by_root[leftover.root]
+            linked.unlock(checkout.git_dir)
             own_branch = leftover.task if checkout.branch() == f"refs/heads/{leftover.task}" else None
             leftover = leftover._replace(kept_because=linked.remove(workspace.checkout, checkout.root, own_branch))
         found.append(leftover)

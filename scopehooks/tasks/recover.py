@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Mapping, Sequence
 
-from scopehooks.git import worktree
+from scopehooks.git import filters, merge, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import blob_id
 from scopehooks.guard import copies
@@ -12,9 +12,11 @@ from scopehooks.guard.disk import read_file
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
+from scopehooks.model.change import Entry
 from scopehooks.model.copy import Copy
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.layer import UNSEEN, Layer, Work, Writer
+from scopehooks.model.notice import Topic
 from scopehooks.ownership import relabel, weave
 from scopehooks.ownership.work import contents_needed
 from scopehooks.store.copies import file_in, opened
@@ -27,7 +29,10 @@ RECENT_COMMITS = 50
 def listing(workspace: Workspace, paths: Sequence[str], everything: bool) -> list[tuple[Copy, str]]:
     """Each copy with its state: lost, on disk, committed, or an older version."""
     found = _under(workspace, paths)
-    latest, roots = set(_latest(found)), {checkout.id: checkout for checkout in workspace.checkout.siblings()}
+    latest, roots = (
+        set(_latest(workspace, found)),
+        {checkout.id: checkout for checkout in workspace.checkout.siblings()},
+    )
     objects = workspace.objects
     heads = {key: checkout.resolve("HEAD") for key, checkout in roots.items()}
     recent = {key: list(objects.first_parents(head, RECENT_COMMITS)) for key, head in heads.items() if head}
@@ -73,11 +78,11 @@ def choose(workspace: Workspace, scene: Scene, paths: Sequence[str], copy_id: in
         )
 
     best: dict[str, Copy] = {}
-    for copy in sorted(filter(is_wanted, _latest(found)), key=preference):
+    for copy in sorted(filter(is_wanted, _latest(workspace, found)), key=preference):
         best.setdefault(copy.path, copy)
     for path, copy in best.items():
         # A script that spoiled a file has had its result copied too.
-        if copy.reason == "command" and _is_on_disk(here, copy):
+        if copy.reason in ("command", "save") and _is_on_disk(here, copy):
             best[path] = next((older for older in found if older.path == path and older.blob != copy.blob), copy)
     if not best:
         raise Declined("nothing there is lost", next_command=(SELF, "recover", "--all"))
@@ -109,10 +114,26 @@ def _is_overtaken(workspace: Workspace, copy: Copy, states: Mapping[Copy, str]) 
 
 
 def contents(workspace: Workspace, chosen: Sequence[Copy]) -> list[tuple[Copy, bytes, bytes]]:
-    """Each copy's bytes, after what the disk holds now."""
+    """What bringing each copy back would write, after what the disk holds now."""
     with opened(workspace.checkout.common_dir) as store:
         on_disk = (read_file(workspace.checkout.root / copy.path) for copy in chosen)
-        return [(copy, now[1] if now else b"", store.content(copy)) for copy, now in zip(chosen, on_disk, strict=True)]
+        found = [(copy, now[1] if now else b"", store.content(copy)) for copy, now in zip(chosen, on_disk, strict=True)]
+    return [(copy, now, now if now == kept else _on_present_head(workspace, copy, kept)) for copy, now, kept in found]
+
+
+def _on_present_head(workspace: Workspace, copy: Copy, content: bytes) -> bytes:
+    """Written as it was, it would take back what has been committed since. A conflict is marked as git marks it."""
+    checkout, objects = workspace.checkout, workspace.objects
+    now = objects.entry(workspace.head, copy.path)
+    if not (copy.base and now and now.blob != copy.base and objects.has(copy.base) and stat.S_ISREG(copy.mode)):
+        return content
+    base, committed = (
+        filters.smudged(checkout, objects, copy.path, objects.content(Entry(0, blob))) for blob in (copy.base, now.blob)
+    )
+    merged, has_conflicts = merge.texts(checkout, base, committed, content)
+    if has_conflicts:
+        workspace.tell(Topic.RECOVERED_IN_CONFLICT, "", copy.path)
+    return merged
 
 
 def restore(workspace: Workspace, scene: Scene, chosen: Sequence[Copy]) -> list[str]:
@@ -186,8 +207,13 @@ def _is_under(copy: Copy, paths: Sequence[str]) -> bool:
     return patterns.covers([patterns.literal(path) or "**" for path in paths], copy.path)
 
 
-def _latest(found: Sequence[Copy]) -> list[Copy]:
+def _latest(workspace: Workspace, found: Sequence[Copy]) -> list[Copy]:
+    """Each owner's latest, and what was on the disk when its work was last lost, though it has gone on since."""
+    losses = workspace.recall(lambda store: store.files.shelved({copy.path for copy in found}))
+    last = {one.path: one.work.seen for one in reversed(losses) if one.fate == Fate.LOST}
     latest: dict[tuple[object, ...], Copy] = {}
     for copy in found:
+        was_lost = (seen := last.get(copy.path)) is not None and seen.blob == copy.blob
         latest.setdefault((copy.checkout, copy.path, copy.owner), copy)
-    return list(latest.values())
+        latest.update({(copy.checkout, copy.path, copy.owner, copy.blob): copy} if was_lost else {})
+    return list(dict.fromkeys(latest.values()))

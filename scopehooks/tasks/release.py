@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scopehooks.audit.auditor import Auditor
-from scopehooks.git import history, operation, private_copy, worktree
+from scopehooks.git import history, linked, operation, private_copy, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.guard import actions, leases, read_set
 from scopehooks.guard.live_facts import LiveFacts
@@ -49,6 +49,8 @@ def release(workspace: Workspace, name: str, abandon: bool) -> Handover:
             }
             workspace.store.record("release", name, by=scene.who.kind, **facts)
             scene.ledger.tasks.pop(name, None)
+            if task and task.worktree:
+                linked.unlock(scene.checkout.common_dir / task.worktree)
             scene.ledger.waiters = [waiter for waiter in scene.ledger.waiters if waiter.name != name]
             for other in scene.ledger.tasks.values():
                 other.yields_to = [taker for taker in other.yields_to if taker != name]

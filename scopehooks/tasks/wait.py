@@ -9,7 +9,7 @@ from scopehooks.guard.live_facts import LiveFacts
 from scopehooks.guard.resources import Busy
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import SELF, BadInput
-from scopehooks.model.waiter import TURN_KEPT, Waiter
+from scopehooks.model.waiter import PLACE_KEPT, TURN_KEPT, Waiter
 from scopehooks.ownership.relabel import as_writer
 from scopehooks.rules import waiting
 from scopehooks.rules.case import Case
@@ -35,9 +35,11 @@ def claim_in_turn(workspace: Workspace, request: Request, claim: Callable[[], Re
             return claim()
         except Busy as busy:
             with actions.settled(workspace) as scene:
-                queue.join(scene, wish_of(scene, request))
+                waiter = queue.join(scene, wish_of(scene, request))
             if time.monotonic() >= deadline:
-                raise Busy(busy.cause, "Your place in the queue is kept for a while: run this again.") from None
+                held = [f"It waits for {', '.join(waiter.holders)}."] if waiter.holders else busy.hints
+                kept = f"Its place in the queue is kept for {PLACE_KEPT / 60:.0f} minutes."
+                raise Busy(busy.cause, *held, kept, next_command=(SELF, "claim", "<the same arguments>")) from None
         time.sleep(INTERVAL)
         workspace.look_again()
 

@@ -28,6 +28,9 @@ def claim_with_worktree(workspace: Workspace, request: Request) -> Task:
             earlier = copy.deepcopy(claims.tasks.get(name))
             if earlier and not earlier.worktree:
                 _require_committed(scene, earlier)
+        if earlier and earlier.worktree and request.resume and not scene.wherever([earlier.worktree]):
+            linked.forget(checkout, earlier.worktree)
+            earlier.worktree = None
         if earlier and earlier.worktree:
             bound_to(workspace, earlier)
             return claim(workspace, request)
@@ -55,7 +58,7 @@ def bound_to(workspace: Workspace, task: Task) -> Checkout:
             return checkout
     raise Declined(
         f"the folder of task {task.name}'s worktree is gone",
-        "If it was moved, run `git worktree repair` in it. If it was deleted, run `git worktree prune`, and then:",
+        "If it was moved, run `git worktree repair` in it. If it was deleted:",
         next_command=(SELF, "claim", task.name, "--worktree", "--resume"),
     )
 
@@ -94,6 +97,7 @@ def _new_folder(workspace: Workspace, name: str, new_branch: str | None) -> Path
 def _bind(workspace: Workspace, name: str, made: Checkout) -> Task:
     with workspace.store.editing() as claims:
         task = claims.tasks[name]
+        linked.lock(made, name)
         (made.git_dir / actions.BOUND_MARKER).write_text(name)
         task.worktree, task.checkouts, task.branches = made.id, [made.id], {made.id: actions.branch_name(made)}
         task.read_told = {}

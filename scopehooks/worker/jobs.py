@@ -14,7 +14,17 @@ from scopehooks.install.worker_control import WARM_COMMANDS
 from scopehooks.model.answer import Answer
 from scopehooks.model.environment import COMMITTER_VARIABLES, GIT_SETUP_VARIABLES
 
-_WARM_CALLS = ("pre-commit", "commit-msg", "prepared", "committed", "post-index-change", "alone", "git")
+_WARM_CALLS = (
+    "pre-commit",
+    "commit-msg",
+    "prepared",
+    "committed",
+    "post-index-change",
+    "alone",
+    "whole",
+    "saved",
+    "git",
+)
 # Settings given with `git -c` that could change what our own git commands say or run.
 _MATTERS = re.compile(
     r"""'( core\.(?!editor|pager|quotepath) | filter | diff | status | submodule | remote | safe | include | index

@@ -1,7 +1,8 @@
 """The worker's loop. `hooks/common` is its client.
 
 A client starts a timer (`sleep`), writes its request to a file named for itself and that timer, and sends both process
-ids down a FIFO. We write the answer beside the request, and end the timer. So a client never waits on us without limit.
+ids down a FIFO, which lies outside the repository, where it would hang whatever reads every file.
+We write the answer beside the request, and end the timer. So a client never waits on us without limit.
 """
 
 import contextlib
@@ -11,7 +12,6 @@ import os
 import pkgutil
 import select
 import signal
-import sqlite3
 import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,11 +20,14 @@ from pathlib import Path
 import psutil
 
 import scopehooks
+from scopehooks.git.private_copy import temporary_folder
 from scopehooks.install import worker_control
 from scopehooks.model.answer import Answer
 from scopehooks.store import database
 from scopehooks.store.files import write_whole
+from scopehooks.store.ledger import Store
 from scopehooks.worker import jobs
+from scopehooks.worker.watch_orders import WatchOrders
 
 IDLE_LIMIT = 300.0
 BEAT = 0.5
@@ -37,10 +40,12 @@ class Server:
     def __init__(self, common_dir: str) -> None:
         self._common_dir = Path(common_dir)
         self._box = Path(worker_control.mailbox(common_dir))
+        self._fifo = temporary_folder() / f"worker-{os.getpid()}-{os.urandom(4).hex()}"
         self._env = jobs.own_environment()
+        self._orders, self._followed = WatchOrders(self._common_dir, self._env), -1
         self._active: dict[str, Future[None]] = {}
         self._answered: dict[str, int] = {}
-        self._kept_open: tuple[object, sqlite3.Connection | None] = (None, None)
+        self._kept_open: tuple[object, Store | None] = (None, None)
 
     def serve(self) -> None:
         self._sources = _load_everything()
@@ -63,18 +68,19 @@ class Server:
 
     def _open_mailbox(self) -> int:
         for leftover in self._box.iterdir():
-            if leftover.name != "lock":
+            if leftover.name not in ("lock", worker_control.WATCH_ORDERS, worker_control.WATCHER_LOCK):
                 leftover.unlink()
-        os.mkfifo(self._box / "in", 0o600)
-        pipe = os.open(self._box / "in", os.O_RDWR | os.O_NONBLOCK)  # read and write, so that it never reports its end
-        write_whole(self._box / "pid", f"{os.getpid()} {pipe}\n".encode())
+        (self._box / "umask").touch()  # a caller's request has the same mode if it has the same umask
+        self._mode = (self._box / "umask").stat().st_mode
+        os.mkfifo(self._fifo, 0o600)
+        pipe = os.open(self._fifo, os.O_RDWR | os.O_NONBLOCK)  # read and write, so that it never reports its end
+        write_whole(self._box / "pid", os.fsencode(f"{os.getpid()} {pipe} {self._fifo}\n"))
         self._keep_house()
         return pipe
 
     def _close_mailbox(self, pipe: int, unread: list[bytes]) -> None:
-        with contextlib.suppress(OSError):
-            if self._owns(pipe):
-                (self._box / "in").unlink()
+        for file in (self._fifo, self._box / "pid"):
+            file.unlink(missing_ok=True)
         with contextlib.suppress(BlockingIOError):
             unread += os.read(pipe, 1 << 16).split(b"\n")
         for client, timer in (map(int, ids) for line in unread if len(ids := line.split()) == 2):
@@ -84,7 +90,8 @@ class Server:
             self._keep_house()
 
     def _owns(self, pipe: int) -> bool:
-        return os.path.samestat(os.fstat(pipe), os.stat(self._box / "in"))
+        is_ours = (self._box / "pid").read_bytes().split()[:1] == [b"%d" % os.getpid()]
+        return is_ours and os.path.samestat(os.fstat(pipe), os.stat(self._fifo))
 
     def _is_wanted(self, pipe: int, is_idle: bool) -> bool:
         """Not once we are uninstalled or upgraded, or the repository is gone."""
@@ -108,24 +115,28 @@ class Server:
                 with contextlib.suppress(OSError):
                     os.unlink(f"{self._box}/{name}{suffix}")
         self._hold_store_open()
+        with contextlib.suppress(Exception):  # the calls themselves report a damaged store
+            if (store := self._kept_open[1]) and (version := store.version()) != self._followed:
+                self._followed = version
+                self._orders.follow(store.read())
 
     def _hold_store_open(self) -> None:
         """SQLite syncs and deletes its log when the last connection closes, which would otherwise be in every call."""
-        known, connection = self._kept_open
+        known, store = self._kept_open
         with contextlib.suppress(Exception):  # the calls themselves report a damaged store
             identity = database.file_in(self._common_dir).stat().st_ino
             if identity != known:
-                if connection:
-                    connection.close()
-                self._kept_open = identity, database.connect(self._common_dir)
+                if store:
+                    store.close()
+                self._kept_open = identity, Store(self._common_dir)
 
     def _job(self, client: int, timer: int) -> None:
         result = None
         try:
             file = self._box / f"{client}.{timer}"
-            request = file.read_bytes()
+            request, mode = file.read_bytes(), file.stat().st_mode
             file.unlink()  # it may hold the content of an edit
-            result = jobs.answer(request, self._env, client)
+            result = jobs.answer(request, self._env, client) if mode == self._mode else None
         finally:
             self._reply(client, timer, result)
 
@@ -148,7 +159,7 @@ def _load_everything() -> dict[str, int]:
     """Now, so that an upgrade cannot leave us half old and half new. Returns each source file's time."""
     for module in pkgutil.walk_packages(scopehooks.__path__, "scopehooks."):
         if not module.name.endswith("__main__") and not module.name.startswith(
-            ("scopehooks.report.audit", "scopehooks.cli.")
+            ("scopehooks.report.audit", "scopehooks.cli.", "scopehooks.worker.watcher")
         ):
             importlib.import_module(module.name)
     for command in worker_control.WARM_COMMANDS:

@@ -30,6 +30,16 @@ git clean -ffdx -e '*.log' web
 git stash
 git stash push -u -m 'all of it'
 git stash -- web
+git diff --name-only HEAD~ HEAD | xargs git restore
+git checkout -- "$(sh ../pick)"
+git clean -f $(cat ../list)
+git checkout --forc main
+git reset --ha
+git rm -n --no-dry-run -f web/cart.js
+echo web/cart.js | git restore --pathspec-from-file=-
+GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=alias.wipe GIT_CONFIG_VALUE_0=reset git wipe --hard
+git checkout -m main
+sh ../make-patch | git apply -R
 git pull --rebase --autostash
 git -c rebase.autoStash=true rebase HEAD
 git rm -f web/cart.js
@@ -69,10 +79,10 @@ sed -i.bak -e s/b/a/ api/users.py web/cart.js
 sed -i '' s/b/a/ web/cart.js
 perl -pi -e s/b/a/ web/cart.js
 echo x > web/cart.js
-true && echo x >> docs/intro.md
+true && echo x > docs/intro.md
 cd web && make &> cart.js
 > web/cart.js
-echo x | tee -a web/cart.js
+echo x | tee web/cart.js
 truncate -s 0 web/cart.js
 dd if=/dev/null of=web/cart.js
 git 2>/dev/null reset --hard
@@ -208,7 +218,6 @@ while read a; do while read b; do echo $a $b; done < ../long; done < ../long
 git diff | git apply -R --check
 git diff --name-only --diff-filter=U | xargs git add
 git diff --name-only | grep '^api/' | xargs git restore
-git diff --name-only HEAD~ HEAD | xargs git restore
 find . -maxdepth 1 -name '*.js' -delete
 find web -name '*.js' -exec git restore --staged {} +
 """

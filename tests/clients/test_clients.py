@@ -36,7 +36,8 @@ def assert_both_edits_stand(repo):
 
 def assert_denied(told, path):
     assert (
-        re.search(rf"{path}  (belongs to|your change is to uncommitted lines of) session", told) and "next: " in told
+        re.search(rf"{path}  (belongs to|your change is to, or among, uncommitted lines of) session", told)
+        and "next: " in told
     ), told
 
 

@@ -139,12 +139,20 @@ def test_a_read_only_store(repo):
     repo.api("chmod -R u+w .git/scopehooks")
 
 
+def test_a_missing_interpreter_is_replaced_by_the_one_on_the_path(repo):
+    repo.write(".git/scopehooks-hooks/python", "/gone/python\n")
+    repo.api.commit("api/orders.py")
+    assert repo.api.manifest()["task"] == "api"
+
+
 def test_a_missing_interpreter(repo):
+    repo.write("../broken/scopehooks", "#!/bin/sh\nexit 1\n", executable=True)
+    repo.api.variables["PATH"] = f"{repo.scratch}/broken:{repo.env['PATH']}"
     repo.write(".git/scopehooks-hooks/python", "/gone/python\n")
     repo.api("git gc -q; git switch -qc other; git checkout -q --detach; git switch -q main; echo a >> api/orders.py")
     repo.api.refused("git stash", "/gone/python")
     repo.api.refused("git commit -am x", "/gone/python")
-    repo.api.obey(repo.api.refused("git commit -nam x", "/gone/python"))
+    repo.person.obey(repo.api.refused("git commit -nam x", "/gone/python"))
     repo.api("git commit -qam x")
 
 

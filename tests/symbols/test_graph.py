@@ -211,3 +211,22 @@ def test_calls_between_a_workspaces_packages(plain):
 )
 def test_a_trailing_comment_goes_with_its_field(path, code):
     assert touched(path, code, code.replace(b"old", b"new")).changed == ("A.f",)
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "comment"),
+    [
+        ("m.py", "class A:\n    def f(self): ...\n\n{}    def g(self): ...\n", "    # Reading\n\n"),
+        ("m.ts", "class A {{\n  f() {{}}\n\n{}  g() {{}}\n}}\n", "  /* Reading\n  */\n\n  // More\n\n"),
+    ],
+)
+def test_a_comment_between_members_changes_no_symbol(path, source, comment):
+    assert touched(path, source.format("").encode(), source.format(comment).encode()) == ((), (), None)
+
+
+def test_a_rebound_cls_is_not_the_class(plain):
+    methods = (
+        "    def make(cls):\n        cls()\n    def other(self, kinds):\n        for cls in kinds:\n            cls()\n"
+    )
+    graph = graph_for(plain, {"m.py": f"class A:\n    def __init__(self): ...\n{methods}"})
+    assert graph.callees("m.py::A.make") and not graph.callees("m.py::A.other")

@@ -128,3 +128,51 @@ def test_the_users_hook_has_the_branch_the_settings_and_the_ignored_files(both):
     )
     both.a.run("scopehooks commit -m a")
     assert both.person.added() == ["by a"]
+
+
+def test_recover_does_not_take_back_a_later_commit(guarded):
+    guarded.settle(FILE, LIST)
+    a, b = Agent(guarded, "a"), Agent(guarded, "b")
+    a.replace(FILE, "entry 2\n", "by a\n")
+    guarded.person("git checkout -q -- .")
+    b.replace(FILE, "entry 7\n", "by b\n")
+    b.run("scopehooks commit -m b")
+    a.run(f"scopehooks recover {FILE}; scopehooks commit -m a")
+    assert "scopehooks recover" in a.told
+    assert guarded.person(f"git show HEAD:{FILE}") == LIST.replace("entry 2", "by a").replace("entry 7", "by b")
+
+
+def test_a_move_by_a_person_leaves_my_whole_edit_mine(guarded):
+    guarded.settle(FILE, LIST)
+    (agent := Agent(guarded, "a")).replace(FILE, "entry 2\n", "by a\n")
+    guarded.person(f"git mv {FILE} moved.txt")
+    agent.shell.says("scopehooks commit -m a", 0, "as you wrote them")
+    assert guarded.person.added() == ["by a"]
+
+
+def test_adopting_leaves_a_live_sessions_lines(both):
+    both.a.shell.says(f"scopehooks claim --adopt {FILE}", 1, "still active")
+    both.write(FILE, both.read(FILE) + "by hand\n")
+    both.a.run(f"scopehooks claim --adopt {FILE}; scopehooks commit -m a")
+    assert both.person.added() == ["by a", "by hand"]
+
+
+def test_two_changes_that_build_on_each_other_can_land(both):
+    for agent, other in ((both.a, "b"), (both.b, "a")):
+        assert not agent.replace(FILE, f"by {other}\n", f"by {other}\n  inside, from {agent.session}\n")
+    both.a.shell.says(f"scopehooks wait {FILE} --timeout 0.1s", 1)
+    both.b.obey(both.b.shell.says(f"scopehooks wait {FILE}", 1, "[deadlock]"))
+    both.b.run("scopehooks commit -m both")
+    assert both.person("git status --porcelain") == ""
+
+
+def test_a_version_with_orphaned_indentation_is_not_committed(guarded):
+    guarded.settle("m.py", "import os\ndef f():\n    x = 1\n    return 2\n")
+    Agent(guarded, "a").replace("m.py", "    x = 1\n", "")
+    (later := Agent(guarded, "b")).replace("m.py", "def f():\n    return 2\n", "")
+    later.shell.refused("scopehooks commit -m b", "does not parse")
+
+
+def test_a_hook_does_not_delete_a_line_that_a_neighbour_may_need(both):
+    hook_with(both, "plain", f"sed -i '/entry 5/d' {FILE}")
+    both.a.shell.refused("scopehooks commit -m a", "may need")

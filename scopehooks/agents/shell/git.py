@@ -33,9 +33,14 @@ def git_call(call: Call) -> GitCall:
             cwd = joined(cwd, value)
         elif option in ("-c", "--config-env"):
             key, equals, setting = value.partition("=")
-            settings[key.lower()] = setting if equals else "true"
+            settings[key.lower()] = changed.get(setting, "") if option != "-c" else setting if equals else "true"
         elif option in ("--git-dir", "--work-tree"):
             changed["GIT_DIR" if option == "--git-dir" else "GIT_WORK_TREE"] = value
+    count = changed.get("GIT_CONFIG_COUNT", "")
+    for number in range(min(int(count), 100) if count.isdecimal() else 0):
+        key, value = (changed.get(f"GIT_CONFIG_{part}_{number}", "") for part in ("KEY", "VALUE"))
+        settings.setdefault(key.lower(), value)
+    settings.pop("", None)
     if tree := changed.get("GIT_WORK_TREE"):
         cwd = joined(cwd, tree)
     elif directory := changed.get("GIT_DIR"):
