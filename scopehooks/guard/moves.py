@@ -18,7 +18,8 @@ def other_ends(
     ends = [change for change in changes if bool(change.old) != bool(change.new)]
     if not ends:
         return
-    scene.look()
+    if not scene.has_seen_all:
+        scene.look()
     objects, head, mine = scene.workspace.objects, scene.checkout.resolve("HEAD"), {change.path for change in changes}
     others = [file for path, file in scene.status.items() if path not in mine and path in scene.files]
     added = [Change(f.path, None, Entry(0, "")) for f in others if f.code[0] in "A?" and f.code[1] != "D"]

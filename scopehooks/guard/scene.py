@@ -28,6 +28,7 @@ class Scene:
         self.who = who or identify(workspace, ledger)
         self.files: dict[str, Work | None] = {}
         self.status: dict[str, worktree.DirtyFile] = {}  # of those that git was asked about
+        self.has_seen_all = False
 
     @cached_property
     def ownership(self) -> Ownership:
@@ -62,6 +63,7 @@ class Scene:
         """
         with self.editing():
             found = worktree.dirty_files(self.checkout, within)
+            self.has_seen_all |= within is None
             self.status |= (dirty := {file.path: file for file in found if reach.is_under(file.path, within)})
             known = {
                 p: w for p, w in self.workspace.store.files.of(self.checkout.id).items() if reach.is_under(p, within)

@@ -16,6 +16,7 @@ class Holders:
         self.tasks = {task.name: task for task in sorted(ledger.tasks.values(), key=lambda task: task.claimed_at)}
         self.checkout, self.config = checkout, config
         self.declared = {name: task.declaration for name, task in self.tasks.items()}
+        self._holders: dict[str, Task | None] = {}
         self._source_holders: dict[Generated, list[Task]] = {}
 
     @cached_property
@@ -26,9 +27,14 @@ class Holders:
 
     def holder(self, path: str) -> Task | None:
         """Generated output goes with its source, and a lockfile with the manifest beside it."""
+        if path not in self._holders:
+            self._holders[path] = self._find_holder(path)
+        return self._holders[path]
+
+    def _find_holder(self, path: str) -> Task | None:
         if (generated := self.generated(path)) and (holders := self.source_holders(generated)):
             return holders[0]
-        if beside := next(filter(None, map(self.holder, manifests_beside(path))), None):
+        if lockfile_at(path) and (beside := next(filter(None, map(self.holder, manifests_beside(path))), None)):
             return beside
         candidates = self._by_top.get(path.partition("/")[0], []) + self._by_top.get("", [])
         claimants = [task for task in candidates if self._has_declared(task, path)]

@@ -112,6 +112,8 @@ class Ownership(Holders):
         """For a change that no tool call accounts for. Only a task that has no harness hooks makes those."""
         holder = self.holder(path)
         likely = self._members_writers(path) or ([holder] if holder and self.checkout in holder.checkouts else [])
+        if len(likely) == 1 and not (earlier or changed_at or self._roaming):
+            return self._plain[likely[0].name]
         rivals = [task for task in self._roaming if task not in likely and self._may_have_changed(task, path, likely)]
         if len(likely) != 1:
             return Layer(PERSON, tuple(Writer(task.name) for task in likely + rivals))
@@ -128,6 +130,11 @@ class Ownership(Holders):
         if task.lapsed and (work := self.files.get(path)) and any(one.writer.task == task.name for one in work.layers):
             return True
         return task.worktree == self.checkout and not likely and path not in self._stale
+
+    @cached_property
+    def _plain(self) -> dict[str, Layer]:
+        """Made once, since a sweep may ask about many thousands of files."""
+        return {name: Layer(Writer(name)) for name in self.tasks}
 
     @cached_property
     def _unwatched(self) -> list[Task]:

@@ -20,6 +20,7 @@ from scopehooks.install import worker_control
 from scopehooks.model.errors import Problem
 
 MAX_FOLDERS = 20_000  # watches, of which the system has only so many for all programs
+MAX_FILES = 500  # copied at one time
 POLL = 20.0  # seconds between looks, where the folders cannot be watched
 _QUIET, _LONGEST = 1000, 2000  # milliseconds for which saves are gathered
 
@@ -28,7 +29,7 @@ class Watcher:
     def __init__(self, common_dir: str) -> None:
         self._orders = Path(worker_control.mailbox(common_dir), worker_control.WATCH_ORDERS)
         self._launcher = Path(common_dir, "scopehooks-hooks", "scopehooks")
-        self._stamps: dict[Path, object] = {}
+        self._stamps: dict[tuple[Path, str], object] = {}
 
     def run(self) -> None:
         while roots := self._roots():
@@ -73,11 +74,12 @@ class Watcher:
     def _copy(self, root: Path, paths: Collection[str]) -> None:
         """With no paths, wherever there is something new."""
         query = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", "-uall")
-        dirty = [record[3:] for record in _listed(root, *query, "--", *(paths if len(paths) <= 100 else ()))]
-        stamps = {root / path: _stamp(root / path) for path in dirty}
-        if new := [path for path in dirty if stamps[root / path] not in (None, self._stamps.get(root / path))]:
-            self._stamps |= stamps
-            subprocess.run([self._launcher, "saved"], cwd=root, input=json.dumps(new).encode())
+        records = _listed(root, *query, "--", *(paths if len(paths) <= 100 else ()))
+        records.sort(key=lambda record: (record[0] in "A?", record.count("/")))  # edits ahead of generated trees
+        stamps = {record[3:]: _stamp(root / record[3:]) for record in records}
+        if new := [path for path, stamp in stamps.items() if stamp not in (None, self._stamps.get((root, path)))]:
+            self._stamps |= {(root, path): stamps[path] for path in new}
+            subprocess.run([self._launcher, "saved"], cwd=root, input=json.dumps(new[:MAX_FILES]).encode())
 
 
 def _stamp(file: Path) -> object:
