@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
-from scopehooks.guard import actions
+from scopehooks.guard import actions, leases
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.harnesses.event import Event, Moment
@@ -31,6 +31,10 @@ def attend(workspace: Workspace, session: Session, harness: str, event: Event) -
             session.root, SessionRecord(f"{harness}-{(session.tag or '')[:6]}", harness, 0)
         )
         record.active_at, record.ended, record.process = workspace.now, None, process or record.process
+        record.is_idle = event.moment == Moment.TURN_END or (record.is_idle and event.moment == Moment.SUBAGENT_STOP)
+        if process and process.isdecimal() and int(process) not in record.seen_running[:1]:
+            start = leases.started_at(int(process))
+            record.seen_running = [int(process), start, leases.namespace()] if start else []
         branch = actions.branch_name(workspace.checkout)
         # With no work in hand, any branch is its branch.
         if record.branches.setdefault(here, branch) != branch and session.root not in _sessions_in(workspace, [here]):

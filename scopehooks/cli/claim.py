@@ -21,7 +21,7 @@ from scopehooks.model.task import Task
 from scopehooks.report import overlaps, status, tasks
 from scopehooks.report.text import listed
 from scopehooks.store.plans import read_limited
-from scopehooks.tasks.claim import Request, claim, claim_for_session, left_to_others
+from scopehooks.tasks.claim import Request, claim, claim_for_session, left_to_others, take_over
 from scopehooks.tasks.overlap import for_claim
 from scopehooks.tasks.wait import claim_in_turn
 from scopehooks.tasks.worktrees import claim_with_worktree
@@ -35,17 +35,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("--shared", "PATTERN", "paths that need their maintainer's approval"),
         ("--protect", "PATTERN", "paths that the task must never commit"),
         ("--read", "PATTERN", "paths that the task relies on"),
-        ("--adopt", "PATH", "take on others' changes to a file, on the record"),
         ("--need", "NAME:MODE", "a resource: exclusive, partitioned, immutable or forbidden"),
     ):
         parser.add_argument(flag, action="append", default=[], metavar=value, help=f"{job} (repeats)")
+    adopting = "take on others' changes to these files, on the record"
+    parser.add_argument("--adopt", action="extend", nargs="+", default=[], metavar="FILE", help=adopting)
     parser.add_argument(
         "--worktree", action="store_true", help="make a worktree and branch for the task, and bind them"
     )
     parser.add_argument("--wait", nargs="?", const="10m", metavar="TIME", help="wait for what is held (default: 10m)")
     parser.add_argument("--ttl", help="the lease, such as 90s, 30m or 1d (default: 2h)")
     parser.add_argument(
-        "--resume", action="store_true", help="take over the task, or a paused rebase, from someone else"
+        "--resume", action="store_true", help="take over the task, an ended session's work, or a paused rebase"
     )
     add_session_option(parser)
 
@@ -54,15 +55,23 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     open_store(workspace)
     who = identify(workspace, workspace.store.read())
     request = _request(args, workspace, who.name)
-    if not who.tasks and request.name == who.session_name:
+    is_anothers = request.name != who.session_name and request.name in (
+        one.name for one in workspace.store.read().sessions.values()
+    )
+    takes_over = is_anothers and request.resume and who.session_name
+    if takes_over or (not who.tasks and request.name == who.session_name):
         if any(request.declaration):
             raise BadInput(
                 "paths need a task with a name of its own", next_command=(SELF, "claim", "<name>", "<paths>")
             )
-        held = claim_for_session(workspace, request.adopt, request.resume)
+        held = (
+            take_over(workspace, request.name)
+            if takes_over
+            else claim_for_session(workspace, request.adopt, request.resume)
+        )
         return Reply(
-            tasks.claimed_for_session(request.name, held),
-            {"task": request.name, "worktree": None, "live": True, "writeSet": held},
+            tasks.claimed_for_session(who.session_name or "", held),
+            {"task": who.session_name, "worktree": None, "live": True, "writeSet": held},
         )
     earlier = workspace.store.read().tasks.get(request.name)
     task = _claim(args, workspace, request)

@@ -8,7 +8,7 @@ from scopehooks.git.checkout import require_recent_git
 from scopehooks.githooks import pre_commit
 from scopehooks.guard import actions
 from scopehooks.guard.workspace import Workspace
-from scopehooks.install import framework, installer
+from scopehooks.install import agent_settings, framework, installer
 from scopehooks.install.layout import Layout
 from scopehooks.install.reader import reader
 from scopehooks.model.environment import NESTED_VARIABLE
@@ -27,7 +27,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     settings = earlier if earlier and is_sound and not earlier.manager else framework.settings_here(workspace)
     if not earlier or settings.python != earlier.python or not is_behind_us:
         require_recent_git(checkout)
-        installer.install(checkout, settings)
+        installer.install(checkout, settings, () if earlier else agent_settings.found(checkout, workspace.env))
     if not earlier:
         print(text.lines(setup.installed_by_framework(reader(workspace))), end="")
     if not in_commit or is_behind_us:

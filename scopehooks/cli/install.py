@@ -5,15 +5,15 @@ from scopehooks.cli.common import Reply
 from scopehooks.git.checkout import require_recent_git
 from scopehooks.guard.workspace import Workspace
 from scopehooks.harnesses.known import HARNESSES
-from scopehooks.install import health, installer
+from scopehooks.install import agent_settings, health, installer
 from scopehooks.install.layout import Layout, Settings
 from scopehooks.install.reader import reader
 from scopehooks.report import setup
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    job = "also guard this harness's edits and commands, ahead of git (repeats)"
-    parser.add_argument("--agent", action="append", default=[], choices=HARNESSES, help=job)
+    job = "guard this harness ahead of git, or none (repeats; default: each that is in use here)"
+    parser.add_argument("--agent", action="append", default=[], choices=[*HARNESSES, "none"], help=job)
 
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
@@ -23,13 +23,14 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     earlier = layout.settings()
     # Through the launcher, this is the framework's own environment, which it may delete.
     settings = earlier if earlier and earlier.python == sys.executable else Settings(sys.executable)
-    directory = installer.install(checkout, settings, args.agent)
+    names = [name for name in args.agent or agent_settings.found(checkout, workspace.env) if name != "none"]
+    directory = installer.install(checkout, settings, names)
     installer.follow_config(workspace)
     if problem := health.why_off(checkout):
         raise problem
-    for name in args.agent:
+    for name in names:
         health.require_agent_hooks_on(checkout, name)
     beside_others = layout.kept.exists() or directory == layout.home
-    agents = {HARNESSES[name].SETTINGS_FILE: HARNESSES[name].AFTER_INSTALL for name in args.agent}
+    agents = {HARNESSES[name].SETTINGS_FILE: HARNESSES[name].AFTER_INSTALL for name in names}
     text = setup.installed(str(directory), beside_others, agents, reader(workspace))
     return Reply(text, {"hooks": str(directory), "agentSettings": list(agents)})

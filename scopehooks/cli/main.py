@@ -31,6 +31,7 @@ COMMANDS = {
     "status": "show who is live, and whose each change is",
     "check": "say what the hooks would say of the staged set",
     "commit": "commit exactly your own changes, staged or not",
+    "pull": "bring in the upstream, beside others' uncommitted work",
     "wait": "wait until files are free for you",
     "approve": "accept a task's present change to a shared path",
     "verify": "run checks on a private copy of HEAD plus your changes",
@@ -45,6 +46,13 @@ COMMANDS = {
     "run": "start any agent under a task, with the guard in front of git",
     "agent-hook": "answer a harness's hook",
     "sync": "exchange manifests with a remote",
+}
+_GROUPS = {
+    "start with these": ("install", "status", "commit", "recover", "audit"),
+    "for agents": ("claim", "wait", "pull", "check", "verify", "approve", "release", "overlap"),
+    "for whoever runs them": ("demo", "run", "land", "prune", "clear", "doctor", "uninstall"),
+    "for reviewers": ("show", "sync"),
+    "for harnesses": ("agent-hook",),
 }
 _PARSING = threading.Lock()  # intermixed parsing changes the parser as it goes, and the worker shares each
 INTERNAL = ("framework-entry",)
@@ -108,12 +116,15 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def _explain_usage(argv: Sequence[str]) -> NoReturn:
-    listing = "\n".join(f"  {name:<10} {job}" for name, job in COMMANDS.items())
+    listing = "\n\n".join(
+        "\n".join([f"{group}:", *(f"  {name:<10} {COMMANDS[name]}" for name in names)])
+        for group, names in _GROUPS.items()
+    )
     statuses = "Exit 0: fine. 1: refused, or findings. 2: bad usage or input. 3: could not check."
     parser = argparse.ArgumentParser(
         prog="scopehooks",
         description="Git hooks that keep parallel coding agents out of each other's commits.",
-        epilog=f"commands:\n{listing}\n\n{statuses}",
+        epilog=f"{listing}\n\n{statuses}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"scopehooks {__version__}")

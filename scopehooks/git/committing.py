@@ -4,6 +4,9 @@
 """
 
 import os
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,22 +56,51 @@ def add_trailer(checkout: Checkout, file: Path, task: str, has_comments: bool = 
     checkout.git("interpret-trailers", "--in-place", *placement, f"--trailer={trailer.KEY}: {task}", str(file))
 
 
-def write_commit(checkout: Checkout, parent: str | None, message: bytes, signs: bool) -> str:
-    sign = ["-S"] if signs else []
-    tree = checkout.git("write-tree").strip()
-    return checkout.git("commit-tree", *sign, *(["-p", parent] if parent else []), tree, stdin=message).strip()
+def commit_tree(
+    checkout: Checkout,
+    tree: str,
+    parents: Sequence[str],
+    message: bytes,
+    signs: bool,
+    env: Mapping[str, str] | None = None,
+) -> str:
+    options = [*(["-S"] if signs else []), *(word for parent in parents for word in ("-p", parent))]
+    return checkout.git("commit-tree", *options, tree, stdin=message, env=env).strip()
 
 
-def advance_head(checkout: Checkout, commit: Commit, runs_hooks: bool) -> bool:
+def author_of(commit: Commit) -> dict[str, str]:
+    return {"GIT_AUTHOR_NAME": commit.author, "GIT_AUTHOR_EMAIL": commit.email, "GIT_AUTHOR_DATE": git_date(commit)}
+
+
+def with_trailers(checkout: Checkout, message: bytes, trailers: Sequence[str]) -> bytes:
+    options = (f"--trailer={line}" for line in trailers)
+    return (
+        os.fsencode(checkout.git("interpret-trailers", "--no-divider", *options, stdin=message))
+        if trailers
+        else message
+    )
+
+
+def edited(checkout: Checkout, message: bytes) -> bytes:
+    """In the user's editor."""
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "COMMIT_EDITMSG")).write_bytes(message)
+        editor = checkout.git("var", "GIT_EDITOR").strip()
+        if subprocess.run(["sh", "-c", f'{editor} "$@"', editor, file], env=dict(checkout.env)).returncode:
+            raise GitFailed(f"the editor failed: {editor}")
+        return cleaned(checkout, file.read_bytes(), strip_comments=True)
+
+
+def advance_head(checkout: Checkout, commit: Commit, old: str | None, runs_hooks: bool) -> bool:
     """False if another commit landed first, or is landing."""
-    reason = f"commit{'' if commit.parent else ' (initial)'}: {commit.subject}"
-    update = ("update-ref", "-m", reason, "HEAD", commit.id, commit.parent or "")
+    reason = f"commit{' (amend)' if old != commit.parent else '' if old else ' (initial)'}: {commit.subject}"
+    update = ("update-ref", "-m", reason, "HEAD", commit.id, old or "")
     done = (
         checkout.as_user(*update, env={JUDGED_VARIABLE: commit.id}, capture=True)
         if runs_hooks
         else checkout.attempt(*update)
     )
-    if done.returncode and b".lock'" not in done.stderr and checkout.resolve("HEAD") == commit.parent:
+    if done.returncode and b".lock'" not in done.stderr and checkout.resolve("HEAD") == old:
         raise GitFailed("the branch could not be moved", *os.fsdecode(done.stderr).splitlines())
     return not done.returncode
 

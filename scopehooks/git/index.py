@@ -46,6 +46,12 @@ def refresh(checkout: Checkout) -> None:
     checkout.attempt("update-index", "-q", "--refresh")
 
 
+def move(checkout: Checkout, old: str, new: str) -> None:
+    """The index and the clean files, from one commit to another."""
+    refresh(checkout)
+    _write(checkout, ["read-tree", "-m", "-u", old, new], [""])
+
+
 def put_back(checkout: Checkout, objects: Objects, head: str | None, target: str, files_too: bool = True) -> bool:
     """Undo git's move of the index and files from `head` to `target`. Returns whether any file had moved.
 

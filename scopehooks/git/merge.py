@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from pygit2 import Oid, Signature
@@ -18,20 +19,15 @@ def merged_tree(checkout: Checkout, ours: str, theirs: str) -> tuple[str | None,
     done = checkout.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
     tree, *conflicts = os.fsdecode(done.stdout).rstrip("\0").split("\0")
     if not tree:
-        require_recent_git(checkout, MERGE_TREE_GIT, "`land`")
+        require_recent_git(checkout, MERGE_TREE_GIT, "this command")
         raise GitFailed("git merge-tree failed", *os.fsdecode(done.stderr).splitlines())
     return (None, tuple(conflicts)) if done.returncode else (tree, ())
 
 
-def scratch_commit(objects: Objects, tree: str, parents: tuple[str, str]) -> str:
+def scratch_commit(objects: Objects, tree: str, parents: Sequence[str]) -> str:
     """For trying out a later merge. No ref ever names it."""
     nobody = Signature("scopehooks", "scopehooks@localhost", 0, 0)
     return str(objects.repository.create_commit(None, nobody, nobody, "", Oid(hex=tree), [Oid(hex=p) for p in parents]))
-
-
-def merge_commit(checkout: Checkout, tree: str, parents: tuple[str, str], message: str, signs: bool) -> str:
-    options = [*(["-S"] if signs else []), "-p", parents[0], "-p", parents[1], "-m", message]
-    return checkout.git("commit-tree", *options, tree).strip()
 
 
 def advance(checkout: Checkout, ref: str, old: str, new: str) -> str | None:

@@ -3,7 +3,16 @@
 from collections.abc import Callable, Sequence
 
 from scopehooks import __version__
-from scopehooks.githooks import commit_msg, own_view, pre_commit, pre_push, reference_transaction, saved, shield
+from scopehooks.githooks import (
+    commit_msg,
+    named_files,
+    own_view,
+    pre_commit,
+    pre_push,
+    reference_transaction,
+    saved,
+    shield,
+)
 from scopehooks.guard import actions
 from scopehooks.guard.workspace import Invocation, Workspace
 from scopehooks.install import framework, installer
@@ -29,6 +38,7 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
             "pre-push": lambda: pre_push.run(workspace, arguments[0], stdin),
             "saved": lambda: saved.run(workspace, stdin),
             "hook-staged": lambda: shield.tell_of_inputs(workspace, stdin.splitlines()),
+            "named": lambda: named_files.declare(workspace),
             "heal": lambda: installer.heal(workspace.checkout),
         }
         questions: dict[str, Callable[[], bool]] = {
@@ -49,7 +59,7 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
                 installer.follow_config(workspace)
         except Exception as error:
             failure = error
-        if call in ("alone", "whole", "post-index-change"):
+        if call in ("alone", "whole", "named", "post-index-change"):
             return Answer(STOP if failure else GO, is_certain=not failure)  # the next commit will tell
         said = outcome.on_stderr(workspace.notices, failure, lambda: reader(workspace), fallback=(SELF, "doctor"))
     return Answer(STOP if failure else GO, "", said, outcome.is_certain(failure))

@@ -25,6 +25,7 @@ def settled(workspace: Workspace) -> Iterator[Scene]:
         declarations.follow_plans(scene)
         stale_files.forget_clean(scene)
         leases.lapse_expired(scene)
+        leases.end_killed(scene)
         yield scene
 
 

@@ -11,7 +11,7 @@ def identify(workspace: Workspace, ledger: Ledger, env: Mapping[str, str] | None
     env = workspace.env if env is None else env
     session = _session(workspace, ledger, env)
     record = ledger.sessions.get(session.root or "") if session else None
-    who = Who((), session, record.name if record else None)
+    who = Who((), session, record.name if record else None, took_over=tuple(record.took_over) if record else ())
     if name := env.get(TASK_VARIABLE, "").strip():
         if task := ledger.tasks.get(name):
             return who._replace(tasks=(task,), is_named=True)

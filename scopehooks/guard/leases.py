@@ -14,6 +14,8 @@ from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task
 from scopehooks.rules.claims import overlaps
 
+_NAMESPACE = "/proc/self/ns/pid"
+
 
 def lapse_expired(scene: Scene) -> None:
     now = scene.workspace.now
@@ -26,6 +28,19 @@ def lapse_expired(scene: Scene) -> None:
             task.lapsed = True
             scene.has_changed()
             scene.workspace.store.record("lapse", task.name)
+
+
+def end_killed(scene: Scene) -> None:
+    """Only a caller in the same namespace can tell that a process is gone."""
+    for record in (record for record in scene.ledger.sessions.values() if record.seen_running and not record.ended):
+        pid, start, seen_in = record.seen_running
+        if seen_in == namespace() and not is_running(pid, start):
+            record.ended, record.calls, record.seen_running = "killed", [], ()
+            scene.has_changed()
+
+
+def namespace() -> int:
+    return os.stat(_NAMESPACE).st_ino if os.path.exists(_NAMESPACE) else 0
 
 
 def keep_owners(scene: Scene, task: Task, declared: Declaration) -> None:

@@ -146,6 +146,10 @@ class LiveFacts(ContentFacts):
     def ignored(self, paths: Collection[str]) -> Collection[str]:
         return worktree.ignored(self._checkout, paths)
 
+    def was_added_by_name(self, path: str) -> bool:
+        """The sh hook keeps the words of the last `git add`, run together."""
+        return path.rpartition("/")[2] in (self._checkout.state_file("scopehooks-added") or "")
+
     def reversals(self, head: str, changes: Sequence[Change], refused: Collection[str]) -> Iterable[Reversal]:
         return stale_files.reversals(self._scene, head, changes, refused)
 

@@ -16,7 +16,7 @@ MOMENTS: Mapping[str, Moment] = {
     "PreToolUse": Moment.BEFORE_TOOL,
     "PostToolUse": Moment.AFTER_TOOL,
     "PostToolUseFailure": Moment.AFTER_TOOL,
-    "UserPromptSubmit": Moment.TURN_END,  # an interrupted turn has no Stop
+    "UserPromptSubmit": Moment.PROMPT,  # which ends an interrupted turn too, as that has no Stop
     "Stop": Moment.TURN_END,
     "SubagentStop": Moment.SUBAGENT_STOP,
     "SessionEnd": Moment.SESSION_END,

@@ -12,6 +12,7 @@ class Moment(Enum):
     SUBAGENT_START = auto()
     BEFORE_TOOL = auto()
     AFTER_TOOL = auto()
+    PROMPT = auto()
     TURN_END = auto()
     SUBAGENT_STOP = auto()
     SESSION_END = auto()

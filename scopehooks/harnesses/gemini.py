@@ -13,7 +13,7 @@ MOMENTS: Mapping[str, Moment] = {
     "SessionStart": Moment.SESSION_START,
     "BeforeTool": Moment.BEFORE_TOOL,
     "AfterTool": Moment.AFTER_TOOL,
-    "BeforeAgent": Moment.TURN_END,
+    "BeforeAgent": Moment.PROMPT,
     "AfterAgent": Moment.TURN_END,
     "SessionEnd": Moment.SESSION_END,
 }

@@ -8,6 +8,7 @@ from scopehooks.model.environment import CALL_VARIABLES
 from scopehooks.model.who import SESSION_VARIABLE, TASK_VARIABLE, Identities, Session
 
 HARNESSES: dict[str, Harness] = {"claude": claude, "codex": codex, "gemini": gemini}
+SIGNS = {"claude": claude.ID_VARIABLE, "codex": codex.ID_VARIABLE, "gemini": gemini.SIGN_VARIABLE}  # in its shell
 _ID_VARIABLES = (claude.ID_VARIABLE, codex.ID_VARIABLE, "CURSOR_CONVERSATION_ID", "COPILOT_AGENT_SESSION_ID")
 IDENTITY_VARIABLES = (TASK_VARIABLE, SESSION_VARIABLE, *_ID_VARIABLES, codex.ROOT_VARIABLE, gemini.SIGN_VARIABLE)
 # Only these reach the worker, so no secret of the caller's does.

@@ -2,26 +2,45 @@
 
 import contextlib
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.harnesses.event import Moment
-from scopehooks.harnesses.known import HARNESSES
+from scopehooks.harnesses.known import HARNESSES, SIGNS
 from scopehooks.model.errors import BadInput
 from scopehooks.store.files import write_whole
 
 _SIGN = "scopehooks agent-hook"
+_UNGUARDED = """'{"systemMessage": "scopehooks does not guard this clone yet. Run: scopehooks install"}'"""
 _EXCLUDE_NOTE = "# scopehooks"
 
 
-def command(name: str) -> str:
-    """It holds no path of this machine, so it can be committed, and does nothing where we are not installed."""
+def command(name: str, greets: bool = False) -> str:
+    """It holds no path of this machine, so it can be committed, and stops nothing without us."""
     ask_git = 'git -C "${CLAUDE_PROJECT_DIR:-.}" rev-parse --path-format=absolute --git-common-dir 2>/dev/null'
     find = f'scopehooks_dir="${{CLAUDE_PROJECT_DIR:-.}}/.git"; [ -d "$scopehooks_dir" ] || scopehooks_dir=$({ask_git})'
     launcher = '"$scopehooks_dir"/scopehooks-hooks/scopehooks'
-    return f"{find}; if [ -x {launcher} ]; then exec {launcher} agent-hook {name}; fi; echo {{}}"
+    otherwise = _UNGUARDED if greets else "{}"
+    return f"{find}; if [ -x {launcher} ]; then exec {launcher} agent-hook {name}; fi; echo {otherwise}"
+
+
+def found(checkout: Checkout, env: Mapping[str, str]) -> list[str]:
+    """The harnesses in use here whose settings can take our hooks, with no tracked file changed."""
+
+    def is_open(name: str) -> bool:
+        file = HARNESSES[name].SETTINGS_FILE
+        folders = (top / Path(file).parent for top in (checkout.root, Path(env.get("HOME") or Path.home())))
+        is_used = any(folder.is_dir() for folder in folders) or env.get(SIGNS[name])
+        with contextlib.suppress(BadInput):  # `--agent` says what is wrong with it
+            return bool(
+                is_used and not worktree.tracked_paths(checkout, [file]) and not switched_off_by(checkout, name)
+            )
+        return False
+
+    return [] if checkout.is_bare else list(filter(is_open, HARNESSES))
 
 
 def is_installed(checkout: Checkout, name: str) -> bool:
@@ -44,7 +63,11 @@ def install(checkout: Checkout, name: str, originals: Path) -> None:
     settings = _without_ours(before)
     for event, moment in harness.MOMENTS.items():
         seconds = 3 if moment == Moment.SESSION_END else 60  # the most that Codex allows there
-        hook = {"type": "command", "command": command(name), "timeout": seconds * harness.SECOND}
+        hook = {
+            "type": "command",
+            "command": command(name, moment == Moment.SESSION_START),
+            "timeout": seconds * harness.SECOND,
+        }
         settings.setdefault("hooks", {}).setdefault(event, []).append({"hooks": [hook]})
     if settings == before:
         return

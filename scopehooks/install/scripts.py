@@ -30,7 +30,9 @@ def source(name: str) -> Path:
 def script(name: str, manager: str, forward: str) -> bytes:
     values = {"hook": name, "version": __version__, "manager": manager, "forward": forward}
     header = os.fsencode(" ".join(f"{key}={shlex.quote(value)}" for key, value in values.items()) + "\n")
-    header += f"agent={''.join(f'${variable}' for variable in IDENTITY_VARIABLES)}\n".encode() * (name == "commit-msg")
+    header += f"agent={''.join(f'${variable}' for variable in IDENTITY_VARIABLES)}\n".encode() * (
+        name in ("commit-msg", "post-index-change")
+    )
     identity = " ".join(f'"{variable}=${variable}"' for variable in IDENTITY_VARIABLES)
     environment = " ".join(f'${{{variable}+"{variable}=${variable}"}}' for variable in FORWARDED_VARIABLES)
     header += f"identity() {{ printf '%s\\n' {identity}; }}\n".encode()

@@ -100,6 +100,9 @@ class Facts(Protocol):
     def ignored(self, paths: Collection[str]) -> Collection[str]:
         return ()
 
+    def was_added_by_name(self, path: str) -> bool:
+        return False
+
     def reversals(self, head: str, changes: Sequence[Change], refused: Collection[str]) -> Iterable[Reversal]:
         return ()
 

@@ -44,6 +44,7 @@ class Why(StrEnum):
     CONFIG = "config"
     PROTECTED_SET = "protected-set"
     SEVERAL_TASKS = "several-tasks"
+    SEVERAL_AGENTS = "several-agents"
     STALE_INDEX = "stale-index"
     MOVED_BASE = "moved-base"
     MOVED_BASE_EDITED = "moved-base-edited"

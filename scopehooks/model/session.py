@@ -44,9 +44,12 @@ class SessionRecord:
     harness: str
     active_at: float
     process: str | None = None  # a harness may keep its process, and not its id, when its context is cleared
+    seen_running: Sequence[float] = ()  # that process's id, start time and namespace, where a hook could see it
+    is_idle: bool = False  # from the end of its turn to its next prompt or call
     ended: str | None = None  # the harness's reason. It may be resumed all the same.
     branches: dict[str, str] = field(default_factory=dict)  # the checkouts where it has worked, and on what
     calls: list[Call] = field(default_factory=list)
+    took_over: list[str] = field(default_factory=list)  # the names of ended sessions whose commits are its own now
     lost: list[str] = field(default_factory=list)  # files in which another wiped its work, until it is told
 
     def is_present(self, now: float) -> bool:

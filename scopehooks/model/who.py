@@ -46,6 +46,7 @@ class Who(NamedTuple):
     unknown_task: str | None = None  # named, but never claimed
     override: str | None = None
     is_named: bool = False  # by a flag or variable, which advice must repeat: agents get a new shell for each command
+    took_over: tuple[str, ...] = ()  # sessions, by name
 
     @property
     def is_person(self) -> bool:

@@ -48,15 +48,18 @@ class Ownership(Holders):
         return (self._presumed[path],) if path in self.files else ()
 
     def own(self, who: Who, path: str, named: Collection[str] = ()) -> set[int]:
-        """The positions of the layers that are `who`'s to commit."""
-        return {n for n, layer in enumerate(self.layers(path)) if self.is_own(who, layer, path in named)}
+        """The positions of the layers that are `who`'s to commit. A file that it named to `git add` stays named."""
+        layers = self.layers(path)
+        is_named = path in named or (who.is_untraced and any(wrote(who, layer.writer) for layer in layers))
+        return {n for n, layer in enumerate(layers) if self.is_own(who, layer, is_named)}
 
     def is_own(self, who: Who, layer: Layer, is_named: bool = False, kin_apart: bool = False) -> bool:
         """Naming a file settles a doubt about it. It is also all that an agent with no record can do."""
         if layer.origin == Origin.CARRIED:
             return False
         if who.is_person:
-            return not self.is_closed_to_people(layer.writer) or (is_named and layer.unsure_for == (layer.writer,))
+            is_open = layer.unsure_for == (layer.writer,) or self.is_idle(layer.writer)
+            return not self.is_closed_to_people(layer.writer) or (is_named and is_open)
         if is_named and (is_unsure(who, layer) or (who.is_untraced and layer.writer == PERSON)):
             return True
         return not layer.unsure_for and wrote(who, layer.writer, kin_apart and not is_named)
@@ -107,6 +110,12 @@ class Ownership(Holders):
             *(name for name, task in self.tasks.items() if task.is_at_work(self.checkout)),
             *(s.name for s in present),
         ]
+
+    @cached_property
+    def busy(self) -> list[str]:
+        """Those of them whose commits and stashes a person must leave alone."""
+        idle = {record.name for record in self.sessions.values() if record.is_idle}
+        return [name for name in self.at_work if name not in idle]
 
     def presumed(self, path: str, earlier: Sequence[Layer] = (), changed_at: float = 0) -> Layer:
         """For a change that no tool call accounts for. Only a task that has no harness hooks makes those."""
@@ -167,3 +176,8 @@ class Ownership(Holders):
         """A task's, or that of a session which has not ended."""
         record = self.sessions.get(writer.session or "")
         return bool(writer.task or (record and not record.ended))
+
+    def is_idle(self, writer: Writer) -> bool:
+        """Its session waits for the user, who may review its work and commit it."""
+        record = self.sessions.get(writer.session or "")
+        return bool(record and not writer.task and (record.is_idle or not record.is_present(self.now)))

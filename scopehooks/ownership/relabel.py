@@ -23,6 +23,11 @@ def taken(who: Who) -> Relabel:
     return take
 
 
+def named(session: str) -> Relabel:
+    """A session whose edits no harness reports says that a change is its own."""
+    return lambda layer: Layer(Writer(session=session)) if layer == Layer(PERSON) else layer
+
+
 def left(who: Who) -> Relabel:
     """What was in doubt is not `who`'s. Anyone else who was asked is still asked, unless it was theirs all along."""
 

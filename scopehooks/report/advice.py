@@ -21,7 +21,7 @@ class Advice(NamedTuple):
 
 
 def next_step(refusal: Refusal, reader: Reader) -> Advice:
-    steps = (_about_identity, _about_lines, _ahead_of_git, _about_history, _about_content)
+    steps = (_about_identity, _about_an_ended_session, _about_lines, _ahead_of_git, _about_history, _about_content)
     return next(filter(None, (step(refusal, reader) for step in steps)), None) or _commit_own(refusal, reader)
 
 
@@ -38,6 +38,21 @@ def _about_identity(refusal: Refusal, _: Reader) -> Advice | None:
         return Advice("Declare what is yours, then run it again:", (SELF, "claim", "<name>", "<paths>"))
     misplaced = next((f for f in refusal.findings if f.rule == Rule.WRONG_PLACE), None)
     return _find_place(refusal, misplaced) if misplaced else None
+
+
+def _about_an_ended_session(refusal: Refusal, reader: Reader) -> Advice | None:
+    gone = {record.name for record in refusal.ledger.sessions.values() if not record.is_present(reader.now)}
+    owners = {f.owner for f in refusal.findings if f.rule == Rule.FOREIGN_COMMIT or refusal.action == "write"}
+    if (
+        not refusal.who.session_name
+        or refusal.way_back
+        or len(owners) != 1
+        or not (name := owners.pop())
+        or name not in gone
+    ):
+        return None
+    lead = "That session has ended. If the user asked you to carry on its work, take it over and try again:"
+    return Advice(lead, (SELF, "claim", name, "--resume"))
 
 
 def _about_lines(refusal: Refusal, reader: Reader) -> Advice | None:
@@ -96,7 +111,10 @@ def _about_content(refusal: Refusal, reader: Reader) -> Advice | None:
     if kept := [reader.relative(f.path) for f in refusal.findings if f.why == Why.KEPT_OURS and f.path]:
         lead = "Bring the conflict back, settle only the marked lines, stage the file, and commit again:"
         return Advice(lead, ("git", "checkout", "--merge", "--", *kept[:MAX_NAMED]))
-    if refusal.who.is_untraced:
+    if any(finding.why == Why.SEVERAL_AGENTS for finding in refusal.findings):
+        lead = "`scopehooks status` shows whose each file is. Commit them by name:"
+        return Advice(lead, (*_COMMIT, "--", "<each file>"))
+    if refusal.who.is_untraced and not refusal.own:
         lead = "Commit by naming each file that you changed yourself, and no other:"
         return Advice(lead, (*_COMMIT, "--", "<each file>"))
     return None
@@ -128,10 +146,12 @@ def _keep_to_symbols(strayed: Sequence[Finding], reader: Reader) -> Advice:
 
 def _find_place(refusal: Refusal, finding: Finding) -> Advice:
     if finding.why == Why.BRANCH:
-        return Advice(
-            "Ask the user if in doubt. If your work does belong on this branch, accept it, and commit again:",
-            claim(refusal),
+        back = (
+            ("git", "switch", finding.base)
+            if finding.base and finding.base != "HEAD"
+            else ("git", "switch", "--detach", "-")
         )
+        return Advice("Go back to your branch, which keeps what is uncommitted, and commit again:", back)
     if finding.why == Why.WORKTREE:
         return Advice("Do your work there. See where it is:", ("git", "worktree", "list"))
     return Advice("Leave it alone, and go on once it is over. See whether it is:", ("git", "status"))

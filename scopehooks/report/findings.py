@@ -106,4 +106,4 @@ def _writer(name: str | None, refusal: Refusal, reader: Reader) -> str:
     if record := next((one for one in refusal.ledger.sessions.values() if one.name == name), None):
         state = "active" if record.is_present(reader.now) else "which left"
         return f"session {name}, {state} {duration(reader.now - record.active_at)} ago"
-    return f"agent {name}" if "/" in name else f"task {name}"
+    return "another session" if " " in name else f"agent {name}" if "/" in name else f"task {name}"

@@ -17,8 +17,9 @@ _AHEAD = {
 _CAUSES: dict[tuple[Rule, Why | None], str] = {
     (Rule.FOREIGN_STASH, Why.STASH_ENTRY): "All worktrees share one list of stashes, and this entry is someone else's.",
     (Rule.SWEEP, None): "The staged set is everything dirty in this checkout, as `git add .` leaves it.",
+    (Rule.SWEEP, Why.SEVERAL_AGENTS): "This would commit everything that is dirty, which is several agents' work.",
     (Rule.SWEEP, Why.CONFIG): "This would commit everything that is dirty, and this repository allows no sweeps.",
-    (Rule.NO_TASK, None): "This session has declared no task, so nothing shows which changes are yours.",
+    (Rule.NO_TASK, None): "This session has declared no task and named no files, so nothing shows what is yours.",
     (Rule.AMEND_WIP, None): "Another task has uncommitted work in this checkout, and may build on the last commit.",
     (Rule.AMEND_WIP, Why.CONFIG): "This repository lets no agent amend a commit.",
     (Rule.FOREIGN_COMMIT, None): "This would take someone else's commit off the branch.",

@@ -60,6 +60,8 @@ def _on_adopting(refusal: Refusal, reader: Reader) -> Iterator[str]:
 
 def _on_others(refusal: Refusal, reader: Reader) -> Iterator[str]:
     rules = {finding.rule for finding in refusal.findings}
+    if any(f.why == Why.BRANCH for f in refusal.findings):
+        yield f"Only if your work does belong on this branch: `{reader.shell(claim(refusal))}`."
     if any(f.why == Why.PAUSED for f in refusal.findings):
         yield f"Only if the user asked you to finish it: `{reader.shell(claim(refusal, '--resume'))}`."
     if refusal.in_progress == "rebase" and refusal.action == "commit" and Rule.FOREIGN in rules:

@@ -14,9 +14,7 @@ def installed(directory: str, beside_others: bool, agents: Mapping[str, str], re
         yield "The hooks that were there before still run."
     for file, reminder in agents.items():
         yield f"Added hooks to {file}. {reminder}"
-    yield from (
-        ["Those agents need declare nothing: the first to write a file owns it."] if agents else _first_steps(reader)
-    )
+    yield from (["Those agents need declare nothing: each commits its own lines."] if agents else _first_steps(reader))
 
 
 def installed_by_framework(reader: Reader) -> Iterator[str]:

@@ -63,3 +63,11 @@ def waited(waiter: Waiter, task: str | None, reader: Reader) -> Iterator[str]:
 
 def narrowed(task: Task) -> str:
     return f"Task {task.name} now holds: {listed(task.declaration.write) or 'nothing of its own'}"
+
+
+def pulled(head: str, replayed: int, files: int) -> str:
+    if not (replayed or files):
+        return "Already up to date."
+    return (
+        f"Now at {head[:10]}, with {counted(replayed, 'local commit')} replayed and {counted(files, 'file')} updated."
+    )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scopehooks.model.errors import SELF
 
 _PLACEHOLDERS = {"<message>": '"<message>"'}
-_TAKE_A_SESSION = frozenset(("commit", "claim", "status", "recover", "wait"))
+_TAKE_A_SESSION = frozenset(("commit", "claim", "status", "recover", "wait", "pull"))
 _BLANK = re.compile(r"<[A-Za-z]+((::|[ |])[A-Za-z]+)*>")
 _ESCAPES = {"\n": "\\n", "\t": "\\t", "\r": "\\r"}
 

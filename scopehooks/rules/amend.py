@@ -27,7 +27,10 @@ def judge_amend(case: Case, commit: MakeCommit) -> list[Finding]:
 def _other_agent_in(case: Case, path: str) -> str | None:
     who, ownership = case.who, case.ownership
     for layer in ownership.layers(path):
-        if ownership.is_closed_to_people(layer.writer) and not wrote(who, layer.writer) and not is_unsure(who, layer):
+        is_in_the_way = ownership.is_closed_to_people(layer.writer) and not (
+            who.is_person and ownership.is_idle(layer.writer)
+        )
+        if is_in_the_way and not wrote(who, layer.writer) and not is_unsure(who, layer):
             return case.writer_of(layer)
     plans = {} if who.is_person or ownership.owner(path) else case.facts.unused_plans()
     return next((name for name, plan in plans.items() if patterns.covers(plan.write, path)), None)

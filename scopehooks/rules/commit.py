@@ -23,7 +23,7 @@ _NOT_YOURS = (
 
 def judge_commit(whole: Case, commit: MakeCommit) -> Decision:
     authored = authored_in(whole, commit)
-    named = {*commit.named, *_chosen_by_hand(whole, commit, authored)}
+    named = {*commit.named, *_chosen_by_hand(whole, commit, authored), *_reviewed(whole, commit, authored)}
     case = paths.nearest_task(whole, authored, named)
     by_path = paths.judge_paths(case, authored, named, commit.operation.is_carrying)
     misplaced = wrong_place.judge_place(case, commit.operation, bool(authored)) if commit.from_checkout else []
@@ -73,11 +73,23 @@ def _chosen_by_hand(case: Case, commit: MakeCommit, authored: Sequence[Change]) 
     return () if likely and len(authored) > 1 and case.facts.takes_everything(commit.changes) else likely
 
 
+def _reviewed(case: Case, commit: MakeCommit, authored: Sequence[Change]) -> list[str]:
+    """The files in which a person has staged an idle session's work."""
+    ownership, changes = case.ownership, authored if case.who.is_person and not commit.is_gathered else ()
+    return [c.path for c in changes if any(ownership.is_idle(layer.writer) for layer in ownership.layers(c.path))]
+
+
 def _identity(case: Case, commit: MakeCommit, authored: Sequence[Change]) -> list[Finding]:
     """A merge or pick alone needs no task, and nor does an agent that names its files."""
     is_empty = commit.message is not None and not commit.split.sources and not commit.operation.step
-    is_named = commit.is_gathered and all(change.path in commit.named for change in authored)
-    return [Finding(Rule.NO_TASK)] if case.who.is_untraced and (authored or is_empty) and not is_named else []
+    if not case.who.is_untraced or not (authored or is_empty):
+        return []
+
+    def is_declared(path: str) -> bool:
+        return path in commit.named or any(layer.writer.session for layer in case.ownership.layers(path))
+
+    is_named = authored and not case.who.unknown_task and all(is_declared(change.path) for change in authored)
+    return [] if is_named else [Finding(Rule.NO_TASK)]
 
 
 def _sweep(case: Case, commit: MakeCommit, authored: Sequence[Change], found: Sequence[Finding]) -> list[Finding]:
@@ -88,12 +100,18 @@ def _sweep(case: Case, commit: MakeCommit, authored: Sequence[Change], found: Se
     if case.who.is_person and several:
         hazards = case.facts.hazards(authored)
         added = [change.path for change in authored if not change.old and change.path in hazards]
+        added = [path for path in added if not case.facts.was_added_by_name(path)]
         forced = case.facts.ignored(added) if added else ()  # an ignored file takes `git add -f`, which is no accident
         swept_in = [Finding(Rule.PROTECTED, path, why=hazards[path]) for path in added if path not in forced]
     is_wrong = swept_in or any(f.rule in _NOT_YOURS and not f.is_about_a_part for f in found)
     is_banned = several and case.ownership.config.sweep == "always"
-    if (is_wrong or is_banned) and case.facts.takes_everything(commit.changes):
-        return [Finding(Rule.SWEEP, why=None if is_wrong else Why.CONFIG), *swept_in]
+    layers = (layer for c in authored for layer in case.ownership.layers(c.path)) if case.who.is_person else ()
+    is_mixed = (
+        not commit.named and len({layer.writer.session for layer in layers if case.ownership.is_idle(layer.writer)}) > 1
+    )
+    if (is_wrong or is_banned or is_mixed) and case.facts.takes_everything(commit.changes):
+        why = None if is_wrong else Why.SEVERAL_AGENTS if is_mixed else Why.CONFIG
+        return [Finding(Rule.SWEEP, why=why), *swept_in]
     return []
 
 

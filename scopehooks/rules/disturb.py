@@ -63,7 +63,7 @@ def _may_disturb(case: Case, effect: Disturb, path: str, layer: Layer) -> bool:
     who = case.who
     if layer.origin == Origin.CARRIED:
         return may_finish(who, case.facts.paused())
-    if effect.how == How.APPEND:
+    if effect.how == How.APPEND or (who.is_person and case.ownership.is_idle(layer.writer)):
         return True
     if path in effect.adopted and not case.ownership.is_closed_to_people(layer.writer):
         return True

@@ -16,7 +16,7 @@ def made_by(who: Who, manifest: Manifest | None) -> bool:
     is_own_session = (
         manifest.actor == "session" and manifest.session is not None and manifest.session == who.session_tag
     )
-    return is_own_session or (manifest.task is not None and manifest.task == who.name)
+    return is_own_session or (manifest.task is not None and manifest.task in (who.name, *who.took_over))
 
 
 def same_maker(one: Manifest | None, other: Manifest | None) -> bool:
@@ -44,7 +44,7 @@ def judge_dropped(case: Case, commits: Mapping[str, Manifest | None]) -> list[Fi
 def _is_anothers(case: Case, maker: Manifest | None) -> bool:
     """A person is held back only from the commits of an agent that is at work here."""
     if case.who.is_person:
-        return maker is not None and maker.task in case.ownership.at_work
+        return maker is not None and maker.task in case.ownership.busy
     return not made_by(case.who, maker)
 
 

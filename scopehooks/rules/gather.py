@@ -37,7 +37,8 @@ def judge_gather(whole: Case, gather: Gather) -> Decision:
 
 def _identity(case: Case, gather: Gather) -> list[Finding]:
     who = case.who
-    if who.unknown_task or (who.is_untraced and not gather.named and not gather.operation.is_carrying):
+    has_nothing = who.is_untraced and not (gather.named or gather.operation.is_carrying or case.ownership.work_of(who))
+    if who.unknown_task or has_nothing:
         return [Finding(Rule.NO_TASK)]
     return [Finding(Rule.NO_TASK, why=Why.SEVERAL_TASKS)] if len(_tasks_with_work(case, gather)) > 1 else []
 
@@ -73,6 +74,8 @@ def _collect(case: Case, gather: Gather) -> tuple[list[Change], list[Finding], l
             changes += [mine] if mine and not in_the_way else []
         elif is_named:
             changes += filter(None, [case.facts.version(path, None)])
+        elif case.who.is_untraced and not gather.is_narrowed and not case.ownership.owner(path):
+            left.append(Finding(Rule.NO_TASK, path))
         elif not is_carrying and (holder := case.ownership.holder(path)) and case.who.holds(holder.name):
             owner = case.ownership.owner(path)
             left.append(Finding(Rule.FOREIGN if owner else Rule.PRE_EXISTING, path, owner))

@@ -23,7 +23,8 @@ def declared(case: Case) -> Declaration:
 
 
 def judge_protected(case: Case, path: str, touched: Touched | None, hazards: Hazards) -> Finding | None:
-    if path in hazards or path.startswith(_SETTINGS):
+    exempt = [text[1:] for text in case.ownership.config.protected if text.startswith("!")] if path in hazards else []
+    if (path in hazards and patterns.literal(path) not in exempt) or path.startswith(_SETTINGS):
         return Finding(Rule.PROTECTED, path, why=hazards.get(path, Why.SETTINGS))
     for why, texts in ((Why.CONFIG, case.ownership.config.protected), (Why.PROTECTED_SET, declared(case).protected)):
         if texts and applies(texts, path, touched):

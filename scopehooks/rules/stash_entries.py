@@ -19,7 +19,7 @@ def judge_entries(case: Case, entries: Sequence[str]) -> list[Finding]:
 def _may_take(case: Case, maker: Stasher) -> bool:
     who = case.who
     if who.is_person:
-        return maker.task not in case.ownership.at_work
+        return maker.task not in case.ownership.busy
     is_same_session = maker.session is not None and maker.session == who.session_tag
     if is_same_session and maker.subagent and who.subagent and maker.subagent != who.subagent:
         return False

@@ -78,6 +78,21 @@ def claim_for_session(workspace: Workspace, adopt: tuple[str, ...], resume: bool
         return scene.ownership.work_of(scene.who)
 
 
+def take_over(workspace: Workspace, name: str) -> list[str]:
+    """The files and commits of a session that has ended."""
+    with actions.settled(workspace) as scene:
+        sessions, own = scene.ledger.sessions, scene.who.session_id or ""
+        key = next(key for key, record in sessions.items() if record.name == name)
+        if sessions[key].is_present(workspace.now):
+            raise Declined(f"session {name} is still active", next_command=(SELF, "status"))
+        sessions[own].took_over += [name, *sessions[key].took_over]
+        for there in scene.wherever(workspace.store.files.checkouts()):
+            there.relabel(relabel.renamed(lambda one: Writer(one.task, own) if one.session == key else one))
+        workspace.store.record("adopt", scene.who.name or "", session=name)
+        scene.look_for([])
+        return scene.ownership.work_of(scene.who)
+
+
 def left_to_others(workspace: Workspace, task: Task) -> list[str]:
     """The dirty files here that the task holds, and that are not its work."""
     scene = Scene(workspace, workspace.store.read())

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
@@ -44,6 +44,9 @@ class Request(NamedTuple):
     message: bytes | None
     paths: Sequence[str]
     unsure: str | None  # what to do with the changes that are in doubt
+    amends: str | None = None  # the commit to replace
+    author: Mapping[str, str] = {}  # git's variables
+    signs: bool = False
 
 
 def commit(workspace: Workspace, request: Request, has_hook_files: bool) -> Landed:
@@ -51,6 +54,7 @@ def commit(workspace: Workspace, request: Request, has_hook_files: bool) -> Land
     if workspace.env.get(committing.JUDGED_VARIABLE):
         raise Declined("`scopehooks commit` cannot run inside a hook of another `scopehooks commit`")
     extras = committing.extras(checkout, has_hook_files)
+    extras = extras._replace(signs=extras.signs or request.signs)
     if any(extras):
         workspace.need_caller()
     with turn_in(checkout):
@@ -71,7 +75,11 @@ def commit(workspace: Workspace, request: Request, has_hook_files: bool) -> Land
 def _attempt(workspace: Workspace, request: Request, extras: Extras) -> Landed | None:
     workspace.look_again()
     checkout, message = workspace.checkout, request.message
-    if current(checkout).is_carrying:
+    if request.amends not in (None, workspace.head):
+        raise Declined("another commit has landed meanwhile", next_command=(SELF, "commit", "-m", "<message>"))
+    if (paused := current(checkout)).is_carrying:
+        if request.amends or request.author or request.signs:
+            raise Declined(f"a {paused.name} is paused here, and is finished without --amend, --author or -S")
         workspace.need_caller()
     elif message is None:
         raise _no_message()
@@ -87,7 +95,7 @@ def _attempt(workspace: Workspace, request: Request, extras: Extras) -> Landed |
     message_file = checkout.git_dir / "scopehooks-message"
     with index.private_index(checkout, "scopehooks-index") as private:
         effect, decision = gathering.fill(scene, private, gathered)
-        if not effect.changes and not operation.merging:
+        if not effect.changes and not operation.merging and not request.amends:
             whose = f" for {scene.who.kind} {scene.who.name}" if scene.who.name else ""
             raise Declined(f"there is nothing to commit{whose}", next_command=(SELF, "status"))
         scene.who = enforce(scene, "commit", decision, operation.name).who
@@ -96,7 +104,7 @@ def _attempt(workspace: Workspace, request: Request, extras: Extras) -> Landed |
                 message_file.write_bytes(committing.cleaned(checkout, message))
             if operation.is_carrying:
                 return _conclude(scene, private, effect, None if message is None else message_file)
-            return _make(scene, private, effect, message_file, extras, gathered.parts)
+            return _make(scene, private, effect, message_file, extras, gathered.parts, request)
         finally:
             message_file.unlink(missing_ok=True)
 
@@ -106,7 +114,13 @@ def _no_message() -> BadInput:
 
 
 def _make(
-    scene: Scene, private: Checkout, staged: MakeCommit, message_file: Path, extras: Extras, parts: Collection[str]
+    scene: Scene,
+    private: Checkout,
+    staged: MakeCommit,
+    message_file: Path,
+    extras: Extras,
+    parts: Collection[str],
+    request: Request,
 ) -> Landed | None:
     workspace, checkout, name = scene.workspace, scene.checkout, scene.who.name
     hooks = (("pre-commit",), ("prepare-commit-msg", str(message_file), "message"), ("commit-msg", str(message_file)))
@@ -117,17 +131,18 @@ def _make(
         raise BadInput("the commit message is empty")
     if name and not trailer.tasks_named(message_file.read_text(errors="replace")):
         committing.add_trailer(checkout, message_file, name)
-    made, effect, decision = _written(scene, private, staged, message_file.read_bytes(), extras.signs)
+    final = request._replace(message=message_file.read_bytes(), signs=extras.signs)
+    made, effect, decision = _written(scene, private, staged, final)
     if checkout.resolve("HEAD") != effect.head:
         return None
-    enforce(scene, "commit", decision)
+    enforce(scene, "amend" if request.amends else "commit", decision)
     _require_client(workspace)
     manifest_writer.record(scene, made, effect, decision)
     workspace.manifests.secure(may_publish=True)
     # Staged first: a crash then leaves these files staged, where the other order would leave the index stale.
     _stage_for_real(scene, effect.changes, parts)
     _require_client(workspace)  # that may have waited for the index
-    if not committing.advance_head(checkout, made, extras.has_hooks):
+    if not committing.advance_head(checkout, made, effect.head, extras.has_hooks):
         return None
     index.refresh(checkout)
     if extras.has_hooks:
@@ -136,13 +151,19 @@ def _make(
 
 
 def _written(
-    scene: Scene, private: Checkout, staged: MakeCommit, message: bytes, signs: bool
+    scene: Scene, private: Checkout, staged: MakeCommit, request: Request
 ) -> tuple[Commit, MakeCommit, Decision]:
     """The user's hooks may have staged more, as `git add -u` does. What of that is not the actor's is left out."""
     objects, chosen = scene.workspace.objects, {change.path for change in staged.changes}
+    replaced = objects.commit(request.amends) if request.amends else None
+    parents = replaced.parents if replaced else list(filter(None, [staged.head]))
+    author = {**(committing.author_of(replaced) if replaced else {}), **request.author}
     while True:
-        made = objects.commit(committing.write_commit(private, staged.head, message, signs))
-        fields = {"message": made.message, "named": staged.named, "is_gathered": True}
+        tree = private.git("write-tree").strip()
+        made = objects.commit(
+            committing.commit_tree(private, tree, parents, request.message or b"", request.signs, author)
+        )
+        fields = {"message": made.message, "named": staged.named, "is_gathered": True, "amends": bool(replaced)}
         effect = commits.proposed(scene, staged.head, objects.changes(staged.head, made.id), staged.operation, **fields)
         decision = decide(scene, effect)
         rules = {finding.path: finding.rule for finding in decision.findings}

@@ -33,7 +33,7 @@ class Gathered(NamedTuple):
 def gather(scene: Scene, requested: Sequence[str], in_passing: bool, unsure: str | None = None) -> Gathered:
     """`requested` holds paths and wildcards relative to the root. Empty means all that is the actor's."""
     wanted = [_as_pattern(scene, path) for path in requested]
-    if wanted or scene.who.is_person:
+    if wanted or scene.who.is_person or scene.who.is_untraced:
         scene.look(patterns.roots(wanted) if wanted else None)
     else:
         scene.look_for(scene.who.tasks)

@@ -103,7 +103,9 @@ def _land_one(workspace: Workspace, landing: Landing, ref: str, command: list[st
         result = (
             landing.tip
             if is_forward
-            else merge.merge_commit(checkout, tree, (target, landing.tip), f"Merge task {landing.task}", signs)
+            else committing.commit_tree(
+                checkout, tree, (target, landing.tip), f"Merge task {landing.task}\n".encode(), signs
+            )
         )
         if command:
             log = database.directory(checkout.common_dir) / "land.log"

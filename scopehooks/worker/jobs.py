@@ -23,6 +23,7 @@ _WARM_CALLS = (
     "alone",
     "whole",
     "saved",
+    "named",
     "git",
 )
 # Settings given with `git -c` that could change what our own git commands say or run.

@@ -56,7 +56,7 @@ class Server:
                 lines = os.read(pipe, 1 << 16).split(b"\n")[:-1] if select.select([pipe], [], [], BEAT)[0] else []
                 now = time.monotonic()
                 is_due = now - last_round >= BEAT or b"" in lines
-                if is_due and (now - last_job > IDLE_LIMIT or not self._is_wanted(pipe, is_idle=now - last_job > BEAT)):
+                if is_due and (now - last_job > IDLE_LIMIT or not self._is_wanted(pipe, is_idle=not self._active)):
                     break
                 for client, timer in (map(int, ids) for line in lines if len(ids := line.split()) == 2):
                     self._active[f"{client}.{timer}"] = pool.submit(self._job, client, timer)
@@ -79,15 +79,16 @@ class Server:
         return pipe
 
     def _close_mailbox(self, pipe: int, unread: list[bytes]) -> None:
-        for file in (self._fifo, self._box / "pid"):
-            file.unlink(missing_ok=True)
+        """The FIFO goes last. Without it a waiting client takes us for dead, and does its job a second time."""
+        (self._box / "pid").unlink(missing_ok=True)
+        while self._active:
+            time.sleep(0.05)
+            self._keep_house()
+        self._fifo.unlink(missing_ok=True)
         with contextlib.suppress(BlockingIOError):
             unread += os.read(pipe, 1 << 16).split(b"\n")
         for client, timer in (map(int, ids) for line in unread if len(ids := line.split()) == 2):
             self._reply(client, timer, None)
-        while self._active:
-            time.sleep(0.05)
-            self._keep_house()
 
     def _owns(self, pipe: int) -> bool:
         is_ours = (self._box / "pid").read_bytes().split()[:1] == [b"%d" % os.getpid()]

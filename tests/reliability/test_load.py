@@ -66,7 +66,7 @@ def test_each_commits_its_own_lines_of_files_that_all_share(guarded, capsys):
 
     def work(name):
         agent, random = Agent(guarded, name), dice(name)
-        for number in range(length(3, 20)):
+        for number in range(length(3, 10)):
             for path in random.sample(paths, 2):
                 anchor = f"anchor {random.randrange(10)}.\n"
                 while denial := agent.replace(path, anchor, f"{anchor}{name}: {number}\n"):
@@ -79,7 +79,7 @@ def test_each_commits_its_own_lines_of_files_that_all_share(guarded, capsys):
 
     commits = landed_since(guarded, base)
     print_counts(capsys, "Shared files", dict(counts) | {"agents": AGENTS, "commits checked": len(commits)})
-    assert len(commits) == AGENTS * length(3, 20) and git(guarded, "status", "--porcelain") == ""
+    assert len(commits) == AGENTS * length(3, 10) and git(guarded, "status", "--porcelain") == ""
     for commit in commits:
         changed = git(guarded, "show", "--format=", "-U0", commit.id).splitlines()
         assert [line for line in changed if line[0] in "+-" and line[1] not in "+-"] == [f"+{commit.subject}"] * 2

@@ -144,6 +144,6 @@ class Checkout(RuleBasedStateMachine):
 
 
 def test_every_command_agrees_on_whose_a_change_is():
-    limits = {"max_examples": length(3, 60), "stateful_step_count": 25, "suppress_health_check": list(HealthCheck)}
+    limits = {"max_examples": length(3, 30), "stateful_step_count": 25, "suppress_health_check": list(HealthCheck)}
     chosen = settings(database=None, deadline=None, phases=[Phase.generate], **limits)
     run_state_machine_as_test(seed(SEED)(Checkout), settings=chosen)

@@ -145,3 +145,20 @@ def test_half_of_a_move_is_not_committed(repo):
 
 def test_a_file_that_is_only_untracked_is_told_of(repo):
     repo.api.says("git rm -q --cached api/users.py; scopehooks commit -m x", 1, ".gitignore", "api/users.py")
+
+
+def test_gits_usual_flags(repo):
+    repo.api("echo a >> api/users.py; scopehooks commit -s -m One --trailer Refs:7 --author 'Ann <ann@example.com>'")
+    repo.api("echo a >> api/orders.py; scopehooks commit --amend --no-edit")
+    assert repo.api.changed() == {"api/users.py", "api/orders.py"} and repo.api.audit() == [("clean", set())]
+    trailers = "Signed-off-by: Test <test@example.com>\nRefs: 7\nScope-Task: api"
+    assert repo.api("git log -1 --format='%an %B'").strip() == f"Ann One\n\n{trailers}"
+    repo.web.refused("scopehooks commit --amend -m Mine", "[foreign-commit]")
+    repo.api("echo b >> api/users.py; scopehooks commit --fixup HEAD; echo b >> web/cart.js")
+    assert repo.api("git log -1 --format=%s") == "fixup! One\n"
+    repo.api.refused("scopehooks commit --amend -m Two", "[amend-wip]")
+
+
+def test_a_person_gets_the_editor(guarded):
+    guarded.person("echo a >> README.md; GIT_EDITOR='echo Typed >>' scopehooks commit")
+    assert guarded.person("git log -1 --format=%B").strip() == "Typed"

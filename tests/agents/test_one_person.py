@@ -1,0 +1,99 @@
+"""A person beside their own agents."""
+
+import json
+import subprocess
+
+import pytest
+from agent import Agent
+
+
+def finished(repo, session, path):
+    agent = Agent(repo, session)
+    assert not agent.write(path, f"by {session}\n")
+    agent.send("Stop")
+    return agent
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["git commit -qm ok api/users.py", "git add -A; git commit -qm ok", "scopehooks commit -m ok api/users.py"],
+)
+def test_a_person_commits_an_idle_agents_work(guarded, command):
+    finished(guarded, "a", "api/users.py")
+    guarded.person(f"git stash -q; git stash pop -q; {command}")
+    assert guarded.person.audit() == [("clean", set())]
+    assert guarded.person.manifest()["files"][0]["writers"][0].startswith("claude-")
+
+
+def test_a_person_rewrites_its_commits_until_its_next_prompt(guarded):
+    agent = finished(guarded, "a", "api/users.py")
+    agent.run("git commit -qam tpyo")
+    agent.send("UserPromptSubmit")
+    guarded.person.refused("git commit --amend -m typo", "[foreign-commit]")
+    agent.send("Stop")
+    guarded.person("git commit -q --amend -m typo; git reset -q HEAD^")
+
+
+def test_a_sweep_of_two_agents_is_refused(guarded):
+    finished(guarded, "a", "api/users.py")
+    finished(guarded, "b", "web/cart.js")
+    guarded.person.obey(guarded.person.refused("git commit -am x", "[sweep]"), each_file="web/cart.js")
+    guarded.person.says("scopehooks commit -m 'not mine'", 1, "nothing to commit")
+
+
+def test_a_killed_session_has_ended(guarded):
+    with subprocess.Popen(["sleep", "600"]) as client:
+        Agent(guarded, "a", CLAUDE_PID=str(client.pid)).write("api/users.py")
+        (later := Agent(guarded, "b")).send("SessionStart")
+        later.shell.says("scopehooks claim --adopt api/users.py", 1, "still active")
+        client.kill()
+    guarded.person("echo x > README.md")
+    later.run("scopehooks claim --adopt api/users.py README.md; scopehooks commit -m x")
+    assert guarded.person.changed() == {"api/users.py", "README.md"}
+
+
+def test_with_only_the_git_hooks_naming_a_file_declares_it(guarded):
+    a, b = guarded.session("a"), guarded.session("b")
+    b("echo b >> web/cart.js; git add web/cart.js")
+    a("cd api; echo a >> users.py; git add users.py")
+    a.obey(a.refused("git commit -m a", "web/cart.js", "another session"))
+    assert a.changed() == {"api/users.py"}
+    b("git commit -qm b; echo b >> README.md; git commit -qm b README.md; echo b >> web/theme.css; git add web")
+    b.refused("git commit -m b", "[no-task]")
+
+
+def test_install_guards_the_harnesses_that_it_finds(plain):
+    plain.settle(".gemini/settings.json", "{}")
+    plain.person("mkdir ~/.claude; scopehooks install --agent none; test ! -e .claude")
+    assert plain.person.json("install")["agentSettings"] == [".claude/settings.local.json"]
+    assert plain.person("git status --porcelain") == ""
+    hook = json.loads(plain.read(".claude/settings.local.json"))["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    assert (
+        "scopehooks install" in json.loads(plain.person(f"git clone -q . ../mate; cd ../mate; {hook}"))["systemMessage"]
+    )
+
+
+def test_the_config_exempts_one_env_file(guarded):
+    guarded.settle(".scopehooks/config.yaml", "protected: ['.env.*', '!.env.development']\n")
+    agent = Agent(guarded, "a")
+    assert agent.write(".env.production") and not agent.write(".env.development")
+    agent.run("scopehooks commit -m x")
+    assert guarded.person.audit() == [("clean", set())]
+
+
+def test_the_next_session_takes_over_files_and_commits(guarded):
+    old = finished(guarded, "old", "api/users.py")
+    old.run("git commit -qam wip")
+    old.write("README.md")
+    (new := Agent(guarded, "new")).send("SessionStart")
+    assert "--resume" not in new.ask("git reset --soft HEAD~")
+    old.send("SessionEnd")
+    new.obey(new.ask("git reset --soft HEAD~"))
+    new.run("git reset -q --soft HEAD~; scopehooks commit -m squashed")
+    assert guarded.person.changed() == {"api/users.py", "README.md"}
+
+
+def test_what_a_person_named_is_no_sweep(guarded):
+    guarded.person("git init -q sub; git -C sub commit -q --allow-empty -m start; echo x >> README.md; git add .")
+    guarded.person.refused("git commit -m x", "embedded repository")
+    guarded.person("git reset -q; git add README.md sub; git commit -qm pinned")
