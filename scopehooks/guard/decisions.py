@@ -7,7 +7,6 @@ from scopehooks.guard import actions, copies
 from scopehooks.guard.live_facts import LiveFacts
 from scopehooks.guard.scene import Scene
 from scopehooks.model.effect import Decision, DropCommits, Effect, Gather
-from scopehooks.model.finding import Rule
 from scopehooks.model.refusal import Refusal, WayBack
 from scopehooks.ownership import relabel
 from scopehooks.rules.judge import judge
@@ -67,9 +66,7 @@ def _own(scene: Scene, decision: Decision) -> tuple[Sequence[str], bool]:
     if scene.who.is_person and decision.own:
         return decision.own, False
     facts = LiveFacts(scene)
-    theirs = {f.path for f in decision.findings if f.rule == Rule.FOREIGN and not scene.files.get(f.path or "")}
-    rest = Gather(sorted(scene.files.keys() - theirs), operation=facts.carried())
-    gathered = judge(decision.who, rest, scene.ownership, facts)
+    gathered = judge(decision.who, Gather(sorted(scene.files), operation=facts.carried()), scene.ownership, facts)
     return gathered.own, bool(gathered.findings)
 
 

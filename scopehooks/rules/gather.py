@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from scopehooks.model.change import Change
 from scopehooks.model.effect import Decision, Gather
 from scopehooks.model.finding import Finding, Rule, Why
-from scopehooks.model.layer import PERSON
+from scopehooks.model.layer import PERSON, Layer
 from scopehooks.rules import lines, paths, scope, wrong_place
 from scopehooks.rules.case import Case
 
@@ -62,6 +62,8 @@ def _collect(case: Case, gather: Gather) -> tuple[list[Change], list[Finding], l
     is_carrying = gather.operation.is_carrying
     for path in gather.dirty:
         layers, is_named = case.ownership.layers(path), path in gather.named
+        if len(layers) == 1 and _is_plainly_anothers(case, path, layers[0]) and not is_named:
+            continue
         if not is_named and case.ownership.is_in_doubt(case.who, path):
             findings += _unsure(case, path)
         elif case.ownership.own(case.who, path, gather.named):
@@ -80,6 +82,12 @@ def _collect(case: Case, gather: Gather) -> tuple[list[Change], list[Finding], l
             owner = case.ownership.owner(path)
             left.append(Finding(Rule.FOREIGN if owner else Rule.PRE_EXISTING, path, owner))
     return changes, findings, left
+
+
+def _is_plainly_anothers(case: Case, path: str, layer: Layer) -> bool:
+    """A quick answer, since most of a large sweep is so."""
+    task, holder = layer.writer.task, case.ownership.holder(path)
+    return bool(holder and holder.name == task and not layer.unsure_for and not case.who.holds(task))
 
 
 def _unsure(case: Case, path: str) -> list[Finding]:
