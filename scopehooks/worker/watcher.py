@@ -104,5 +104,4 @@ def _listed(root: Path, *command: str) -> list[str]:
 
 
 if __name__ == "__main__" and worker_control.take_lock(sys.argv[1], worker_control.WATCHER_LOCK) is not None:
-    os.nice(10)
     Watcher(sys.argv[1]).run()

@@ -27,7 +27,11 @@ def worker_of(repo):
 
 def descendants(process):
     try:
-        return [child for child in process.children(recursive=True) if WORKER not in words_of(child)]
+        return [
+            child
+            for child in process.children(recursive=True)
+            if not {WORKER, f"{WORKER}.watcher"} & {*words_of(child)}
+        ]
     except psutil.Error:
         return []
 
