@@ -92,6 +92,14 @@ def test_a_hook_that_hides_edits_in_its_own_way(plain):
     commit_while_web_saves(plain)
 
 
+def test_a_manager_does_not_see_a_neighbours_untracked_file(plain):
+    plain.settle(".lintstagedrc", "{}")
+    plain.write(".git/hooks/pre-commit", "#!/bin/sh\ngit clean -qfd\n", executable=True)
+    plain.person("scopehooks install; scopehooks claim api api/; scopehooks claim web web/; echo b > 'web/new [1].js'")
+    plain.api.commit("api/users.py")
+    assert plain.read("web/new [1].js") == "b\n"
+
+
 @needs_new_git
 def test_the_framework_run_from_a_hook_in_gits_config(plain):
     plain.settle(".pre-commit-config.yaml", framework_config(("lint", f"sh -c '{MEANWHILE}'")))
