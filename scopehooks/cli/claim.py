@@ -16,6 +16,7 @@ from scopehooks.install.reader import reader
 from scopehooks.model import config, declaration, patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, BadInput
+from scopehooks.model.ledger import Ledger
 from scopehooks.model.symbols import SEPARATOR
 from scopehooks.model.task import Task
 from scopehooks.report import overlaps, status, tasks
@@ -53,11 +54,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     open_store(workspace)
-    who = identify(workspace, workspace.store.read())
+    ledger = workspace.store.read()
+    who = identify(workspace, ledger)
     request = _request(args, workspace, who.name)
-    is_anothers = request.name != who.session_name and request.name in (
-        one.name for one in workspace.store.read().sessions.values()
-    )
+    is_anothers = request.name != who.session_name and request.name in (one.name for one in ledger.sessions.values())
     takes_over = is_anothers and request.resume and who.session_name
     if takes_over or (not who.tasks and request.name == who.session_name):
         if any(request.declaration):
@@ -73,8 +73,8 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
             tasks.claimed_for_session(who.session_name or "", held),
             {"task": who.session_name, "worktree": None, "live": True, "writeSet": held},
         )
-    earlier = workspace.store.read().tasks.get(request.name)
-    task = _claim(args, workspace, request)
+    earlier = ledger.tasks.get(request.name)
+    task = _claim(args, workspace, request, ledger)
     added = task.declaration.minus(earlier.declaration if earlier else Declaration()).write
     meetings = for_claim(workspace, task, added)
     clear = overlaps.clear_part(meetings, task.name, added)
@@ -94,9 +94,9 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     return Reply([*tasks.claimed(task, waiting, is_known, elsewhere, reader(workspace)), *warnings], data)
 
 
-def _claim(args: argparse.Namespace, workspace: Workspace, request: Request) -> Task:
+def _claim(args: argparse.Namespace, workspace: Workspace, request: Request, ledger: Ledger) -> Task:
     # A symbol may need the whole graph, and its progress a terminal.
-    declared = (request.declaration, *(task.declaration for task in workspace.store.read().tasks.values()))
+    declared = (request.declaration, *(task.declaration for task in ledger.tasks.values()))
     if args.worktree or args.wait or any(SEPARATOR in text for one in declared for text in one.write):
         workspace.need_caller()
     attempt = partial(claim_with_worktree if args.worktree else claim, workspace, request)

@@ -79,6 +79,8 @@ def _unspoken(args: argparse.Namespace, workspace: Workspace) -> bytes | None:
 
 
 def _author(typed: str | None) -> dict[str, str]:
-    if typed is not None and not (found := re.fullmatch(r"\s*([^<>]+?)\s*<([^<>]*)>\s*", typed)):
+    if typed is None:
+        return {}
+    if not (found := re.fullmatch(r"\s*([^<>]+?)\s*<([^<>]*)>\s*", typed)):
         raise BadInput(f"--author {typed} is not NAME <EMAIL>")
-    return {"GIT_AUTHOR_NAME": found[1], "GIT_AUTHOR_EMAIL": found[2]} if typed and found else {}
+    return {"GIT_AUTHOR_NAME": found[1], "GIT_AUTHOR_EMAIL": found[2]}

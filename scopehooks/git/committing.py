@@ -74,11 +74,7 @@ def author_of(commit: Commit) -> dict[str, str]:
 
 def with_trailers(checkout: Checkout, message: bytes, trailers: Sequence[str]) -> bytes:
     options = (f"--trailer={line}" for line in trailers)
-    return (
-        os.fsencode(checkout.git("interpret-trailers", "--no-divider", *options, stdin=message))
-        if trailers
-        else message
-    )
+    return os.fsencode(checkout.git("interpret-trailers", "--no-divider", *options, stdin=message))
 
 
 def edited(checkout: Checkout, message: bytes) -> bytes:

@@ -5,7 +5,7 @@ import tempfile
 import pygit2
 
 from scopehooks.git.checkout import Checkout
-from scopehooks.git.objects import Objects, blob_id
+from scopehooks.git.objects import blob_id
 
 
 def cleaned(checkout: Checkout, path: str, content: bytes, committed: bytes) -> bytes:
@@ -20,9 +20,8 @@ def cleaned(checkout: Checkout, path: str, content: bytes, committed: bytes) -> 
     return content if b"\r\n" in committed and result == content.replace(b"\r\n", b"\n") else result
 
 
-def smudged(checkout: Checkout, objects: Objects, path: str, content: bytes) -> bytes:
+def smudged(checkout: Checkout, path: str, blob: str) -> bytes:
     """What a checkout would write."""
-    blob = objects.write(content)
     return checkout.attempt("cat-file", "--filters", f"--path={path}", blob).stdout
 
 

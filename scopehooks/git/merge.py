@@ -9,6 +9,7 @@ from pathlib import Path
 from pygit2 import Oid, Signature
 
 from scopehooks.git.checkout import Checkout, GitFailed, require_recent_git
+from scopehooks.git.filters import smudged
 from scopehooks.git.objects import Objects
 
 MERGE_TREE_GIT = (2, 38)
@@ -56,11 +57,12 @@ def advance(checkout: Checkout, ref: str, old: str, new: str) -> str | None:
         return os.fsdecode(said.read()).strip() if failed else None
 
 
-def texts(checkout: Checkout, base: bytes, committed: bytes, copy: bytes) -> tuple[bytes, bool]:
-    """With whether it has conflicts. Of a binary file, the copy is kept."""
+def with_commit(checkout: Checkout, path: str, old: str, new: str, content: bytes) -> tuple[bytes, bool]:
+    """A file's bytes with the change from one blob to another, and whether that conflicts. A binary stays as it is."""
+    texts = {"HEAD": smudged(checkout, path, new), "base": smudged(checkout, path, old), "copy": content}
     with tempfile.TemporaryDirectory() as folder:
-        files = {Path(folder, name): text for name, text in (("HEAD", committed), ("base", base), ("copy", copy))}
+        files = {Path(folder, name): text for name, text in texts.items()}
         for file, text in files.items():
             file.write_bytes(text)
         done = checkout.attempt("merge-file", "-p", *(f"-L{file.name}" for file in files), *map(str, files))
-    return done.stdout if done.returncode < 128 else copy, bool(done.returncode)
+    return done.stdout if done.returncode < 128 else content, bool(done.returncode)

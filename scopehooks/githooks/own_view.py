@@ -118,5 +118,5 @@ def _mend(scene: Scene, path: str, before: Entry | None, after: Entry | None) ->
             file.unlink(missing_ok=True)
     if result and result.content is not None and not file.is_symlink():
         file.parent.mkdir(parents=True, exist_ok=True)
-        content = filters.smudged(scene.checkout, scene.workspace.objects, path, result.content)
+        content = filters.smudged(scene.checkout, path, scene.workspace.objects.write(result.content))
         write_whole(file, content, executable=bool(result.mode & 0o100), like=file)

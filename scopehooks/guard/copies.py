@@ -19,7 +19,7 @@ def copy_files(
 ) -> set[str]:
     """Returns the paths that were copied. A failure is told, and stops nothing."""
     try:
-        found = list(_read(workspace, checkout, ownership, _most_needed(workspace, checkout, paths), reason))
+        found = list(_read(workspace, checkout, ownership, paths, reason)) if paths else []
         if found:
             with copies.opened(checkout.common_dir) as store:
                 store.add(found)
@@ -36,20 +36,16 @@ def ignored_among(workspace: Workspace, checkout: Checkout, paths: Collection[st
     return worktree.ignored(checkout, new) if new else set()
 
 
-def _most_needed(workspace: Workspace, checkout: Checkout, paths: Collection[str]) -> list[str]:
-    """Past the limit, an edit of a known file matters more than one file of a generated tree."""
-    head = checkout.resolve("HEAD") if len(paths) > 1 else None
-    ranked = sorted(paths, key=lambda path: (not workspace.objects.entry(head, path), path.count("/")))
-    return ranked[: disk.MAX_FILES_AT_ONCE]
-
-
 def _read(
-    workspace: Workspace, checkout: Checkout, ownership: Ownership, paths: list[str], reason: str
+    workspace: Workspace, checkout: Checkout, ownership: Ownership, paths: Collection[str], reason: str
 ) -> Iterator[tuple[Copy, bytes]]:
     """A file with several writers is each one's copy."""
-    room, ignored = disk.MAX_BYTES_AT_ONCE, ignored_among(workspace, checkout, paths) if paths else ()
     head = checkout.resolve("HEAD")
-    for path in paths:
+    bases = {path: workspace.objects.entry(head, path) for path in paths}
+    # Past the limit, an edit of a known file matters more than one file of a generated tree.
+    chosen = sorted(bases, key=lambda path: (not bases[path], path.count("/")))[: disk.MAX_FILES_AT_ONCE]
+    room, ignored = disk.MAX_BYTES_AT_ONCE, ignored_among(workspace, checkout, chosen)
+    for path in chosen:
         if (
             room > 0
             and path not in ignored
@@ -57,7 +53,7 @@ def _read(
             and disk.may_keep(path, found[1])
         ):
             (mode, content), room = found, room - len(found[1])
-            base = workspace.objects.entry(head, path)
+            base = bases[path]
             facts = reason, mode, blob_id(content), len(content), base.blob if base else None
             for owner in dict.fromkeys(ownership.name_of(layer.writer) for layer in ownership.layers(path)) or [None]:
                 yield Copy(0, workspace.now, checkout.id, path, owner, *facts), content

@@ -116,9 +116,9 @@ class Look:
                 work = layering.after(work, step, texts)
         files[path] = work._replace(stamp=now.stamp) if work.layers else None
         if work.layers and (known or not _is_only_carried(work)):
-            if known and not layering.has_survived(known, work) and known.base == base:
-                self._records.shelve(self._checkout.id, {path: Fate.LOST})  # so that `recover` knows the writers
             if known and known.base == base:
+                if not layering.has_survived(known, work):
+                    self._records.shelve(self._checkout.id, {path: Fate.LOST})  # so that `recover` knows the writers
                 self._note_loss(path, known.layers, work.layers)
             self._keep(path, work._replace(stamp=now.stamp), texts)
         return files[path]

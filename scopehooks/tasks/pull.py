@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scopehooks.git import committing, filters, history, index, merge, operation
+from scopehooks.git import committing, history, index, merge, operation
 from scopehooks.git.checkout import GitFailed
 from scopehooks.guard import actions, copies
 from scopehooks.guard.scene import Scene
@@ -78,9 +78,9 @@ def _require_mergeable(scene: Scene, changes: Sequence[Change]) -> None:
 
 
 def _merged(scene: Scene, change: Change) -> tuple[bytes, bool]:
-    checkout, objects = scene.checkout, scene.workspace.objects
-    old, new = (filters.smudged(checkout, objects, change.path, objects.content(e)) for e in (change.old, change.new))
-    return merge.texts(checkout, old, new, (checkout.root / change.path).read_bytes())
+    assert change.old and change.new
+    content = (scene.checkout.root / change.path).read_bytes()
+    return merge.with_commit(scene.checkout, change.path, change.old.blob, change.new.blob, content)
 
 
 def _follow(scene: Scene, head: str, tip: str, changes: Sequence[Change]) -> None:

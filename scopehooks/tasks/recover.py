@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Mapping, Sequence
 
-from scopehooks.git import filters, merge, worktree
+from scopehooks.git import merge, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import blob_id
 from scopehooks.guard import copies
@@ -12,7 +12,6 @@ from scopehooks.guard.disk import read_file
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
-from scopehooks.model.change import Entry
 from scopehooks.model.copy import Copy
 from scopehooks.model.errors import SELF, BadInput, Declined
 from scopehooks.model.layer import UNSEEN, Layer, Work, Writer
@@ -127,10 +126,7 @@ def _on_present_head(workspace: Workspace, copy: Copy, content: bytes) -> bytes:
     now = objects.entry(workspace.head, copy.path)
     if not (copy.base and now and now.blob != copy.base and objects.has(copy.base) and stat.S_ISREG(copy.mode)):
         return content
-    base, committed = (
-        filters.smudged(checkout, objects, copy.path, objects.content(Entry(0, blob))) for blob in (copy.base, now.blob)
-    )
-    merged, has_conflicts = merge.texts(checkout, base, committed, content)
+    merged, has_conflicts = merge.with_commit(checkout, copy.path, copy.base, now.blob, content)
     if has_conflicts:
         workspace.tell(Topic.RECOVERED_IN_CONFLICT, "", copy.path)
     return merged
