@@ -32,6 +32,7 @@ CREATE TRIGGER IF NOT EXISTS unused AFTER DELETE ON copies WHEN NOT EXISTS (SELE
     BEGIN DELETE FROM contents WHERE blob = old.blob; END;
 PRAGMA user_version = 1;
 """
+_STEPS = (_SCHEMA, "BEGIN IMMEDIATE; ALTER TABLE copies ADD COLUMN base TEXT; PRAGMA user_version = 2; COMMIT;")
 
 
 def file_in(common_dir: Path) -> Path:
@@ -45,11 +46,10 @@ def opened(common_dir: Path) -> Iterator["Copies"]:
         if not file.exists():  # closing a second handle on an open database would drop SQLite's locks
             file.touch(mode=0o600 | shared_bits(common_dir) & 0o060)
         with contextlib.closing(sqlite3.connect(file, timeout=database.PATIENCE, isolation_level=None)) as connection:
-            if not connection.execute("PRAGMA user_version").fetchone()[0]:
+            if _version(connection) < len(_STEPS):
                 with turn_taken(file.with_name("create.turn"), database.PATIENCE):
-                    connection.executescript(_SCHEMA)
-            if connection.execute("PRAGMA user_version").fetchone()[0] == 1:
-                _add_bases(connection)
+                    for step in _STEPS[_version(connection) :]:  # another caller may have had its turn first
+                        connection.executescript(step)
             connection.execute("PRAGMA synchronous = NORMAL")
             yield Copies(connection)
     except (sqlite3.Error, zlib.error) as error:
@@ -58,12 +58,8 @@ def opened(common_dir: Path) -> Iterator["Copies"]:
         ) from None
 
 
-def _add_bases(connection: sqlite3.Connection) -> None:
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        if connection.execute("PRAGMA user_version").fetchone()[0] == 1:
-            connection.execute("ALTER TABLE copies ADD COLUMN base TEXT")
-            connection.execute("PRAGMA user_version = 2")
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 class Copies:
