@@ -1,6 +1,5 @@
 """Turns a git command into effects before it runs. Git itself is asked which files the command would reach."""
 
-import itertools
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -14,7 +13,7 @@ from scopehooks.agents.shell.git import GitCall
 from scopehooks.agents.shell.options import Options
 from scopehooks.agents.shell.reader import joined
 from scopehooks.agents.shell.words import UNKNOWN
-from scopehooks.git import linked, long_options, operation, worktree
+from scopehooks.git import intent, linked, long_options, operation, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard.decisions import require
@@ -156,11 +155,7 @@ class Ahead:
             written, workspace = self._about_to_be_written(given.all_operands), self.place.workspace
             taken |= {path for path in written if workspace.objects.entry(workspace.head, path)}
         is_only = (bool(given.all_operands) or given.has("-o", "--only")) and not given.has("-i", "--include")
-        messages = [
-            after
-            for before, after in itertools.pairwise(self.git.arguments)
-            if re.fullmatch(r"-\w*m|--message", before)
-        ]
+        messages = intent.messages(self.git.arguments)
         more = {"message": "\n\n".join(messages) or None, "named": self._named(), "takes_all": given.has("-a", "--all")}
         ahead_of_commits.commit(self.place, taken, is_only, given.has("--amend"), **more)
 

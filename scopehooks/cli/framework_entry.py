@@ -6,7 +6,6 @@ import os
 from scopehooks.cli.common import Reply
 from scopehooks.git.checkout import require_recent_git
 from scopehooks.githooks import pre_commit
-from scopehooks.guard import actions
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install import agent_settings, framework, installer
 from scopehooks.install.layout import Layout
@@ -32,7 +31,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
         print(text.lines(setup.installed_by_framework(reader(workspace))), end="")
     if not in_commit or is_behind_us:
         return Reply([], None)
-    if not actions.observe(workspace).who.is_person and (manager := framework.stashing_manager(workspace)):
+    if framework.runs_hooks_after_ours(checkout) and (manager := framework.stashing_manager(workspace)):
         framework.stop(manager, text.lines(setup.stopped_framework()))
         return Reply([], None, 1)
     pre_commit.run(workspace)

@@ -1,5 +1,7 @@
 """The git command that is running a hook. It explains effects that look alike, and never says who is acting."""
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 GLOBAL_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source")
@@ -23,6 +25,19 @@ def command_of(pid: int | None) -> GitCommand:
     while words and words[0].startswith("-"):
         del words[: 2 if words[0] in GLOBAL_OPTIONS_WITH_VALUE else 1]
     return GitCommand(words[0], tuple(words[1:])) if program == "git" and words else GitCommand()
+
+
+def running(name: str) -> list[tuple[str, ...]]:
+    """The arguments of each git process on the machine that runs this command."""
+    import psutil
+
+    return [command.arguments for command in map(command_of, psutil.pids()) if command.name == name]
+
+
+def messages(arguments: Sequence[str]) -> list[str]:
+    """The paragraphs that `git commit` was given with -m."""
+    flags = (re.fullmatch(r"(?:-[aeinoqsv]*m|--message=?)(.*)", word, re.S) for word in arguments)
+    return [flag[1] or after for flag, after in zip(flags, [*arguments[1:], ""], strict=False) if flag]
 
 
 def stash_pathspecs(command: GitCommand) -> list[str]:

@@ -43,7 +43,6 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
         }
         questions: dict[str, Callable[[], bool]] = {
             "alone": lambda: shield.is_alone(workspace, *arguments),
-            "whole": lambda: not own_view.is_needed(workspace),
             "in-view": lambda: own_view.run(workspace, arguments[0], arguments[1:]),
         }
         failure = None
@@ -59,7 +58,7 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
                 installer.follow_config(workspace)
         except Exception as error:
             failure = error
-        if call in ("alone", "whole", "named", "post-index-change"):
+        if call in ("alone", "named", "post-index-change"):
             return Answer(STOP if failure else GO, is_certain=not failure)  # the next commit will tell
         said = outcome.on_stderr(workspace.notices, failure, lambda: reader(workspace), fallback=(SELF, "doctor"))
     return Answer(STOP if failure else GO, "", said, outcome.is_certain(failure))

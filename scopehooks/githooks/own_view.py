@@ -1,6 +1,6 @@
-"""Runs one of the user's hooks on a private copy of what is staged, where a staged file holds others' lines too.
+"""Runs one of the user's hooks on a private copy of what is staged, where others' work cannot be hidden from it.
 
-A hook manager would otherwise take those lines off the disk while it runs. What the hook mends is brought back.
+A hook manager would otherwise take that work off the disk while it runs. What the hook mends is brought back.
 """
 
 import os
@@ -25,14 +25,6 @@ from scopehooks.model.layer import Line
 from scopehooks.ownership import text, weave
 from scopehooks.ownership.edit import Editor, edited
 from scopehooks.store.files import write_whole
-
-
-def is_needed(workspace: Workspace) -> bool:
-    scene = actions.observe(workspace)
-    staged = [change.path for change in worktree.staged_changes(commits.index_in_use(workspace), workspace.head)]
-    scene.look_at_staged(staged)
-    ownership = scene.ownership
-    return any(0 < len(ownership.own(scene.who, path)) < len(ownership.layers(path)) for path in staged)
 
 
 def run(workspace: Workspace, script: str, arguments: Sequence[str]) -> bool:

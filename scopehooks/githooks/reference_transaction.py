@@ -38,9 +38,9 @@ def prepared(workspace: Workspace, stdin: str) -> None:
             _stash(workspace, update.new)
         elif move := _describe(workspace, update):
             try:
-                branch_move.judge(workspace, move)
                 if move.by_commit:
-                    message_turn.end(workspace)
+                    message_turn.end(workspace, move.tip.message)
+                branch_move.judge(workspace, move)
                 workspace.manifests.secure(may_publish=_needs_no_second_call(workspace))
             except Exception as error:
                 _undo_early_work(workspace, move, error)

@@ -1,28 +1,32 @@
 """Decides what to hide from a hook that may take unstaged edits off the disk. `hooks/common` does the hiding."""
 
 import os
+import posixpath
 import re
 from collections.abc import Collection, Iterator
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import nul_joined
-from scopehooks.guard import actions, commits, copies
+from scopehooks.guard import actions, commits, copies, reach
 from scopehooks.guard.decisions import decide
 from scopehooks.guard.disk import read_file
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
+from scopehooks.install import framework
 from scopehooks.model.effect import Disturb, How
 from scopehooks.model.notice import Topic
 from scopehooks.store.ledger import is_watching
 
-# lint-staged overlooks a config file that is hidden, and then silently checks nothing.
 _LINT_STAGED_CONFIG = re.compile(r"(^|/)(package\.ya?ml|\.lintstagedrc[^/]*|lint-staged\.config\.[^/]*)$")
 # Where one of these is at the root, a hook may reset any file that it can see.
-_MANAGER_CONFIG = re.compile(r"\.pre-commit-config\.|prek\.toml|\.?lefthook[.-]|\.lintstagedrc|lint-staged\.config\.")
+_MANAGER_CONFIG = re.compile(r"\.?lefthook[.-]|\.lintstagedrc|lint-staged\.config\.")
 
 
 def is_alone(workspace: Workspace, list_file: str | None = None) -> bool:
-    """Whether a hook could take nobody's edits but the actor's. If not, the paths to hide go into `list_file`."""
+    """Whether a hook could take nobody's edits but the actor's.
+
+    If not, the paths to hide go into `list_file`. Where hiding cannot work, a file beside it asks for a private copy.
+    """
     scene = actions.observe(workspace)
     who, checkout, has_manager = scene.who, workspace.checkout, _has_manager(workspace)
     has_unused_plans = bool(workspace.plans.task_files.keys() - scene.ledger.tasks.keys())
@@ -35,10 +39,13 @@ def is_alone(workspace: Workspace, list_file: str | None = None) -> bool:
     if has_manager:  # which can lose even the committer's own unstaged edits
         unstaged = [file.path for file in files if file.differs_from_index and not file.is_untracked]
         copies.copy_files(workspace, checkout, scene.ownership, unstaged, "hook")
-    if not has_company and not decide(scene, Disturb(How.STASH, dirty)).findings:
+    if not has_company and not decide(scene, Disturb(How.STASH, dirty)).findings and not _staged_in_part(scene):
         return True
     if list_file:
-        hidden = _to_hide(scene, has_manager, open_to_all=has_unused_plans and who.is_person)
+        hidden = list(_to_hide(scene, has_manager, open_to_all=has_unused_plans and who.is_person))
+        if _staged_in_part(scene) or _hides_a_needed_config(workspace, hidden):
+            (workspace.invocation.cwd / f"{list_file}.view").touch()
+            return False
         (workspace.invocation.cwd / list_file).write_bytes(nul_joined(hidden))
         theirs = [f.path for f in files if f.is_untracked and not scene.ownership.is_all_own(who, f.path)]
         if has_manager and theirs:
@@ -62,14 +69,33 @@ def _to_hide(scene: Scene, has_manager: bool, open_to_all: bool) -> Iterator[str
         is_free = path not in scene.files and not ownership.holder(path)
         is_at_risk = has_manager and (open_to_all or (is_free and has_sessions))
         is_theirs = not ownership.is_all_own(who, path) and (has_manager or not is_free)
-        if (is_at_risk or is_theirs) and not _is_lint_staged_config(workspace, path):
+        if is_at_risk or is_theirs:
             yield path
+
+
+def _staged_in_part(scene: Scene) -> bool:
+    """Whether a staged file holds others' lines too."""
+    ownership = scene.ownership
+    shared = [p for p in scene.files if 0 < len(ownership.own(scene.who, p)) < len(ownership.layers(p))]
+    return _has_staged(scene.workspace, shared)
+
+
+def _hides_a_needed_config(workspace: Workspace, hidden: Collection[str]) -> bool:
+    """Below the root, lint-staged overlooks a config that is hidden, and silently skips the files that it governs."""
+    configs = (path for path in hidden if "/" in path and _is_lint_staged_config(workspace, path))
+    return _has_staged(workspace, {posixpath.dirname(path) for path in configs})
+
+
+def _has_staged(workspace: Workspace, places: Collection[str]) -> bool:
+    staged = worktree.staged_changes(commits.index_in_use(workspace), workspace.head) if places else ()
+    return any(reach.is_under(change.path, places) for change in staged)
 
 
 def _has_manager(workspace: Workspace) -> bool:
     root = workspace.checkout.root
     package = read_file(root / "package.json")
-    return any(map(_MANAGER_CONFIG.match, os.listdir(root))) or bool(package and b'"lint-staged"' in package[1])
+    has_config = any(name in framework.CONFIG_FILES or _MANAGER_CONFIG.match(name) for name in os.listdir(root))
+    return has_config or bool(package and b'"lint-staged"' in package[1])
 
 
 def _is_lint_staged_config(workspace: Workspace, path: str) -> bool:

@@ -17,7 +17,8 @@ from scopehooks.install.layout import Layout, Settings
 from scopehooks.model.notice import Topic
 
 CONFIG_FILES = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
-_ENTRY = re.compile(rb"""^[^#\n]*\bid["']?\s*[:=]\s*["']?scopehooks\b""", re.M)
+_ANY_ENTRY = re.compile(rb"""^[^#\n]*?\bid["']?\s*[:=]\s*["']?""", re.M)
+_ENTRY = re.compile(_ANY_ENTRY.pattern + rb"scopehooks\b", re.M)
 
 
 def settings_here(workspace: Workspace) -> Settings:
@@ -27,6 +28,12 @@ def settings_here(workspace: Workspace) -> Settings:
 
 def file_with_entry(checkout: Checkout) -> str | None:
     return next((name for name in CONFIG_FILES if _ENTRY.search(scripts.content_of(checkout.root / name))), None)
+
+
+def runs_hooks_after_ours(checkout: Checkout) -> bool:
+    return bool(
+        _ANY_ENTRY.search(_ENTRY.split(scripts.content_of(checkout.root / (file_with_entry(checkout) or "")))[-1])
+    )
 
 
 def entry_is_gone(workspace: Workspace) -> bool:

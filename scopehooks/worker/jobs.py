@@ -21,7 +21,6 @@ _WARM_CALLS = (
     "committed",
     "post-index-change",
     "alone",
-    "whole",
     "saved",
     "named",
     "git",

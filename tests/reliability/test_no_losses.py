@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -108,12 +109,46 @@ def test_the_framework_run_from_a_hook_in_gits_config(plain):
 
 
 @pytest.mark.parametrize("manager", ["pre-commit", "prek"])
-def test_the_first_commit_under_the_framework(plain, manager):
+@pytest.mark.parametrize("session", ["a", ""])
+def test_the_first_commit_under_the_framework(plain, manager, session):
     hooks = ("scopehooks", "scopehooks framework-entry"), ("lint", f"sh -c 'sleep 1; {MEANWHILE}'")
     plain.settle(".pre-commit-config.yaml", framework_config(*hooks))
     plain.person(f"{manager} install; echo earlier > web/cart.js; echo a >> api/users.py; git add api")
-    assert "run the same command again" in plain.session("a").run("git commit -m x").said
+    assert "run the same command again" in plain.session(session).run("git commit -m x").said
     assert plain.read("web/cart.js") == "earlier\n"
+
+
+def test_the_first_commit_is_not_stopped_where_ours_is_the_last_hook(plain):
+    plain.settle(
+        ".pre-commit-config.yaml", framework_config(("lint", "'true'"), ("scopehooks", "scopehooks framework-entry"))
+    )
+    plain.person("pre-commit install; echo earlier > web/cart.js; echo a >> api/users.py; git add api; git commit -m x")
+    assert plain.read("web/cart.js") == "earlier\n"
+
+
+@pytest.mark.skipif(not shutil.which("lint-staged"), reason="needs lint-staged")
+@pytest.mark.parametrize(
+    "flags, file", [("", "package.json"), ("--hide-all", "package.json"), ("", "api/package.json")]
+)
+def test_a_failing_lint_keeps_a_neighbours_saves_even_to_its_config(plain, flags, file):
+    plain.write("../lint.sh", f"(cd '{plain.root}'; {MEANWHILE}; echo >> {file}); ! grep -q bad \"$@\"\n")
+    plain.settle("package.json", '{"devDependencies": {"lint-staged": "*"}}')
+    plain.settle(file, config := json.dumps({"lint-staged": {"*.py": f"sh {plain.scratch}/lint.sh"}}))
+    plain.write(".git/hooks/pre-commit", f"#!/bin/sh\nlint-staged {flags}\n", executable=True)
+    plain.person(f"scopehooks install; scopehooks claim api api/users.py; scopehooks claim web web/ {file}")
+    assert plain.api.run("echo bad >> api/users.py; git add api/users.py; git commit -m x").returncode
+    assert plain.read(file) == config + "\n" and "meanwhile" in plain.read("web/cart.js")
+    plain.api("echo good > api/users.py; git add api/users.py; git commit -m x")
+    assert plain.read(file) == config + "\n\n" and plain.api.changed() == {"api/users.py"}
+
+
+@pytest.mark.skipif(not shutil.which("lefthook"), reason="needs lefthook")
+def test_lefthook_that_fails_on_changes_keeps_a_neighbours_save(plain):
+    job = f"{MEANWHILE}; echo mended >> api/users.py"
+    plain.settle("lefthook.yml", f"pre-commit:\n  fail_on_changes: always\n  jobs:\n    - run: {job}\n")
+    plain.person("lefthook install; scopehooks install; scopehooks claim api api/; scopehooks claim web web/")
+    assert plain.api.run("echo a >> api/users.py; git add api; echo b >> api/users.py; git commit -m x").returncode
+    assert "meanwhile" in plain.read("web/cart.js")
 
 
 def test_own_unstaged_edits_are_copied_before_a_manager_runs(plain):
@@ -162,12 +197,13 @@ def test_keeping_our_whole_file_in_a_merge(apart):
     )
 
 
-def test_two_plain_commits_keep_their_messages(plain):
+@pytest.mark.parametrize("rest", ["web", "--no-verify", "--no-verify -e web"])
+def test_two_plain_commits_keep_their_messages(plain, rest):
     plain.write(".git/hooks/commit-msg", '#!/bin/sh\ntouch ../slow; sleep "$PAUSE"\n', executable=True)
     plain.person("scopehooks install; scopehooks claim api api/; scopehooks claim web web/")
     first = plain.api.start("echo a | tee -a api/users.py web/cart.js; git add api; PAUSE=2 git commit -m 'by api'")
     until((plain.scratch / "slow").exists)
-    plain.web.run("PAUSE=0 git commit -m 'by web' web")
+    plain.web.run(f"PAUSE=0 GIT_EDITOR='sleep 3; :' git commit -m 'by web' {rest}")
     finish(first)
     assert "by web" not in plain.person("git log --format=%s -- api")
 
