@@ -81,9 +81,16 @@ def _staged_in_part(scene: Scene) -> bool:
 
 
 def _hides_a_needed_config(workspace: Workspace, hidden: Collection[str]) -> bool:
-    """Below the root, lint-staged overlooks a config that is hidden, and silently skips the files that it governs."""
-    configs = (path for path in hidden if "/" in path and _is_lint_staged_config(workspace, path))
-    return _has_staged(workspace, {posixpath.dirname(path) for path in configs})
+    """lint-staged overlooks a config that is hidden, and fails, or silently skips the files that it governs."""
+    places = {posixpath.dirname(path) for path in hidden if _is_lint_staged_config(workspace, path)}
+    return _has_staged(workspace, places if "" in places and _has_old_lint_staged(workspace) else places - {""})
+
+
+def _has_old_lint_staged(workspace: Workspace) -> bool:
+    """Version 17 finds the config at the root on the disk. Version 15 asks git."""
+    package = read_file(workspace.checkout.root / "node_modules/lint-staged/package.json")
+    version = re.search(rb'"version"\s*:\s*"(\d+)', package[1]) if package else None
+    return bool(version and int(version[1]) < 17)
 
 
 def _has_staged(workspace: Workspace, places: Collection[str]) -> bool:
