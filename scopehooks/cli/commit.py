@@ -45,11 +45,11 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     if message and trailers:
         message = committing.with_trailers(checkout, committing.cleaned(checkout, message), trailers)
     request = Request(message, paths, args.unsure, workspace.head if args.amend else None, author, args.gpg_sign)
-    made, task, changes = commit(workspace, request, health.has_other_hooks(workspace))
+    made, who, changes = commit(workspace, request, health.has_other_hooks(workspace))
     workspace.look_again()
     installer.follow_config(workspace)
-    data = {"ok": True, "commit": made.id, "task": task, "files": [change.path for change in changes]}
-    return Reply([] if args.quiet else tasks.committed(made, task, changes), data)
+    data = {"ok": True, "commit": made.id, "task": who.name, "files": [change.path for change in changes]}
+    return Reply([] if args.quiet else tasks.committed(made, who, changes), data)
 
 
 def _message(args: argparse.Namespace, workspace: Workspace) -> bytes | None:

@@ -31,6 +31,7 @@ class Gather(NamedTuple):
     is_narrowed: bool = False  # to some paths
     operation: Operation = Operation()
     in_passing: bool = False  # it has a message of its own, so it does not set out to finish `operation`
+    amends: bool = False  # it may then gather nothing, and change only the message
 
 
 class Landed(NamedTuple):

@@ -40,8 +40,8 @@ def passed(actor: Who, files: int) -> str:
     )
 
 
-def committed(commit: Commit, task: str | None, changes: Sequence[Change]) -> Iterator[str]:
-    yield f"Committed {commit.id[:10]}{f' for task {task}' if task else ''}: {commit.subject}"
+def committed(commit: Commit, actor: Who, changes: Sequence[Change]) -> Iterator[str]:
+    yield f"Committed {commit.id[:10]}{f' for {who(actor)}' if actor.name else ''}: {commit.subject}"
     yield from columns([(change.status, change.path) for change in changes[:MAX_FILES]])
     if len(changes) > MAX_FILES:
         yield f"  and {len(changes) - MAX_FILES:,} more"

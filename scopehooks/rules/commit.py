@@ -80,8 +80,9 @@ def _reviewed(case: Case, commit: MakeCommit, authored: Sequence[Change]) -> lis
 
 
 def _identity(case: Case, commit: MakeCommit, authored: Sequence[Change]) -> list[Finding]:
-    """A merge or pick alone needs no task, and nor does an agent that names its files."""
-    is_empty = commit.message is not None and not commit.split.sources and not commit.operation.step
+    """A merge, a pick or a new message alone needs no task, and nor does an agent that names its files."""
+    is_new = not (commit.amends or commit.split.sources or commit.operation.step)
+    is_empty = commit.message is not None and is_new
     if not case.who.is_untraced or not (authored or is_empty):
         return []
 

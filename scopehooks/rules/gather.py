@@ -37,7 +37,8 @@ def judge_gather(whole: Case, gather: Gather) -> Decision:
 
 def _identity(case: Case, gather: Gather) -> list[Finding]:
     who = case.who
-    has_nothing = who.is_untraced and not (gather.named or gather.operation.is_carrying or case.ownership.work_of(who))
+    needs_work = not (gather.operation.is_carrying or gather.amends)
+    has_nothing = who.is_untraced and needs_work and not (gather.named or case.ownership.work_of(who))
     if who.unknown_task or has_nothing:
         return [Finding(Rule.NO_TASK)]
     return [Finding(Rule.NO_TASK, why=Why.SEVERAL_TASKS)] if len(_tasks_with_work(case, gather)) > 1 else []

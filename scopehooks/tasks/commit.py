@@ -22,6 +22,7 @@ from scopehooks.model.change import Change, Commit
 from scopehooks.model.effect import Decision, MakeCommit
 from scopehooks.model.errors import SELF, BadInput, CannotCheck, Declined
 from scopehooks.model.notice import Topic
+from scopehooks.model.who import Who
 from scopehooks.store.files import turn_taken
 from scopehooks.tasks import gathering
 
@@ -31,7 +32,7 @@ RACE_PATIENCE = 60.0
 
 class Landed(NamedTuple):
     commit: Commit
-    task: str | None
+    who: Who
     changes: Sequence[Change]
 
 
@@ -86,7 +87,7 @@ def _attempt(workspace: Workspace, request: Request, extras: Extras) -> Landed |
     _require_client(workspace)
     scene = actions.act(workspace)
     queue.tell(scene)
-    gathered = gathering.gather(scene, request.paths, message is not None, request.unsure)
+    gathered = gathering.gather(scene, request.paths, message is not None, request.unsure, bool(request.amends))
     operation = gathered.effect.operation
     scene.who = enforce(scene, "commit", gathered.decision, operation.name).who
     if message is None and not operation.is_carrying:
@@ -147,7 +148,7 @@ def _make(
     index.refresh(checkout)
     if extras.has_hooks:
         committing.run_hook(checkout, "post-commit")
-    return Landed(made, name, effect.changes)
+    return Landed(made, scene.who, effect.changes)
 
 
 def _written(
@@ -202,7 +203,7 @@ def _conclude(scene: Scene, private: Checkout, staged: MakeCommit, message_file:
     if not workspace.manifests.of(made.id) and changes == list(effect.changes):  # the hooks are off in this shell
         manifest_writer.record(scene, made, effect, decision)
         workspace.publish_manifests()
-    return Landed(made, scene.who.name, changes)
+    return Landed(made, scene.who, changes)
 
 
 def _require_client(workspace: Workspace) -> None:

@@ -30,7 +30,9 @@ class Gathered(NamedTuple):
     parts: dict[str, bytes]  # the actor's version of each file that holds others' lines too
 
 
-def gather(scene: Scene, requested: Sequence[str], in_passing: bool, unsure: str | None = None) -> Gathered:
+def gather(
+    scene: Scene, requested: Sequence[str], in_passing: bool, unsure: str | None = None, amends: bool = False
+) -> Gathered:
     """`requested` holds paths and wildcards relative to the root. Empty means all that is the actor's."""
     wanted = [_as_pattern(scene, path) for path in requested]
     if wanted or scene.who.is_person or scene.who.is_untraced:
@@ -45,7 +47,7 @@ def gather(scene: Scene, requested: Sequence[str], in_passing: bool, unsure: str
         scene.relabel(SETTLINGS[unsure](scene.who), [p for p in dirty if scene.ownership.is_in_doubt(scene.who, p)])
     facts = LiveFacts(scene)
     operation = Operation() if requested and facts.paused().is_untraced else facts.carried(in_passing)
-    effect = Gather(dirty, named, bool(requested), operation, in_passing)
+    effect = Gather(dirty, named, bool(requested), operation, in_passing, amends=amends)
     decision = decide(scene, effect, facts)
     if decision.left:
         scene.workspace.tell(Topic.LEFT_OUT, "", *(f"{finding.path} [{finding.rule}]" for finding in decision.left))
