@@ -24,11 +24,13 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     is_sound = earlier is not None and os.path.exists(earlier.python)
     # A new `rev`, or a cleaned cache, moves our environment.
     settings = earlier if earlier and is_sound and not earlier.manager else framework.settings_here(workspace)
+    guarded = [] if earlier else agent_settings.guarded(checkout)
     if not earlier or settings.python != earlier.python or not is_behind_us:
         require_recent_git(checkout)
         installer.install(checkout, settings, () if earlier else agent_settings.found(checkout, workspace.env))
     if not earlier:
-        print(text.lines(setup.installed_by_framework(reader(workspace))), end="")
+        agents = agent_settings.reminders(checkout, guarded)
+        print(text.lines(setup.installed_by_framework(agents, reader(workspace))), end="")
     if not in_commit or is_behind_us:
         return Reply([], None)
     if framework.runs_hooks_after_ours(checkout) and (manager := framework.stashing_manager(workspace)):

@@ -24,6 +24,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     # Through the launcher, this is the framework's own environment, which it may delete.
     settings = earlier if earlier and earlier.python == sys.executable else Settings(sys.executable)
     names = [name for name in args.agent or agent_settings.found(checkout, workspace.env) if name != "none"]
+    guarded, was_on = agent_settings.guarded(checkout), not health.why_off(checkout)
     directory = installer.install(checkout, settings, names)
     installer.follow_config(workspace)
     if problem := health.why_off(checkout):
@@ -31,6 +32,9 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     for name in names:
         health.require_agent_hooks_on(checkout, name)
     beside_others = layout.kept.exists() or directory == layout.home
-    agents = {HARNESSES[name].SETTINGS_FILE: HARNESSES[name].AFTER_INSTALL for name in names}
-    text = setup.installed(str(directory), beside_others, agents, reader(workspace))
-    return Reply(text, {"hooks": str(directory), "agentSettings": list(agents)})
+    agents = agent_settings.reminders(checkout, guarded)
+    data = {"hooks": str(directory), "agentSettings": list(agents)}
+    # A `prepare` script runs this with every `npm install`.
+    if was_on and layout.settings() == earlier and not any(agents.values()):
+        return Reply([setup.unchanged(str(directory))], data)
+    return Reply(setup.installed(str(directory), beside_others, agents, reader(workspace)), data)

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +46,19 @@ def found(checkout: Checkout, env: Mapping[str, str]) -> list[str]:
 def is_installed(checkout: Checkout, name: str) -> bool:
     file = checkout.root / HARNESSES[name].SETTINGS_FILE
     return file.is_file() and _SIGN.encode() in file.read_bytes()
+
+
+def guarded(checkout: Checkout) -> list[str]:
+    """The harnesses whose settings have our hooks, whether we put them there or a teammate committed them."""
+    return [name for name in HARNESSES if is_installed(checkout, name)]
+
+
+def reminders(checkout: Checkout, guarded_before: Collection[str]) -> dict[str, str | None]:
+    """Each settings file that has our hooks, with what its user must do if they are new."""
+    return {
+        HARNESSES[name].SETTINGS_FILE: None if name in guarded_before else HARNESSES[name].AFTER_INSTALL
+        for name in guarded(checkout)
+    }
 
 
 def switched_off_by(checkout: Checkout, name: str) -> str | None:

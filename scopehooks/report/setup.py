@@ -8,20 +8,22 @@ from scopehooks.report.text import Reader
 NOT_YET = "scopehooks installs its hooks the first time that a commit runs it, which needs `pre-commit install`."
 
 
-def installed(directory: str, beside_others: bool, agents: Mapping[str, str], reader: Reader) -> Iterator[str]:
+def installed(directory: str, beside_others: bool, agents: Mapping[str, str | None], reader: Reader) -> Iterator[str]:
     yield f"Installed the hooks in {directory}, for every checkout of this repository."
     if beside_others:
         yield "The hooks that were there before still run."
-    for file, reminder in agents.items():
-        yield f"Added hooks to {file}. {reminder}"
-    yield from (["Those agents need declare nothing: each commits its own lines."] if agents else _first_steps(reader))
+    yield from _first_steps(agents, reader)
 
 
-def installed_by_framework(reader: Reader) -> Iterator[str]:
+def unchanged(directory: str) -> str:
+    return f"scopehooks already guards this repository, from {directory}."
+
+
+def installed_by_framework(agents: Mapping[str, str | None], reader: Reader) -> Iterator[str]:
     yield "scopehooks has installed its own git hooks, to check amends, resets and stashes too."
     yield "They remove themselves when this entry goes. The command is at:"
     yield f"  {reader.shell([SELF])}"
-    yield from _first_steps(reader)
+    yield from _first_steps(agents, reader)
 
 
 def uninstalled(removed: bool, store: str, entry_file: str | None) -> Iterator[str]:
@@ -45,7 +47,13 @@ def checked(checks: Sequence[tuple[str, Problem | None]], set_aside: str | None,
         yield f"next: {reader.shell(repair)}"
 
 
-def _first_steps(reader: Reader) -> Iterator[str]:
+def _first_steps(agents: Mapping[str, str | None], reader: Reader) -> Iterator[str]:
+    """`agents` has each settings file with our hooks, and what its user must do if they are new there."""
+    for file, reminder in agents.items():
+        yield f"Added hooks to {file}. {reminder}" if reminder else f"{file} already has our hooks."
+    if agents:
+        yield "Those agents have nothing to declare: each commits its own lines."
+        return
     yield f"Each agent now declares its paths with `{reader.shell((SELF, 'claim', '<task>', '<paths>'))}`,"
     yield "or works under a file in .scopehooks/tasks/ that SCOPEHOOKS_TASK names."
 
