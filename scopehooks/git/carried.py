@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Collection, Sequence
 
-from scopehooks.git import history
+from scopehooks.git import history, subtree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import Conflict, Objects
 from scopehooks.model.change import Change, Entry
@@ -61,8 +61,10 @@ def split(
     on_both_sides: set[str] = set()
     for source in sources:
         missing, before = [], dict(clean)
-        for base in source.bases:
+        folder, bases = subtree.place_of(objects, head, changes, source)
+        for base in bases:
             theirs = objects.changes(base, source.commit)
+            theirs = [change._replace(path=folder + change.path) for change in theirs] if folder else theirs
             absent, contested = {}, []
             for change in theirs:
                 path = change.path
@@ -75,7 +77,7 @@ def split(
                     contested.append(change)
                     if not source.is_guess:
                         on_both_sides.add(path)
-                    is_clean = path in left and _merge_into(clean, objects, change, ours) and len(source.bases) == 1
+                    is_clean = path in left and _merge_into(clean, objects, change, ours) and len(bases) == 1
                     if not is_clean and not source.is_guess:
                         left.pop(path, None)
                 if path in left and left[path].new == change.new:
@@ -130,7 +132,7 @@ def _excuse_renames(
 
 
 def _excuse_moves(theirs: Sequence[Change], left: dict[str, Change], absent: dict[str, Change]) -> None:
-    """A subtree merge, or a renamed directory, makes the same change to a file of the same name somewhere else."""
+    """A renamed directory makes the same change to a file of the same name somewhere else."""
 
     def effect(change: Change) -> tuple[str, Entry | None, bool]:
         return posixpath.basename(change.path), change.new or change.old, not change.new

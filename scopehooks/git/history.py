@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import Objects
+from scopehooks.model.change import Commit
 
 
 def between(checkout: Checkout, tip: str, exclude: Iterable[str | None], *options: str) -> list[str]:
@@ -45,6 +46,11 @@ def left_on_no_branch(checkout: Checkout, ref: str, old: str, new: str) -> list[
     # After a forced push, a pull or reset rightly drops what the remote once had.
     once_remote = _once_remote(checkout, ref) if lost else []
     return between(checkout, old, [new, *once_remote], *_other_than(ref)) if once_remote else lost
+
+
+def held_only_by(checkout: Checkout, refs: Collection[str], tip: str, head: str) -> list[str]:
+    """Commits of `tip` that go when these branches are deleted. One that was just fetched can be fetched again."""
+    return between(checkout, tip, [head, *_fetched(checkout)], *_other_than(*refs), "--tags")
 
 
 def with_equal_patch(checkout: Checkout, old: str, new: str) -> set[str]:
@@ -106,13 +112,22 @@ def elsewhere(checkout: Checkout, head: str, paths: Collection[str], limit: int)
     return checkout.git(query[0], *refs, *query[1:], stdin=os.fsencode("\n".join(lines))).split()
 
 
+def by_same_authors(checkout: Checkout, commits: Collection[Commit], tip: str) -> list[str]:
+    """Commits that `tip` lacks and that these could be copies of, oldest first."""
+    authors = {f"--author=<{commit.email}>" for commit in commits}
+    since = f"--max-age={max(min(commit.author_time for commit in commits) - 1, 0)}"
+    query = ("--ignore-missing", "--reverse", "--fixed-strings", *authors, since, "--branches", "--remotes", "--tags")
+    lines = "\n".join([*_fetched(checkout), f"^{tip}", ""])
+    return checkout.git("rev-list", *query, "--stdin", stdin=lines.encode()).split()
+
+
 def is_on_a_branch(checkout: Checkout, commit: str, ref: str, new: str) -> bool:
     """Once `ref` has moved to `new`."""
     return not between(checkout, commit, [new], "--max-count=1", *_other_than(ref))
 
 
-def _other_than(ref: str) -> tuple[str, ...]:
-    return "--not", f"--exclude={ref.removeprefix('refs/heads/')}", "--branches", "--remotes"
+def _other_than(*refs: str) -> tuple[str, ...]:
+    return "--not", *(f"--exclude={ref.removeprefix('refs/heads/')}" for ref in refs), "--branches", "--remotes"
 
 
 def _fetched(checkout: Checkout) -> list[str]:

@@ -40,6 +40,20 @@ def messages(arguments: Sequence[str]) -> list[str]:
     return [flag[1] or after for flag, after in zip(flags, [*arguments[1:], ""], strict=False) if flag]
 
 
+def deletes_branches(command: GitCommand) -> bool:
+    """A rename is reported as a deletion too, and git loses the branch if it is stopped half way."""
+    return command.name == "update-ref" or (command.name == "branch" and _has(command, r"-\w*[dD]\w*|--de\w*"))
+
+
+def stashes_everything(command: GitCommand) -> bool:
+    is_partial = stash_pathspecs(command) or _has(command, r"-\w*[pS]\w*|--(pat|sta).*")
+    return command.name == "stash" and not is_partial
+
+
+def _has(command: GitCommand, option: str) -> bool:
+    return any(re.fullmatch(option, word) for word in command.arguments)
+
+
 def stash_pathspecs(command: GitCommand) -> list[str]:
     """Empty for a stash of everything, and where the command is not known."""
     words = list(command.arguments)

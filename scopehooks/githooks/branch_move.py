@@ -1,6 +1,7 @@
 """One move of a branch: the commits that it adds, and those that it drops."""
 
 import contextlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from scopehooks.audit import manifest_writer
@@ -15,6 +16,8 @@ from scopehooks.model.effect import Decision, DropCommits, MakeCommit
 from scopehooks.model.errors import CannotCheck
 from scopehooks.model.notice import Topic
 from scopehooks.model.operation import Operation
+
+ZERO = "0" * 40
 
 
 class Move(NamedTuple):
@@ -33,8 +36,7 @@ def judge(workspace: Workspace, move: Move) -> None:
     lost = [] if only_adds or not old else history.left_on_no_branch(workspace.checkout, move.ref, old, tip.id)
     if move.fresh or lost:
         scene = actions.act(workspace)
-        # `git replay` and `git history` copy commits with no trace but their author and message.
-        originals = {identity_of(workspace.objects.commit(commit)): commit for commit in (lost if move.fresh else ())}
+        originals = _originals(workspace, move, lost) if move.fresh else {}
         judged = [(c, *_judge_commit(scene, move, c, originals.get(identity_of(c)))) for c in move.fresh]
         if old and lost:
             _judge_dropped(scene, DropCommits(move.ref, old, tip.id, lost))
@@ -43,8 +45,27 @@ def judge(workspace: Workspace, move: Move) -> None:
     _note_left_behind(workspace, move)
 
 
+def judge_deletion(workspace: Workspace, refs: Sequence[str]) -> None:
+    """As a move to HEAD, since that is where a squash of the branch would be."""
+    checkout = workspace.checkout
+    head = (checkout.branch() not in refs and workspace.head) or ZERO
+    for ref in refs:
+        if not (old := checkout.resolve(ref)) or not (lost := history.held_only_by(checkout, refs, old, head)):
+            continue
+        # What `git subtree split` makes is a copy, which shares no history with us and which nobody committed.
+        if history.merge_bases(checkout, old, "HEAD") or any(map(workspace.manifests.of, lost)):
+            _judge_dropped(actions.act(workspace), DropCommits(ref, old, head, lost), is_deletion=True)
+
+
 def identity_of(commit: Commit) -> tuple[int, str, str]:
     return commit.author_time, commit.email, commit.message
+
+
+def _originals(workspace: Workspace, move: Move, lost: Sequence[str]) -> dict[tuple[int, str, str], str]:
+    """`git replay` and `git history` copy commits with no trace but their author and message."""
+    may_replay = workspace.caller.name in ("replay", "update-ref", None) and not (move.by_commit or move.amends)
+    kept = history.by_same_authors(workspace.checkout, move.fresh, move.tip.id) if may_replay else []
+    return {identity_of(workspace.objects.commit(commit)): commit for commit in (*kept, *lost)}
 
 
 def _note_left_behind(workspace: Workspace, move: Move) -> None:
@@ -59,7 +80,7 @@ def _note_left_behind(workspace: Workspace, move: Move) -> None:
 
 def _judge_commit(scene: Scene, move: Move, commit: Commit, original: str | None) -> tuple[MakeCommit, Decision]:
     workspace, is_tip = scene.workspace, commit is move.fresh[-1]
-    from_checkout = is_tip and move.is_checked_out and (move.amends or commit.parent == move.old)
+    from_checkout = is_tip and move.is_checked_out and not original and (move.amends or commit.parent == move.old)
     state = _operation(scene) if from_checkout else Operation("rebase", picking=original)
     amends = is_tip and move.amends and move.old != state.placeholder
     if amends and not state.folds:
@@ -86,7 +107,7 @@ def _operation(scene: Scene) -> Operation:
     return state._replace(is_unattended=is_unbroken and bool(state.merging or state.picking))
 
 
-def _judge_dropped(scene: Scene, drop: DropCommits) -> None:
+def _judge_dropped(scene: Scene, drop: DropCommits, is_deletion: bool = False) -> None:
     workspace, who, command = scene.workspace, scene.who, scene.workspace.caller.name
     action = command if command in ("reset", "rebase") else "branch move"
     override = (
@@ -95,9 +116,9 @@ def _judge_dropped(scene: Scene, drop: DropCommits) -> None:
     if override:
         workspace.tell(Topic.OVERRIDDEN, override)
     facts = {
-        "how": action,
+        "how": "deletion" if is_deletion else action,
         "ref": drop.ref,
-        "into": drop.new,
+        "into": drop.old if drop.new == ZERO else drop.new,
         "actor": who.kind,
         "task": who.name,
         "override": override,

@@ -3,9 +3,9 @@
 import contextlib
 from typing import NamedTuple
 
-from scopehooks.git import committing, history, index, operation, worktree
+from scopehooks.git import committing, history, index, intent, operation, worktree
 from scopehooks.githooks import branch_move, message_turn
-from scopehooks.githooks.branch_move import Move
+from scopehooks.githooks.branch_move import ZERO, Move
 from scopehooks.githooks.pre_commit import named_in
 from scopehooks.guard import actions, copies, stashes
 from scopehooks.guard.decisions import require
@@ -19,7 +19,6 @@ from scopehooks.model.operation import Operation
 from scopehooks.model.refusal import Refusal
 
 _SETTINGS_FILES = frozenset((*config.CONFIG_FILES, *framework.CONFIG_FILES))
-_ZERO = "0" * 40
 _ONLY_TRANSFERS = ("fetch", "receive-pack", "clone", "remote", "pack-refs", "refs", "gc", "maintenance", "worktree")
 _MOVES_FILES_FIRST = ("reset", "merge", "revert", "cherry-pick", "am", "checkout", "switch")
 
@@ -33,10 +32,14 @@ class Update(NamedTuple):
 def prepared(workspace: Workspace, stdin: str) -> None:
     if workspace.caller.name in _ONLY_TRANSFERS:
         return
-    for update in _updates(stdin):
+    updates = _updates(stdin)
+    deleted = [update.ref for update in updates if update.new == ZERO and update.ref != "refs/stash"]
+    if deleted and intent.deletes_branches(workspace.caller):
+        branch_move.judge_deletion(workspace, deleted)
+    for update in updates:
         if update.ref == "refs/stash":
             _stash(workspace, update.new)
-        elif move := _describe(workspace, update):
+        elif update.new != ZERO and (move := _describe(workspace, update)):
             try:
                 if move.by_commit:
                     message_turn.end(workspace, move.tip.message)
@@ -67,7 +70,7 @@ def _updates(stdin: str) -> list[Update]:
 
 
 def _stash(workspace: Workspace, stash: str) -> None:
-    if stash == _ZERO:
+    if stash == ZERO:
         # Git reports a pop or drop only after the entry is gone.
         if workspace.caller.arguments[:1] == ("clear",):
             require(actions.act(workspace), "stash clear", TakeStash(worktree.stash_entries(workspace.checkout)))
@@ -83,7 +86,7 @@ def _describe(workspace: Workspace, update: Update) -> Move | None:
     """None where there is nothing to decide."""
     checkout, objects, command = workspace.checkout, workspace.objects, workspace.caller.name
     # Zeros do not mean "new": `branch -f` sends them for a branch that exists.
-    old = checkout.resolve(update.ref) if update.old == _ZERO or update.old.startswith("ref:") else update.old
+    old = checkout.resolve(update.ref) if update.old == ZERO or update.old.startswith("ref:") else update.old
     if old == update.new:
         return None
     tip = objects.commit(update.new)

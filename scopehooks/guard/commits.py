@@ -1,11 +1,11 @@
 """Turns a commit, whether it is made already or only staged, into an effect."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from scopehooks.git import carried, worktree
 from scopehooks.git.checkout import Checkout
-from scopehooks.guard import paused
+from scopehooks.guard import paused, reach
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import config, patterns
@@ -13,6 +13,7 @@ from scopehooks.model.change import Change
 from scopehooks.model.declaration import parse_task_file
 from scopehooks.model.effect import MakeCommit
 from scopehooks.model.errors import BadInput
+from scopehooks.model.generated import is_for_packages, is_member
 from scopehooks.model.operation import Operation
 from scopehooks.rules.wrong_place import carried_by
 
@@ -41,6 +42,7 @@ def proposed(
         scene.look_for(tasks, patterns.roots(text for plan in plans for text in plan.write))
     if not (operation.is_unattended and split.sources):
         scene.look_at_staged([change.path for change in (*split.authored, *split.edited)])
+        _keep_lockfiles_left_out(scene, {change.path for change in split.authored})
     return commit
 
 
@@ -54,6 +56,14 @@ def index_in_use(workspace: Workspace) -> Checkout:
     """`commit -a` and `commit -- path` use another index, and may name it by a relative path."""
     named = workspace.env.get("GIT_INDEX_FILE")
     return workspace.checkout.using(workspace.checkout.root / named if named else None)
+
+
+def _keep_lockfiles_left_out(scene: Scene, committed: Collection[str]) -> None:
+    """A lockfile's writer is presumed from a member's changed manifest, which is about to be clean."""
+    manifests = list(filter(is_for_packages, committed)) if scene.ledger.tasks else []
+    left_out = reach.lockfiles_above(scene.checkout, manifests).difference(committed)
+    if lockfiles := [path for path in left_out if any(is_member(one, path, committed) for one in manifests)]:
+        scene.look_at(lockfiles, keep=True)
 
 
 def _require_settings(scene: Scene, changes: Sequence[Change]) -> None:

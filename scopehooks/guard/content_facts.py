@@ -1,10 +1,10 @@
 """The facts that follow from a change's content alone, whether it is in history or yet to be committed."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
-from scopehooks.git import worktree
+from scopehooks.git import history, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.git.objects import Objects
 from scopehooks.model.change import GITLINK, Change, Entry
@@ -40,6 +40,10 @@ class ContentFacts(Facts):
         from scopehooks.symbols.changes import touched
 
         return touched(change.path, self._objects.content(change.old), self.content(change))
+
+    def changed_since(self, path: str) -> Collection[str]:
+        last = self._parent and history.last_change(self._checkout, self._parent, path)
+        return {change.path for change in self._objects.changes(last, self._parent)}
 
     def merged_symbols(
         self, path: str, head: str, source: Source, result: Change | None

@@ -16,10 +16,14 @@ from scopehooks.model.generated import LOCKFILES, is_for_packages, lockfile_at
 
 def of(checkout: Checkout, config: Config, declared: Declaration) -> set[str]:
     """Its own paths, what is generated from them, and the lockfiles further up."""
-    folders = {parent for top in patterns.roots(declared.write) for parent in PurePosixPath(top).parents}
-    present = ((f, name) for f in folders if (checkout.root / f).is_dir() for name in os.listdir(checkout.root / f))
-    lockfiles = {(folder / name).as_posix() for folder, name in present if name in LOCKFILES}
+    lockfiles = lockfiles_above(checkout, patterns.roots(declared.write))
     return patterns.roots([*declared.write, *declared.shared, *outputs(config, declared.write)]) | lockfiles
+
+
+def lockfiles_above(checkout: Checkout, paths: Iterable[str]) -> set[str]:
+    folders = {parent for path in paths for parent in PurePosixPath(path).parents}
+    present = ((f, name) for f in folders if (checkout.root / f).is_dir() for name in os.listdir(checkout.root / f))
+    return {(folder / name).as_posix() for folder, name in present if name in LOCKFILES}
 
 
 def outputs(config: Config, write: Sequence[str]) -> list[str]:

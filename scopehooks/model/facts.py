@@ -59,6 +59,10 @@ class Facts(Protocol):
         """Where both sides changed a file: each symbol's digest in the base, ours, theirs and the result."""
         return ()
 
+    def changed_since(self, path: str) -> Collection[str]:
+        """The paths that commits have changed since the last one that changed this."""
+        return ()
+
     def text(self, change: Change) -> Sequence[bytes] | None:
         """The lines of its new version."""
         return None

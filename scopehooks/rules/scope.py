@@ -49,7 +49,7 @@ def judge_holder(case: Case, path: str, own: Sequence[Layer], changed: Collectio
             return None
         owner = sources[0].name if sources else None
         return Finding(Rule.GENERATED, path, owner, detail=generated.by, base=", ".join(generated.sources))
-    if not other or _goes_with_a_member(case, path, changed):
+    if not other or _goes_with_a_member(case, path, changed) or (own and _follows_a_member(case, path, changed)):
         return None
     if (lockfile := lockfile_at(path)) and (
         beside := [m for m in manifests_beside(path) if holders.holder(m) is other]
@@ -64,9 +64,8 @@ def is_declared(case: Case, path: str, changed: Collection[str]) -> bool:
     task = case.who.task
     if not task:
         return False
-    return (
-        case.ownership.would_hold(task, path) or _holds_symbols(case, path) or _goes_with_a_member(case, path, changed)
-    )
+    is_held = case.ownership.would_hold(task, path) or _holds_symbols(case, path)
+    return is_held or _goes_with_a_member(case, path, changed) or _follows_a_member(case, path, changed)
 
 
 def _holds_symbols(case: Case, path: str) -> bool:
@@ -76,6 +75,18 @@ def _holds_symbols(case: Case, path: str) -> bool:
 
 def _goes_with_a_member(case: Case, path: str, changed: Collection[str]) -> bool:
     """A lockfile, along with the manifest of a workspace member that the task holds, and none that is beside it."""
-    if not lockfile_at(path) or any(manifest in changed for manifest in manifests_beside(path)):
-        return False
+    return _is_lone_lockfile(path, changed) and _has_member(case, path, changed)
+
+
+def _follows_a_member(case: Case, path: str, changed: Collection[str]) -> bool:
+    """The same, where an earlier commit took the manifest and left the lockfile out."""
+    is_candidate = path in changed and _is_lone_lockfile(path, changed)
+    return is_candidate and _has_member(case, path, case.facts.changed_since(path))
+
+
+def _is_lone_lockfile(path: str, changed: Collection[str]) -> bool:
+    return bool(lockfile_at(path)) and not any(manifest in changed for manifest in manifests_beside(path))
+
+
+def _has_member(case: Case, path: str, changed: Collection[str]) -> bool:
     return any(is_member(other, path, changed) and patterns.covers(declared(case).write, other) for other in changed)

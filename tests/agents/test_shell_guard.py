@@ -414,7 +414,7 @@ def test_told_when_their_work_vanishes_all_the_same(two, then):
     two.a.run("git restore api")
     assert two.a.told == ""
     two.a.run(f"python3 -c \"import os; os.system('git checkout -q web')\"; {then}")
-    assert "vanished during your command: web/cart.js" in two.a.told
+    assert "vanished during your command: web/cart.js. Run `scopehooks recover`" in two.a.told
 
 
 @pytest.mark.parametrize("harness", ["claude", "codex"])

@@ -71,7 +71,7 @@ def test_moving_another_branch(repo):
     repo.web.commit("web/cart.js")
     repo.api("git switch -q main; git pack-refs --all")
     repo.api.refused("git branch -f theirs main", "[foreign-commit]")
-    repo.api("git branch copy theirs; git branch -f theirs main; git branch -qD copy")
+    repo.api("git branch copy theirs; git branch -f theirs main")
 
 
 def test_a_commit_with_no_manifest_is_a_persons(repo):

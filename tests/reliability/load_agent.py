@@ -16,7 +16,7 @@ MISCHIEF = {
     # All worktrees share one stack of stashes, so the agent finds its own entry by its message.
     "stash": "git stash -qum '{subject}.' && git stash apply -q $(git log -g -1 -F --grep='{subject}.' --format=%H stash)",
 }
-# With --no-verify, plain commits in a checkout can swap messages (docs/limits.md). So these take turns with
+# With --no-verify, plain commits in a checkout are refused if they swap messages. So these take turns with
 # each other, while still racing every safe commit, reset and stash.
 _PLAIN_COMMIT_TURNS = defaultdict(threading.Lock)
 

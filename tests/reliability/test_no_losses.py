@@ -270,3 +270,52 @@ def test_a_directory_replaced_by_a_link(repo):
     repo.api("mkdir api/d api/e; echo x | tee api/d/f > api/e/f; scopehooks commit -m add")
     repo.api("rm -r api/d; ln -s e api/d; scopehooks commit -m link")
     assert repo.api.changed() == {"api/d", "api/d/f"}
+
+
+def branch_of_web(repo):
+    repo.web("git switch -qc web; scopehooks claim web")
+    tip = repo.web.commit("web/cart.js")
+    repo.person("git switch -q main")
+    return tip
+
+
+@pytest.mark.parametrize(
+    "before", ["true", "git pack-refs --all", "git gc -q; git branch -m web x; git branch -m x web"]
+)
+def test_the_git_hooks_alone_keep_a_branch_with_anothers_only_commits(repo, before):
+    tip = branch_of_web(repo)
+    repo.api(f"{before}; git branch twin web")
+    repo.api.refused("git branch -qD web twin", "[foreign-commit]")
+    repo.api("git branch -qD twin")
+    for command in ("git branch -D web", "git branch --delete -f web", f"git update-ref -d refs/heads/web {tip}"):
+        repo.api.refused(command, "[foreign-commit]", tip[:10])
+    repo.api("git merge -q --squash web; git commit -qm squashed; git branch -qD web")
+
+
+def test_branches_that_may_be_deleted(repo):
+    tip = branch_of_web(repo)
+    repo.person("git clone -q -b web . ../fork")
+    repo.web("git branch -qD web")
+    repo.api(f"git fetch -q ../fork web:review; git branch -qD review; git branch web {tip}; rm .git/FETCH_HEAD")
+    repo.person("scopehooks release web; git branch -qD web")
+    assert repo.person("git branch") == "* main\n"
+
+
+def test_a_save_that_came_too_late_for_a_stash_stops_it(plain):
+    late = f"#!/bin/sh\n! grep -q refs/stash || {MEANWHILE}\n"
+    plain.write(".git/hooks/reference-transaction", late, executable=True)
+    plain.person("scopehooks install; scopehooks claim api api/; scopehooks claim web web/")
+    plain.api.says("echo a >> api/users.py; git stash", 128, "[foreign-stash]", "web/cart.js")
+    assert "meanwhile" in plain.read("web/cart.js")
+
+
+@pytest.mark.parametrize("commit", ["git commit -qm x api", "scopehooks commit -m x api/package.json"])
+def test_a_lockfile_that_a_members_commit_left_out_stays_its_own(repo, commit):
+    repo.settle("package-lock.json", "0\n")
+    repo.api(f"echo 1 | tee api/package.json package-lock.json; git add api; {commit}")
+    assert repo.api.changed() == {"api/package.json"}
+    repo.web.refused("git commit -m x package-lock.json", "task api")
+    repo.api("scopehooks commit -m lock")
+    assert repo.api.changed() == {"package-lock.json"} and repo.api.audit() == [("clean", set())]
+    repo.api("echo 2 > package-lock.json")
+    repo.api.refused("git commit -m x package-lock.json", "[out-of-scope]")
