@@ -35,8 +35,8 @@ PREPARE = json.loads(PACKAGE)["scripts"]["prepare"]
 WAYS = {
     "harness": "scopehooks install",
     "git-hooks": "scopehooks install --agent none",
-    "pre-commit": "pre-commit install; git commit -q --allow-empty -m 'First commit'",
-    "prek": "prek install; git commit -q --allow-empty -m 'First commit'",
+    "pre-commit": "pre-commit install; git commit || true",
+    "prek": "prek install; git commit || true",
     "husky": PREPARE,
 }
 
