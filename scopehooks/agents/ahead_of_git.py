@@ -19,7 +19,7 @@ from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard.decisions import require
 from scopehooks.harnesses import patch
 from scopehooks.model import patterns
-from scopehooks.model.effect import Finish, How, TakeStash
+from scopehooks.model.effect import Finish, How, SwitchBranch, TakeStash
 
 _VALUED = {
     "commit": (
@@ -198,7 +198,27 @@ class Ahead:
             disturb(self.place, "autostash", How.STASH, [file.path for file in self._dirty()])
         if branch := given.value("-B", "-C"):
             ahead_of_commits.move(self.place, source or "HEAD", f"refs/heads/{branch}")
-        self.place.moves_head |= f"refs/heads/{source}" != self.checkout.branch()
+        if switch := self._switch(source):
+            self.place.look()
+            require(self.place.scene, "switch", switch)
+            self.place.moves_head = True
+        elif branch:
+            self.place.moves_head = True
+
+    def _switch(self, source: str | None) -> SwitchBranch | None:
+        """None where the checkout stays on its branch."""
+        checkout, created = self.checkout, self.given.value("-b", "-B", "-c", "-C", "--orphan", "--create")
+        if source == "-":
+            source = checkout.attempt("rev-parse", "--abbrev-ref", "@{-1}").stdout.decode(errors="replace").strip()
+        source, created = ((word and UNKNOWN in word and "<branch>") or word for word in (source, created))
+        if self.given.has("-d", "--detach"):
+            return SwitchBranch(None, start=source)
+        if f"refs/heads/{created or source}" == checkout.branch() or (created or source) in (None, "HEAD"):
+            return None
+        if created or (source and self.given.has("-t", "--track")):
+            return SwitchBranch(created or (source or "").partition("/")[2], True, source)
+        is_commit = source and not checkout.resolve(f"refs/heads/{source}") and checkout.resolve(source)
+        return SwitchBranch(None, start=source) if is_commit else SwitchBranch(source)
 
     def _set_ref(self) -> None:
         operands, is_branch = self.given.operands, self.git.name == "branch"
@@ -297,7 +317,12 @@ class Ahead:
                 # A rebase ends with a hard reset. The others keep what is not staged.
                 self._discard([file for file in self._dirty() if file.is_staged or self.git.name == "rebase"])
         elif self._autostashes():
-            disturb(place, "autostash", How.STASH, [file.path for file in self._dirty()])
+            disturb(
+                place,
+                "pull" if self.git.name == "pull" else "autostash",
+                How.STASH,
+                [file.path for file in self._dirty()],
+            )
 
     def _autostashes(self) -> bool:
         given, kind = self.given, self.git.name
@@ -351,8 +376,15 @@ class Ahead:
         operands, after = self.given.operands, self.given.after_dashes
         if after is not None:
             return next(iter(operands), None), after
+        if operands == ["-"] or (self.git.name == "checkout" and len(operands) == 1 and self._is_remote(operands[0])):
+            return operands[0], []
         is_revision = bool(operands) and (UNKNOWN in operands[0] or self.checkout.resolve(operands[0]) is not None)
         return (operands[0], operands[1:]) if is_revision else (None, operands)
+
+    def _is_remote(self, name: str) -> bool:
+        """Git makes a branch for a name that only a remote has."""
+        is_plain = re.fullmatch(r"\w[\w./-]*", name) and not os.path.lexists(joined(self.git.cwd, name) or "")
+        return bool(is_plain and self.checkout.git("for-each-ref", "--count=1", f"refs/remotes/*/{name}"))
 
     def _about_to_be_written(self, pathspecs: Sequence[str]) -> set[str]:
         folders = [real(path, follows_link=False) for word in pathspecs if (path := joined(self.git.cwd, word))]

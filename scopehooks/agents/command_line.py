@@ -29,6 +29,7 @@ _MOVE_HEAD = ("merge", "rebase", "pull", "cherry-pick", "revert", "am")
 _REWINDS = ("reset", "revert", "am", "mv", "apply", "restore")
 _ONLY_RUNS = ("run", "test", "start", "exec", "build", "dev", "dlx")  # as a package manager's first word
 _NAME = re.compile(r"""[^\s'"`=,;:()<>]+""")
+_FORMATTER = re.compile(r"format|fmt|lint|fix|prettier|biome|black|ruff|isort|yapf|autopep8|rubocop|pre-commit|prek")
 MAX_NAMES = 2000
 
 
@@ -42,11 +43,16 @@ class Outline:
     directories: list[Path] = field(default_factory=list)  # where it may change files in other ways
     git_commands: set[str] = field(default_factory=set)
     named: list[Path] = field(default_factory=list)  # by a program that may change them
+    new_worktrees: list[Path] = field(default_factory=list)
     rewinds: bool = False
 
     @property
     def installs(self) -> bool:
         return any(c.program in PACKAGE_MANAGERS and not set(c.words[1:2]) & {*_ONLY_RUNS} for c in self.calls)
+
+    @property
+    def formats(self) -> bool:
+        return any(_FORMATTER.search(word) for call in self.calls if call.program != "git" for word in call.words[:4])
 
     @property
     def commits(self) -> bool:
@@ -63,8 +69,12 @@ class Outline:
         return "&" in programs and "wait" not in programs
 
     def names_in(self, root: Path) -> list[str]:
-        inside = (path.relative_to(root).as_posix() for path in self.named if path.is_relative_to(root))
-        return list(dict.fromkeys(inside))
+        return inside(root, self.named)
+
+
+def inside(root: Path, paths: list[Path]) -> list[str]:
+    normal = (Path(os.path.normpath(path)) for path in paths)
+    return list(dict.fromkeys(path.relative_to(root).as_posix() for path in normal if path.is_relative_to(root)))
 
 
 def outline(command: str, cwd: Path, places: Places) -> Outline:
@@ -73,6 +83,7 @@ def outline(command: str, cwd: Path, places: Places) -> Outline:
         if call.program == "git":
             git = git_call(call)
             found.git_commands.add(git.name)
+            found.new_worktrees += _made_by(git)
             found.rewinds |= git.name in _REWINDS or (git.name == "checkout" and "--" in git.arguments)
             may_change, call = git.name not in READ_ONLY, call._replace(cwd=git.cwd)
         else:
@@ -85,6 +96,11 @@ def outline(command: str, cwd: Path, places: Places) -> Outline:
             found.directories.append(call.cwd or cwd)
             found.named += itertools.islice(_named(call), max(MAX_NAMES - len(found.named), 0))
     return found
+
+
+def _made_by(git: GitCall) -> list[Path]:
+    operands = options.parse(git.arguments, ("-b", "-B", "--reason")).all_operands if git.name == "worktree" else []
+    return [real(path) for word in operands[1:2] if operands[0] == "add" and (path := joined(git.cwd, word))]
 
 
 def _named(call: Call) -> Iterator[Path]:

@@ -1,7 +1,7 @@
 """Sessions coming and going, and what they are told of each other."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from scopehooks.guard import actions, leases
 from scopehooks.guard.scene import Scene
@@ -20,9 +20,10 @@ CLEAR_GAP = 60.0  # seconds between the end of a session and the start of the on
 
 def attend(workspace: Workspace, session: Session, harness: str, event: Event) -> None:
     """Any event shows that a session is there, since hooks may have been installed while it ran."""
-    assert session.root
     process, here = workspace.env.get(HARNESSES[harness].PROCESS_VARIABLE or ""), workspace.checkout.id
     with workspace.store.editing() as ledger:
+        session = session.as_twin if _is_open_elsewhere(session, ledger.sessions) else session.among(ledger.sessions)
+        assert session.root
         if event.moment == Moment.SESSION_START:
             _forget_the_long_gone(Scene(workspace, ledger))
             if event.reason == "clear" and session.root not in ledger.sessions:
@@ -82,6 +83,14 @@ def tell_of_other_checkouts(scene: Scene, paths: Collection[str]) -> None:
             )
             if others := list(dict.fromkeys(filter(None, map(scene.ownership.name_of, writers)))):
                 scene.workspace.tell(Topic.ALSO_EDITED, path, *others)
+
+
+def _is_open_elsewhere(session: Session, sessions: Mapping[str, SessionRecord]) -> bool:
+    record = sessions.get(session.root or "")
+    if not (session.process and record and record.seen_running) or record.ended or record.process == session.process:
+        return False
+    pid, start, seen_in = record.seen_running
+    return seen_in == leases.namespace() and leases.is_running(pid, start)
 
 
 def _rename(scene: Scene, rename: Callable[[Writer], Writer]) -> None:

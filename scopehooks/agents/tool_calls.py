@@ -112,6 +112,7 @@ class Handler:
                 names=outline.names_in(place.checkout.root),
                 had_lines=scene.ownership.work_of(scene.who)[:MAX_TOLD],
                 installs=outline.installs,
+                formats=outline.formats,
                 rewinds=outline.rewinds,
                 commits=outline.commits,
                 is_under_way=outline.is_unreported,
@@ -120,6 +121,9 @@ class Handler:
                 tips=[] if runs_hooks or not is_command else history.tips(place.checkout),
             )
             open_calls.begin(scene, call)
+            for root in outline.new_worktrees:  # the same command may go on to work in it
+                there = call._replace(checkout=f"worktrees/{root.name}", names=outline.names_in(root), had_lines=())
+                open_calls.begin(scene, there._replace(writes=command_line.inside(root, outline.writes)))
         if not runs_hooks:
             after_command.sign_ahead(place, outline.git_commands)
 
@@ -175,7 +179,7 @@ class Handler:
         return {place: typed for place, typed in kept.items() if typed}
 
     def _call(self, place: Place) -> Call:
-        session = self._session
+        session = self._session.among(place.workspace.store.read().sessions)
         return Call(self._id, place.checkout.id, session.root or "", session.subagent, started_at=place.workspace.now)
 
     @property

@@ -32,6 +32,7 @@ COMMANDS = {
     "check": "say what the hooks would say of the staged set",
     "commit": "commit exactly your own changes, staged or not",
     "pull": "bring in the upstream, beside others' uncommitted work",
+    "switch": "take your own uncommitted work to a branch, in a new worktree",
     "wait": "wait until files are free for you",
     "approve": "accept a task's present change to a shared path",
     "verify": "run checks on a private copy of HEAD plus your changes",
@@ -49,7 +50,7 @@ COMMANDS = {
 }
 _GROUPS = {
     "start with these": ("install", "status", "commit", "recover", "audit"),
-    "for agents": ("claim", "wait", "pull", "check", "verify", "approve", "release", "overlap"),
+    "for agents": ("claim", "wait", "pull", "switch", "check", "verify", "approve", "release", "overlap"),
     "for whoever runs them": ("demo", "run", "land", "prune", "clear", "doctor", "uninstall"),
     "for reviewers": ("show", "sync"),
     "for harnesses": ("agent-hook",),

@@ -41,6 +41,13 @@ def stage(checkout: Checkout, paths: Collection[str]) -> None:
     _write(checkout, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], paths)
 
 
+def write_files(checkout: Checkout, entries: Mapping[str, Entry]) -> None:
+    """On the disk alone, through git's filters."""
+    with private_index(checkout, f"scopehooks-write.{os.urandom(4).hex()}") as private:
+        set_entries(private, entries)
+        _write(private, ["checkout-index", "--force", "-z", "--stdin"], entries)
+
+
 def refresh(checkout: Checkout) -> None:
     """Entries set by id have no file times, and look changed to plumbing until this. A held lock is no matter."""
     checkout.attempt("update-index", "-q", "--refresh")

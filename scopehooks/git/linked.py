@@ -31,9 +31,9 @@ def branch_in_the_way(checkout: Checkout, name: str) -> str | None:
     )
 
 
-def add(checkout: Checkout, folder: Path, branch: str, is_new: bool) -> Checkout:
+def add(checkout: Checkout, folder: Path, branch: str, is_new: bool, start: str = "HEAD") -> Checkout:
     """The user's post-checkout hook runs, as it may be what sets a new worktree up."""
-    arguments = ("-b", branch, str(folder), "HEAD") if is_new else (str(folder), branch)
+    arguments = ("-b", branch, str(folder), start) if is_new else (str(folder), branch)
     done = checkout.as_user("worktree", "add", "--quiet", *arguments, capture=True)
     if done.returncode:
         said = os.fsdecode(done.stderr)

@@ -9,7 +9,7 @@ from scopehooks.guard.leases import directory_test
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.declaration import Declaration
-from scopehooks.model.errors import SELF, Problem
+from scopehooks.model.errors import Problem
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.symbols import SEPARATOR
 from scopehooks.model.task import Task
@@ -86,10 +86,10 @@ def _require_apart(workspace: Workspace, ledger: Ledger, task: Task, held: Seque
         hints.append("Claim only other symbols of that file, or declare what you need of theirs as shared.")
     else:
         hints.append("Claim other paths, carve theirs out with a `!` pattern, or declare the file as shared.")
-    hints.append("Or add `--wait`, to have them once they are released.")
+    hints.append("Or wait, to have them once they are released.")
     hints += [f"Safe to take: {' '.join(free)}"] if free else []
     cause = f"task {task.name} cannot have paths that a live task holds"
-    raise resources.Busy(cause, *hints, next_command=(SELF, "status"))
+    raise resources.Busy(cause, *hints, next_command=resources.IN_TURN)
 
 
 def apply_plan(

@@ -30,6 +30,7 @@ def identify(workspace: Workspace, ledger: Ledger, env: Mapping[str, str] | None
 def _session(workspace: Workspace, ledger: Ledger, env: Mapping[str, str]) -> Session | None:
     """A shell may not say which session or subagent it is, but the harness has said whose command is running."""
     session = workspace.invocation.identities.session_in(env)
+    session = session and session.among(ledger.sessions)
     if not session or session.is_exact:
         return session
     commands = [call for call in ledger.calls_in(workspace.checkout.id, workspace.now) if call.is_command]

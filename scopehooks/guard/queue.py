@@ -2,7 +2,7 @@
 
 from scopehooks.guard.leases import directory_test
 from scopehooks.guard.live_facts import LiveFacts
-from scopehooks.guard.resources import Busy
+from scopehooks.guard.resources import IN_TURN, Busy
 from scopehooks.guard.scene import Scene
 from scopehooks.model.errors import SELF, Declined
 from scopehooks.model.layer import Writer
@@ -57,7 +57,7 @@ def pass_through(scene: Scene, waiter: Waiter) -> None:
         if first := waiting.ahead(waiter, queue, directory_test(scene.workspace)):
             wanted = next(one.wants for one in queue if one.name == first[0])
             hint = f"`claim --wait TIME` takes the next place. One is kept for {PLACE_KEPT / 60:.0f} minutes."
-            raise Busy(f"{first[0]} is first in the queue for {' '.join(wanted)}", hint, next_command=(SELF, "status"))
+            raise Busy(f"{first[0]} is first in the queue for {' '.join(wanted)}", hint, next_command=IN_TURN)
         scene.ledger.waiters = [one for one in queue if one not in own]
 
 

@@ -7,13 +7,16 @@ import socket
 
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.config import Resource
-from scopehooks.model.errors import SELF, Declined, Problem
+from scopehooks.model.errors import SAME_ARGUMENTS, SELF, Declined, Problem
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task
 from scopehooks.rules import resources as rules
 
 DEFAULT_PORTS = (20000, 29999)  # below the range that systems hand out on their own
+
+
+IN_TURN = (SELF, "claim", SAME_ARGUMENTS, "--wait")
 
 
 class Busy(Declined):
@@ -92,7 +95,7 @@ def _partition(workspace: Workspace, claims: Ledger, task: Task, name: str, held
     raise Busy(
         f"every port of {name}, {low}-{high}, is taken",
         "Release a task, or widen the range.",
-        next_command=(SELF, "status"),
+        next_command=IN_TURN,
     )
 
 
@@ -101,4 +104,4 @@ def _busy(name: str, holder: Task) -> Busy:
         cause = f"{name} is quarantined: the lease of task {holder.name} ran out while it held it"
         return Busy(cause, "A person, or the resource's own check, must clear it.", next_command=(SELF, "clear", name))
     cause = f"{name} is held by task {holder.name} ({holder.resources[name][0]})"
-    return Busy(cause, "`claim --wait TIME` waits that long for it to come free.", next_command=(SELF, "status"))
+    return Busy(cause, "To wait for it to come free:", next_command=IN_TURN)

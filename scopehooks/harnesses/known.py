@@ -24,7 +24,7 @@ def session_in(env: Mapping[str, str]) -> Session | None:
         return Session(own, root, env.get(codex.ID_VARIABLE), is_exact=True)
     if root:
         is_exact = bool(codex_root) or claude.SUBAGENT_VARIABLE in env
-        return Session(root, None, env.get(claude.SUBAGENT_VARIABLE) or None, is_exact)
+        return Session(root, None, env.get(claude.SUBAGENT_VARIABLE) or None, is_exact, process=env.get("CLAUDE_PID"))
     return Session(None, harness=name) if (name := without_git_hooks(env)) else None
 
 

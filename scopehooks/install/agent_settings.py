@@ -10,21 +10,12 @@ from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.harnesses.event import Moment
 from scopehooks.harnesses.known import HARNESSES, SIGNS
+from scopehooks.install.hook_command import command
 from scopehooks.model.errors import BadInput
 from scopehooks.store.files import write_whole
 
 _SIGN = "scopehooks agent-hook"
-_UNGUARDED = """'{"systemMessage": "scopehooks does not guard this clone yet. Run: scopehooks install"}'"""
 _EXCLUDE_NOTE = "# scopehooks"
-
-
-def command(name: str, greets: bool = False) -> str:
-    """It holds no path of this machine, so it can be committed, and stops nothing without us."""
-    ask_git = 'git -C "${CLAUDE_PROJECT_DIR:-.}" rev-parse --path-format=absolute --git-common-dir 2>/dev/null'
-    find = f'scopehooks_dir="${{CLAUDE_PROJECT_DIR:-.}}/.git"; [ -d "$scopehooks_dir" ] || scopehooks_dir=$({ask_git})'
-    launcher = '"$scopehooks_dir"/scopehooks-hooks/scopehooks'
-    otherwise = _UNGUARDED if greets else "{}"
-    return f"{find}; if [ -x {launcher} ]; then exec {launcher} agent-hook {name}; fi; echo {otherwise}"
 
 
 def found(checkout: Checkout, env: Mapping[str, str]) -> list[str]:

@@ -75,6 +75,12 @@ class TakeStash(NamedTuple):
     entries: Sequence[str]
 
 
+class SwitchBranch(NamedTuple):
+    branch: str | None  # None where HEAD is to be detached
+    is_new: bool = False
+    start: str | None = None
+
+
 class Finish(NamedTuple):
     """Continues or aborts the paused operation."""
 
@@ -87,7 +93,9 @@ class Bypass(NamedTuple):
     how: str
 
 
-Effect = MakeCommit | Gather | Landed | DropCommits | Write | Disturb | TakeStash | Finish | Check | Bypass
+Effect = (
+    MakeCommit | Gather | Landed | DropCommits | Write | Disturb | TakeStash | SwitchBranch | Finish | Check | Bypass
+)
 
 
 class Decision(NamedTuple):

@@ -4,6 +4,12 @@ from collections.abc import Sequence
 
 # Stands for the scopehooks command in advice, which is not always on the reader's PATH.
 SELF = "\0scopehooks"
+SAME_ARGUMENTS = "<the same arguments>"
+
+
+def asking(what: str) -> tuple[str, ...]:
+    """The way forward where only someone else can act. A shell takes it for a comment."""
+    return ("#", f"ask {what}")
 
 
 class Problem(Exception):

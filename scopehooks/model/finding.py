@@ -53,6 +53,7 @@ class Why(StrEnum):
     WORKTREE = "worktree"
     BRANCH = "branch"
     PAUSED = "paused"
+    SWITCH = "switch"
     STASH_ENTRY = "stash-entry"
     THEIR_LINES = "their-lines"
     UNKNOWN_RESULT = "unknown-result"

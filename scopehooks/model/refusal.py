@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from scopehooks.model.effect import Effect
 from scopehooks.model.finding import Finding
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.who import Who
@@ -29,6 +30,10 @@ class Refusal(Exception):
     subjects: Mapping[str, str] = field(default_factory=dict)  # of the commits in the findings
     in_progress: str | None = None  # the merge, rebase or pick that git is still in
     way_back: WayBack | None = None
+    effect: Effect | None = None
+    own_entries: Sequence[str] = ()  # the actor's commits among those that a reset would drop, or its stashes
+    has_company: bool = False  # another agent has uncommitted work here
+    worktree: str | None = None  # the folder of the actor's own, where that is another
     staging_is_lost: bool = False
     put_back: bool = False  # git had already moved the index
     files_are_left: bool = False  # as git had moved them

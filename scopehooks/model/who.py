@@ -1,7 +1,7 @@
 """Who is acting. Only the environment and the checkout count: sandboxes hide process ancestry."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from scopehooks.model.task import Task
@@ -17,6 +17,15 @@ class Session(NamedTuple):
     subagent: str | None = None
     is_exact: bool = False  # the harness has said whether this is the parent or a subagent
     harness: str | None = None  # where that is all that is known
+    process: str | None = None
+
+    @property
+    def as_twin(self) -> "Session":
+        """A conversation that is open in two processes at once is two writers. The later one is known by this."""
+        return self._replace(id=f"{self.id}@{self.process}")
+
+    def among(self, known: Collection[str]) -> "Session":
+        return self.as_twin if self.process and self.as_twin.id in known else self
 
     @property
     def root(self) -> str | None:

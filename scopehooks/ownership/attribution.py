@@ -2,7 +2,7 @@
 
 import itertools
 import posixpath
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from scopehooks.model import patterns
 from scopehooks.model.generated import is_for_packages
@@ -12,7 +12,13 @@ from scopehooks.model.who import Who
 from scopehooks.ownership.ownership import Ownership
 
 
-def attributed(ownership: Ownership, path: str, calls: Sequence[Call], changed_at: float = 0) -> Layer:
+def attributed(
+    ownership: Ownership,
+    path: str,
+    calls: Sequence[Call],
+    changed_at: float = 0,
+    only_reformats: Callable[[], bool] = bool,
+) -> Layer:
     """It is a running call's only if something ties it there. Otherwise each that runs a command is asked."""
     work = ownership.files.get(path)
     earlier = work.layers if work else ()
@@ -30,6 +36,9 @@ def attributed(ownership: Ownership, path: str, calls: Sequence[Call], changed_a
     presumed = Layer() if tied else ownership.presumed(path, earlier, changed_at)
     if presumed.writer != PERSON:
         return presumed
+    formatters = [call for call in tied or commands if call.formats and not call.is_background]
+    if len(formatters) == 1 and not presumed.unsure_for and only_reformats():
+        return layer_of(ownership, formatters[0], path)
     asked = (writer_of(ownership, call, path) for call in tied or commands)
     return presumed._replace(unsure_for=tuple(dict.fromkeys((*presumed.unsure_for, *asked))))
 

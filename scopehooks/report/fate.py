@@ -22,7 +22,8 @@ def story(commit: str, steps: Sequence[Step], branches: Mapping[str, Sequence[st
         who = f"task {step.task}" if step.task else _WHO.get(step.actor, "a session")
         if step.dropped_from:
             taken = f"was taken off {_short(step.dropped_from)} by {who}"
-            yield f"{step.commit[:10]} {taken}, in a {step.how} to {step.into[:10]}."
+            how = "which deleted that branch" if step.how == "deletion" else f"in a {step.how} to {step.into[:10]}"
+            yield f"{step.commit[:10]} {taken}, {how}."
         else:
             now = (
                 f", which is {_where(branches[step.into])}" if branches[step.into] or not _goes_on(step, steps) else ""

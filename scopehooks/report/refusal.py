@@ -42,15 +42,16 @@ _CAUSES: dict[tuple[Rule, Why | None], str] = {
 
 def render(refusal: Refusal, reader: Reader) -> str:
     step = advice.next_step(refusal, reader)
+    command = reader.shell(step.command)
     enter = reader.shell(("cd", reader.checkout)) + " && " if reader.checkout else ""
     return lines(
         [
             f"scopehooks: {refusal.action} refused{_for_whom(refusal)} [{leading_rule(refusal)}]",
             *dict.fromkeys(_causes(refusal)),
             *findings.table(refusal, reader),
-            *remarks(refusal, reader),
+            *(remark for remark in remarks(refusal, reader) if f"`{command}`" not in remark),
             f"{_state(refusal)} {step.lead}",
-            f"next: {enter}{reader.shell(step.command)}",
+            f"next: {enter * (step.command[0] != '#')}{command}",
         ]
     )
 
@@ -85,6 +86,8 @@ def _causes(refusal: Refusal) -> Iterator[str]:
 
 
 def _misplaced(finding: Finding) -> str:
+    if finding.why == Why.SWITCH:
+        return "Others have uncommitted work in this checkout, and it would end up on that branch."
     if finding.why == Why.WORKTREE:
         return (
             f"Your task works in the worktree {(finding.detail or '').partition('/')[2]}, and this is another checkout."

@@ -7,7 +7,7 @@ from scopehooks.model.errors import SELF
 from scopehooks.model.finding import Rule, Why
 from scopehooks.model.refusal import Refusal
 from scopehooks.model.who import OVERRIDE_VARIABLE, TASK_VARIABLE
-from scopehooks.report.advice import MAX_NAMED, claim
+from scopehooks.report.steps import MAX_NAMED, Refused
 from scopehooks.report.text import Reader, listed
 
 
@@ -37,14 +37,12 @@ def _on_scope(refusal: Refusal, reader: Reader) -> Iterator[str]:
         yield "Your scope is a reviewed plan. If you need more, ask a person to widen it."
     elif part := next((finding for finding in strays if finding.is_about_a_part), None):
         what, blank = ("that symbol", "<file::Symbol>") if part.symbol else ("the whole file", "<file>")
-        yield f"If your task needs {what}, widen it on the record: `{reader.shell(claim(refusal, blank))}`."
-    elif refusal.action == "write":
-        yield f"If your task needs it, widen the task on the record: `{reader.shell(claim(refusal, '<path>'))}`."
+        yield f"If your task needs {what}, widen it on the record: `{_claim(refusal, reader, blank)}`."
 
 
 def _on_adopting(refusal: Refusal, reader: Reader) -> Iterator[str]:
     who = refusal.who
-    gone = {record.name for record in refusal.ledger.sessions.values() if not record.is_present(reader.now)}
+    gone = Refused(refusal, reader, ()).ended
     is_widened = refusal.action == "write" or (who.task and who.task.reviewed)
     may_adopt = any(
         f.rule in (Rule.PRE_EXISTING, Rule.CONCURRENT, Rule.BUILDS_ON)
@@ -54,16 +52,16 @@ def _on_adopting(refusal: Refusal, reader: Reader) -> Iterator[str]:
         for f in refusal.findings
     )
     if who.name and may_adopt:
-        adopt = reader.shell(claim(refusal, "--adopt", "<file>"))
+        adopt = _claim(refusal, reader, "--adopt", "<file>")
         yield f"Only if the changes in such a file are yours, or the user asked you to take them on: `{adopt}`."
 
 
 def _on_others(refusal: Refusal, reader: Reader) -> Iterator[str]:
     rules = {finding.rule for finding in refusal.findings}
     if any(f.why == Why.BRANCH for f in refusal.findings):
-        yield f"Only if your work does belong on this branch: `{reader.shell(claim(refusal))}`."
+        yield f"Only if your work does belong on this branch: `{_claim(refusal, reader)}`."
     if any(f.why == Why.PAUSED for f in refusal.findings):
-        yield f"Only if the user asked you to finish it: `{reader.shell(claim(refusal, '--resume'))}`."
+        yield f"Only if the user asked you to finish it: `{_claim(refusal, reader, '--resume')}`."
     if refusal.in_progress == "rebase" and refusal.action == "commit" and Rule.FOREIGN in rules:
         yield "Git cannot go on with a rebase while those files are dirty, so first wait until they are put away."
     if Rule.GENERATED in rules:
@@ -72,7 +70,7 @@ def _on_others(refusal: Refusal, reader: Reader) -> Iterator[str]:
         paths = map(reader.relative, shared[:MAX_NAMED])
         approve = reader.shell((SELF, "approve", refusal.who.name or "<task>", *paths))
         yield f"Ask its maintainer to review your change and run `{approve}`."
-    if Rule.UNSURE in rules and refusal.action != "commit":
+    if Rule.UNSURE in rules and refusal.action not in ("commit", "add"):
         yield "If you made such a change, name its file in the command."
 
 
@@ -80,7 +78,7 @@ def _for_person(refusal: Refusal, reader: Reader) -> Iterator[str]:
     if not refusal.who.is_person:
         return
     tasks = refusal.ledger.tasks
-    owners = list(dict.fromkeys(f.owner for f in refusal.findings if f.owner))
+    owners = list(dict.fromkeys(f.owner for f in refusal.findings if f.owner in tasks and f.owner))
     if owners:
         name = owners[0] if len(owners) == 1 else "<task>"
         yield f"If task {listed(owners)} is you, put {TASK_VARIABLE}={name} in front of the command."
@@ -90,3 +88,7 @@ def _for_person(refusal: Refusal, reader: Reader) -> Iterator[str]:
     if any(finding.rule == Rule.PROTECTED for finding in refusal.findings):
         yield "To keep such a file out, add it to .gitignore and run `git rm --cached` on it."
     yield f'A person can go ahead on the record, with {OVERRIDE_VARIABLE}="<reason>" in front of the command.'
+
+
+def _claim(refusal: Refusal, reader: Reader, *more: str) -> str:
+    return reader.shell(Refused(refusal, reader, ()).claim(*more))

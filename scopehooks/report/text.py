@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scopehooks.model.errors import SELF
 
 _PLACEHOLDERS = {"<message>": '"<message>"'}
-_TAKE_A_SESSION = frozenset(("commit", "claim", "status", "recover", "wait", "pull"))
+_TAKE_A_SESSION = frozenset(("commit", "claim", "status", "recover", "wait", "pull", "switch"))
 _BLANK = re.compile(r"<[A-Za-z]+((::|[ |])[A-Za-z]+)*>")
 _ESCAPES = {"\n": "\\n", "\t": "\\t", "\r": "\\r"}
 
@@ -28,6 +28,8 @@ class Reader(NamedTuple):
 
     def shell(self, words: Iterable[str]) -> str:
         typed = list(words)
+        if typed[:1] == ["#"]:
+            return printable(" ".join(typed))
         if self.session and typed[:1] == [SELF] and _TAKE_A_SESSION.intersection(typed[1:2]):
             at = typed.index("--") if "--" in typed else len(typed)
             typed[at:at] = ["--session", self.session]

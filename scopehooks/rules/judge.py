@@ -27,6 +27,8 @@ def judge(who: Who, effect: Effect, ownership: Ownership, facts: Facts) -> Decis
             return Decision(who, dropped_commits.judge_move(case, effect))
         case effects.TakeStash():
             return Decision(who, stash_entries.judge_entries(case, effect.entries))
+        case effects.SwitchBranch():
+            return Decision(who, wrong_place.judge_switch(case))
         case effects.Finish():
             return Decision(who, wrong_place.judge_paused(who, facts.paused()))
         case effects.Check():

@@ -66,7 +66,7 @@ def chain(start: str, end: str, queue: Sequence[Waiter]) -> list[str]:
 def _in_the_way(case: Case, path: str, is_to_commit: bool) -> Iterator[str]:
     """Lines that build on the waiter's own are not: they go in only after its commit."""
     ownership, layers = case.ownership, case.ownership.layers(path)
-    own = ownership.own(case.who, path)
+    own = ownership.own(case.who, path, [path] * case.who.is_person)  # who need not wait for an idle session
     if is_to_commit:
         yield from (party(ownership, layers[n].writer) for n in sorted(lines.needed(case, path)))
         return

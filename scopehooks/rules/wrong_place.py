@@ -1,6 +1,7 @@
 """Whether an agent is committing where it works, and whose a paused merge or rebase is to finish."""
 
 from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.layer import Layer
 from scopehooks.model.operation import Operation
 from scopehooks.model.who import Who
 from scopehooks.rules.case import Case
@@ -46,6 +47,23 @@ def judge_place(case: Case, operation: Operation, has_authored: bool) -> list[Fi
 def judge_worktree(case: Case) -> list[Finding]:
     own = case.who.task.worktree if case.who.task else None
     return [Finding(Rule.WRONG_PLACE, why=Why.WORKTREE, detail=own)] if own and own != case.ownership.checkout else []
+
+
+def judge_switch(case: Case) -> list[Finding]:
+    """A neighbour's uncommitted work would go along, and be committed on a branch that it never chose."""
+    who, ownership = case.who, case.ownership
+
+    def is_neighbours(layer: Layer) -> bool:
+        writer = layer.writer
+        is_own = who.holds(writer.task) or (writer.session is not None and writer.session == who.session_id)
+        return not is_own and ownership.is_closed_to_people(writer)
+
+    theirs = {path: next(filter(is_neighbours, ownership.layers(path)), None) for path in sorted(ownership.files)}
+    return [
+        Finding(Rule.WRONG_PLACE, path, case.writer_of(layer), why=Why.SWITCH)
+        for path, layer in theirs.items()
+        if layer and not who.is_person
+    ]
 
 
 def has_moved(case: Case, operation: Operation) -> bool:

@@ -7,7 +7,7 @@ from scopehooks.guard.live_facts import LiveFacts
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
-from scopehooks.model.errors import SELF, BadInput, Declined
+from scopehooks.model.errors import SELF, BadInput, Declined, asking
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.task import Approval, Task
 from scopehooks.model.who import Who
@@ -43,18 +43,19 @@ def existing(ledger: Ledger, name: str) -> Task:
 
 
 def _approval(scene: Scene, task: Task, path: str) -> Approval:
-    who, asking, facts = scene.who, Who((task,)), LiveFacts(scene)
+    who, asker, facts = scene.who, Who((task,)), LiveFacts(scene)
     whole = facts.version(path, None)
     touched = facts.touched(whole) if whole and path in scene.ownership.split_files else None
     if needed := approver_needed(who, task, path, touched, scene.ownership):
-        raise Declined(f"only {needed} can approve {path} for task {task.name}", next_command=(SELF, "status"))
+        raise Declined(f"only {needed} can approve {path} for task {task.name}", next_command=asking(needed))
     if path in scene.files:
-        scene.relabel(relabel.approved(asking, who, scene.ownership, path), [path])
-    if not (own := scene.ownership.own(asking, path)):
+        scene.relabel(relabel.approved(asker, who, scene.ownership, path), [path])
+    if not (own := scene.ownership.own(asker, path)):
         raise Declined(f"task {task.name} has no uncommitted change to {path}, so there is nothing to approve")
     facts = LiveFacts(scene)
     if not (change := facts.exact_version(path, own if len(own) < len(scene.ownership.layers(path)) else None)):
         raise Declined(
-            f"{path} {facts.whole_because(path)}, and others have changed it too", next_command=(SELF, "status")
+            f"{path} {facts.whole_because(path)}, and others have changed it too",
+            next_command=(SELF, "wait", "--task", task.name, path),
         )
     return Approval(who.name or who.kind, change.blob, facts.digest(change))

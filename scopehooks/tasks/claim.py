@@ -9,7 +9,7 @@ from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
-from scopehooks.model.errors import SELF, BadInput, Declined
+from scopehooks.model.errors import SELF, BadInput, Declined, asking
 from scopehooks.model.layer import Writer
 from scopehooks.model.task import Task
 from scopehooks.model.waiter import Waiter
@@ -84,7 +84,7 @@ def take_over(workspace: Workspace, name: str) -> list[str]:
         sessions, own = scene.ledger.sessions, scene.who.session_id or ""
         key = next(key for key, record in sessions.items() if record.name == name)
         if sessions[key].is_present(workspace.now):
-            raise Declined(f"session {name} is still active", next_command=(SELF, "status"))
+            raise Declined(f"session {name} is still active", next_command=asking(f"the user to end {name}"))
         sessions[own].took_over += [name, *sessions[key].took_over]
         for there in scene.wherever(workspace.store.files.checkouts()):
             there.relabel(relabel.renamed(lambda one: Writer(one.task, own) if one.session == key else one))
@@ -110,7 +110,7 @@ def _require_holder(workspace: Workspace, who: Who, task: Task) -> None:
         raise Declined(
             f"task {task.name} belongs to another {'session' if other_session else 'agent'}",
             "Choose a name of your own. Only if that agent has stopped and you are to carry on its work, add --resume.",
-            next_command=(SELF, "status"),
+            next_command=(SELF, "claim", "<name>", "<paths>"),
         )
 
 
@@ -142,7 +142,7 @@ def _require_allowed(task: Task, widening: list[str], needs: tuple[str, ...]) ->
         raise Declined(
             f"task {task.name} follows a reviewed plan, and only a person can add {' '.join(widening)} to it",
             "Leave those paths alone, and tell the user what you need and why.",
-            next_command=(SELF, "status"),
+            next_command=asking("the user to widen the plan"),
         )
     forbidden = {name for name, (mode, _) in task.resources.items() if mode == "forbidden"}
     if lifted := forbidden.intersection(need.rpartition(":")[0] for need in needs if not need.endswith(":forbidden")):

@@ -4,7 +4,7 @@ import subprocess
 
 from scopehooks.guard import actions, resources
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.errors import SELF, Declined
+from scopehooks.model.errors import SELF, Declined, asking
 from scopehooks.model.task import Task
 from scopehooks.rules.resources import is_quarantined
 
@@ -36,9 +36,9 @@ def _check(workspace: Workspace, holder: Task, name: str) -> None:
         passed = resources.is_free(int(value))
     else:
         raise Declined(
-            f"{name} has no check, so only a person can clear it", "Ask the user.", next_command=(SELF, "status")
+            f"{name} has no check, so only a person can clear it", next_command=asking(f"the user to clear {name}")
         )
     if not passed:
         raise Declined(
-            f"the check of {name} failed, so it stays quarantined", "Tell the user.", next_command=(SELF, "status")
+            f"the check of {name} failed, so it stays quarantined", next_command=asking(f"the user to clear {name}")
         )

@@ -12,7 +12,7 @@ from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.effect import Gather
-from scopehooks.model.errors import SELF, BadInput, Declined
+from scopehooks.model.errors import SELF, BadInput, Declined, asking
 from scopehooks.model.handover import STATES, HandedFile, Handover, Parked
 from scopehooks.model.intersection import NamesDirectory, first_overlap
 from scopehooks.model.layer import PERSON
@@ -100,10 +100,12 @@ def _leaver(scene: Scene, name: str, abandon: bool) -> Who:
     )
     leaver = Who((), Session(session), name) if session else Who((existing(ledger, name),))
     if not (may_manage(who, leaver.task) if leaver.task else who.is_person or who.session_id == session):
-        raise Declined(f"only task {name} itself, or a person, can release it", next_command=(SELF, "status"))
+        raise Declined(
+            f"only task {name} itself, or a person, can release it", next_command=asking(f"{name} or the user")
+        )
     if abandon and not who.is_person:
         hint = "A person does that from the main checkout, outside any agent's shell."
-        raise Declined("only a person can abandon a task's work", hint, next_command=(SELF, "status"))
+        raise Declined("only a person can abandon a task's work", hint, next_command=asking("the user to abandon it"))
     return leaver
 
 

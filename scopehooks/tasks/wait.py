@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from scopehooks.guard import actions, queue, reach
+from scopehooks.guard import actions, paused, queue, reach
 from scopehooks.guard.live_facts import LiveFacts
 from scopehooks.guard.resources import Busy
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.errors import SELF, BadInput
+from scopehooks.model.errors import SAME_ARGUMENTS, SELF, BadInput, Declined
 from scopehooks.model.waiter import PLACE_KEPT, TURN_KEPT, Waiter
 from scopehooks.ownership.relabel import as_writer
 from scopehooks.rules import waiting
@@ -28,6 +28,18 @@ def wait(workspace: Workspace, paths: Sequence[str], patience: float) -> Waiter:
     return waiter
 
 
+def wait_for_pause(workspace: Workspace, patience: float) -> None:
+    """Until the merge, pick or rebase that is paused here is over."""
+    deadline = time.monotonic() + patience
+    while (operation := paused.current(workspace, workspace.checkout, workspace.store.read())).name:
+        if time.monotonic() >= deadline:
+            starter = operation.starter and operation.starter.name
+            cause = f"still waiting for {starter or 'whoever started it'} to finish the {operation.name}"
+            raise Declined(cause, next_command=(SELF, "wait"))
+        time.sleep(INTERVAL)
+        workspace.look_again()
+
+
 def claim_in_turn(workspace: Workspace, request: Request, claim: Callable[[], Result], patience: float) -> Result:
     deadline = time.monotonic() + patience
     while True:
@@ -39,7 +51,7 @@ def claim_in_turn(workspace: Workspace, request: Request, claim: Callable[[], Re
             if time.monotonic() >= deadline:
                 held = [f"It waits for {', '.join(waiter.holders)}."] if waiter.holders else busy.hints
                 kept = f"Its place in the queue is kept for {PLACE_KEPT / 60:.0f} minutes."
-                raise Busy(busy.cause, *held, kept, next_command=(SELF, "claim", "<the same arguments>")) from None
+                raise Busy(busy.cause, *held, kept, next_command=(SELF, "claim", SAME_ARGUMENTS)) from None
         time.sleep(INTERVAL)
         workspace.look_again()
 
@@ -47,7 +59,8 @@ def claim_in_turn(workspace: Workspace, request: Request, claim: Callable[[], Re
 def _ask(workspace: Workspace, paths: Sequence[str]) -> Waiter:
     scene = actions.act(workspace)
     if scene.who.unknown_task:
-        raise BadInput(f"there is no task {scene.who.unknown_task}", next_command=(SELF, "status"))
+        name = scene.who.unknown_task
+        raise BadInput(f"there is no task {name}", next_command=(SELF, "claim", name, "<paths>"))
     with scene.editing():
         scene.look(paths)
         waiter = queue.new_waiter(scene, as_writer(scene.who))

@@ -37,12 +37,12 @@ def claim_with_worktree(workspace: Workspace, request: Request) -> Task:
         former = next((other for other in checkout.siblings() if _was_bound(other, name, claims)), None)
         if former and request.resume:
             claim(workspace, request)
-            return _bind(workspace, name, former)
+            return bind(workspace, name, former)
         new_branch = None if request.resume and checkout.resolve(f"refs/heads/{name}") else name
         folder = _new_folder(workspace, name, new_branch)
         claim(workspace, request)
         try:
-            return _bind(workspace, name, linked.add(checkout, folder, name, is_new=bool(new_branch)))
+            return bind(workspace, name, linked.add(checkout, folder, name, is_new=bool(new_branch)))
         except BaseException:
             linked.remove(checkout, folder, new_branch, force=True)
             with workspace.store.editing() as claims:
@@ -76,11 +76,15 @@ def _was_bound(checkout: Checkout, name: str, claims: Ledger) -> bool:
     return is_free and checkout.state_file(actions.BOUND_MARKER) == name
 
 
-def _new_folder(workspace: Workspace, name: str, new_branch: str | None) -> Path:
-    checkout = workspace.checkout
+def folder_for(checkout: Checkout, name: str) -> Path:
     main = checkout.root if checkout.id == MAIN else checkout.common_dir
     main = checkout.common_dir.parent if checkout.common_dir.name == ".git" else main
-    folder = main.with_name(f"{main.name}.worktrees") / name
+    return main.with_name(f"{main.name}.worktrees") / name.replace("/", "-")
+
+
+def _new_folder(workspace: Workspace, name: str, new_branch: str | None) -> Path:
+    checkout = workspace.checkout
+    folder = folder_for(checkout, name)
     if not workspace.head:
         raise Declined("a worktree needs a first commit to start from")
     if not linked.is_branch_name(checkout, name):
@@ -94,7 +98,7 @@ def _new_folder(workspace: Workspace, name: str, new_branch: str | None) -> Path
     return folder
 
 
-def _bind(workspace: Workspace, name: str, made: Checkout) -> Task:
+def bind(workspace: Workspace, name: str, made: Checkout) -> Task:
     with workspace.store.editing() as claims:
         task = claims.tasks[name]
         linked.lock(made, name)

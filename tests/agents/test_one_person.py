@@ -97,3 +97,15 @@ def test_what_a_person_named_is_no_sweep(guarded):
     guarded.person("git init -q sub; git -C sub commit -q --allow-empty -m start; echo x >> README.md; git add .")
     guarded.person.refused("git commit -m x", "embedded repository")
     guarded.person("git reset -q; git add README.md sub; git commit -qm pinned")
+
+
+def test_what_a_formatter_only_reformats_is_its_agents(guarded):
+    guarded.write("../fmt", "sed -i 's/ /  /' api/orders.py; echo more >> README.md", executable=True)
+    (agent := Agent(guarded, "a")).run("../fmt .")
+    agent.run("scopehooks commit -m x --unsure leave")
+    assert guarded.person.changed() == {"api/orders.py"}
+
+
+def test_one_command_makes_a_worktree_and_commits_in_it(guarded):
+    Agent(guarded, "a").run("git worktree add -q ../w -b w && cd ../w && echo x > q && git add q && git commit -qm q")
+    assert guarded.person.classes("w") == {"q": "expected"}

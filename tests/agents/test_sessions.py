@@ -285,6 +285,8 @@ def test_gemini_beyond_plain_commits(two):
     gemini = Agent(two, "g", "gemini")
     assert "[protected]" in gemini.ask("echo K=1 > .env && git add .env && git commit -m x")
     gemini.write("README.md")
+    for neighbour in two.a, two.b:
+        neighbour.send("SessionEnd")
     gemini.run("git switch -qc topic && git commit -qm x README.md && git switch -q main")
     assert two.person.classes("topic") == {"README.md": "expected"}
     two.person("echo mine >> README.md")

@@ -161,7 +161,7 @@ cd api && git add . && git commit -nm x
 git commit -m 'git reset --hard; rm -rf web' api/users.py
 git restore api/users.py
 git checkout -- api
-git checkout -b other
+git branch other
 git restore --staged .
 git reset
 git clean -n

@@ -127,7 +127,7 @@ def test_autosquash_of_each_owners_fixups(repo):
 def test_revert(repo, flag):
     theirs = repo.web.commit("web/cart.js")
     mine = repo.api.commit("api/orders.py")
-    repo.api.obey(repo.api.refused(f"git revert {flag} {theirs}", "[foreign]"))
+    repo.api.refused(f"git revert {flag} {theirs}", "[foreign]", "wait --task api web/cart.js")
     repo.api(f"git revert {flag} {mine}")
     assert repo.api.classes() == {"api/orders.py": "expected"}
 

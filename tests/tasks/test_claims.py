@@ -214,7 +214,7 @@ def test_subagents_that_share_a_session(guarded):
 
 def test_a_mistyped_task_is_not_a_person(repo):
     repo.person("echo x >> README.md")
-    repo.task("apii").obey(repo.task("apii").refused("git commit -am x", "[no-task]", "Did you mean task api?"))
+    repo.task("apii").refused("git commit -am x", "[no-task]", "Did you mean task api?")
 
 
 def test_a_new_worktree_of_the_same_name_is_not_bound(apart):

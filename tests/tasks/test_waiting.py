@@ -71,6 +71,6 @@ def test_part_of_a_claim_is_given_up_only_when_it_is_settled(repo):
     repo.api.commit("api/orders.py")
 
 
-@pytest.mark.parametrize("arguments", ["", ".", "../outside", "README.md --timeout soon"])
+@pytest.mark.parametrize("arguments", [".", "../outside", "README.md --timeout soon"])
 def test_bad_arguments(repo, arguments):
     repo.api.says(f"scopehooks wait {arguments}", 2)
