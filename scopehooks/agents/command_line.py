@@ -77,8 +77,9 @@ def inside(root: Path, paths: list[Path]) -> list[str]:
     return list(dict.fromkeys(path.relative_to(root).as_posix() for path in normal if path.is_relative_to(root)))
 
 
-def outline(command: str, cwd: Path, places: Places) -> Outline:
-    found = Outline(reader.calls(command, cwd, places.invocation.env, partial(names_printed, places)))
+def outline(command: str, cwd: Path, places: Places, dialect: str = "sh") -> Outline:
+    """`dialect` is the language of the line: "sh" or "powershell"."""
+    found = Outline(reader.calls(command, cwd, places.invocation.env, partial(names_printed, places), dialect))
     for call in found.calls:
         if call.program == "git":
             git = git_call(call)

@@ -76,7 +76,9 @@ class TooLong(Exception):
     pass
 
 
-def calls(command: str, cwd: Path | None, env: Mapping[str, str], lister: Lister = lambda _: None) -> list[Call]:
+def calls(
+    command: str, cwd: Path | None, env: Mapping[str, str], lister: Lister = lambda _: None, dialect: str = "sh"
+) -> list[Call]:
     """Every branch is taken, since which one runs is not known."""
     known = {name: env[name] for name in FORWARDED_VARIABLES if name in env}  # the same, warm or cold
     return list(_Reader(known, lister).script(command, _Shell(cwd, dict(known))))
