@@ -4,6 +4,7 @@ import ast
 import os
 import posixpath
 import re
+import stat
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -37,11 +38,11 @@ def dirty_files(checkout: Checkout, within: Collection[str] | None = None, untra
     """At least the dirty files at or under `within`. The caller filters, since there may be more."""
     if checkout.is_bare or (within is not None and not within):
         return []
-    return _parse_status(checkout.git(*_status(untracked), *_pathspecs(within)))
+    return _parse_status(checkout, checkout.git(*_status(untracked), *_pathspecs(within)))
 
 
 def dirty_matching(checkout: Checkout, pathspecs: Collection[str], prefix: str, untracked: bool) -> list[DirtyFile]:
-    return _parse_status(_as_typed(checkout, prefix, _status(untracked), pathspecs))
+    return _parse_status(checkout, _as_typed(checkout, prefix, _status(untracked), pathspecs))
 
 
 def tracked_matching(checkout: Checkout, pathspecs: Collection[str], prefix: str) -> list[str]:
@@ -76,10 +77,19 @@ def _status(untracked: bool) -> tuple[str, ...]:
     return "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "-uall" if untracked else "-uno"
 
 
-def _parse_status(output: str) -> list[DirtyFile]:
+def _parse_status(checkout: Checkout, output: str) -> list[DirtyFile]:
     files = (DirtyFile(record[3:].removesuffix("/"), record[:2]) for record in output.split("\0")[:-1])
     # A file that is staged for deletion and still on the disk comes twice; the later record describes the disk.
-    return list({file.path: file for file in files}.values())
+    return list({file.path: file for file in files if not is_special(f"{checkout.root}/{file.path}")}.values())
+
+
+def is_special(file: str) -> bool:
+    """A device, pipe or socket is nobody's work. Git lists one that a sandbox has mounted over a file."""
+    try:
+        mode = os.lstat(file).st_mode
+    except OSError:
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISLNK(mode) or stat.S_ISDIR(mode))
 
 
 def dirty_paths(checkout: Checkout, within: Collection[str] | None = None, untracked: bool = True) -> set[str]:

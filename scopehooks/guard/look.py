@@ -80,7 +80,8 @@ class Look:
                 gone += [path] * (path in known)
             elif (path not in known or work.seen != known[path].seen) and not _is_only_carried(work):
                 changed.append(path)
-        self._shelve({path: known[path] for path in gone})
+        # A file that a sandbox hides is still there for everyone else.
+        self._shelve({path: known[path] for path in gone if not worktree.is_special(f"{self._checkout.root}/{path}")})
         is_command = any(call.is_command for call in self._ownership.calls) and not any(map(self._is_by_hand, changed))
         copies.copy_files(
             self._workspace, self._checkout, self._ownership, changed, "command" if is_command else "edit"
