@@ -91,6 +91,28 @@ class OpenAIResponses(ScriptedModel):
         ]
 
 
+class ChatCompletions(ScriptedModel):
+    endpoint = "/chat/completions"
+    conversation = "messages"
+
+    def reply_to(self, request):
+        """A request with no tools is a question on the side, such as the session's title."""
+        return super().reply_to(request) if request.get("tools") else None
+
+    def events(self, call):
+        if call:
+            function = {"name": call.tool, "arguments": json.dumps(call.arguments)}
+            delta = {"tool_calls": [{"index": 0, "id": new_id("call"), "type": "function", "function": function}]}
+        else:
+            delta = {"content": LAST_WORD}
+        chunk = {"id": new_id("chat"), "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+        end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+        return [
+            chunk | {"choices": [{"index": 0, "delta": {"role": "assistant"} | delta, "finish_reason": None}]},
+            chunk | {"choices": [end], "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}},
+        ]
+
+
 class GeminiContent(ScriptedModel):
     endpoint = ":streamGenerateContent"
     conversation = "contents"

@@ -1,16 +1,19 @@
 """Two live sessions of a real client share one checkout, and nobody declares anything."""
 
 import re
+import shutil
 
 import pytest
-from harnesses import CLIENTS, Claude, Codex, Gemini
+from harnesses import CLIENTS, Claude, Codex, Copilot, Droid, Gemini, Kimi, Opencode, Pi, Qwen
 
 pytestmark = pytest.mark.skipif(not CLIENTS, reason="SCOPEHOOKS_TEST_CLIENTS is not set")
 
 USERS, THEME = "api/users.py", "web/theme.css"
 
 
-@pytest.fixture(params=[Claude, Codex, Gemini], ids=lambda harness: harness.name)
+@pytest.fixture(
+    params=[Claude, Codex, Gemini, Copilot, Opencode, Qwen, Kimi, Droid, Pi], ids=lambda harness: harness.name
+)
 def harness(request):
     return request.param
 
@@ -18,10 +21,11 @@ def harness(request):
 @pytest.fixture
 def sessions(plain, harness, request):
     """The first session has edited USERS, and the second THEME."""
-    plain.person(f"scopehooks install --agent {harness.name}")
     first, second = harness(plain), harness(plain)
     request.addfinalizer(first.stop)
     request.addfinalizer(second.stop)
+    first.install()
+    second.install()
     first.start()
     first.edit(USERS, "users", "by first")
     second.start()
@@ -99,3 +103,19 @@ def test_two_sessions_commit_their_own_lines_from_one_file(plain, sessions):
         session.shell("scopehooks commit -m mine")
         assert (plain.person.added(), plain.read(orders)) == (lines, on_disk)
     assert plain.person.audit("-2") == [("clean", set())] * 2
+
+
+@pytest.mark.skipif(not (shutil.which("bwrap") and shutil.which("socat")), reason="the sandbox needs bwrap and socat")
+def test_commit_and_verify_inside_claude_codes_sandbox(plain, request):
+    session = Claude(plain)
+    request.addfinalizer(session.stop)
+    session.write_setting(".claude/settings.json", '{"sandbox": {"enabled": true, "failIfUnavailable": true}}')
+    session.install()
+    session.start()
+    session.edit(USERS, "users", "sandboxed")
+    assert "character special" in session.shell("stat -c %F .bashrc")
+
+    told = session.shell(f"scopehooks verify -- grep sandboxed {USERS} && scopehooks commit -m mine")
+    assert "next: " not in told, told
+    assert committed_task(plain, USERS)
+    assert [check["passed"] for check in plain.person.manifest()["evidence"]] == [True]
