@@ -13,7 +13,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from scopehooks.agents.shell import options, printed
-from scopehooks.agents.shell.words import BETWEEN_ITEMS, ESCAPED_SPACE, UNKNOWN, one_value, source, values
+from scopehooks.agents.shell.words import BETWEEN_ITEMS, ESCAPED_SPACE, UNKNOWN, native, one_value, source, values
 from scopehooks.harnesses.known import FORWARDED_VARIABLES
 
 MAX_STEPS = 20_000  # nodes visited. Loops multiply them.
@@ -51,14 +51,15 @@ class Call(NamedTuple):
 
     @property
     def program(self) -> str:
-        return os.path.basename(self.words[0]).removesuffix(".exe")
+        """macOS and Windows find a program in any case."""
+        return re.split(r"[/\\]", self.words[0])[-1].lower().removesuffix(".exe").removesuffix(".cmd")
 
 
 Lister = Callable[[Call], list[str] | None]  # the file names that a program would print, if that is known
 
 
 @dataclass
-class _Shell:
+class Shell:
     cwd: Path | None
     variables: dict[str, str]
     exported: dict[str, str] = field(default_factory=dict)
@@ -68,7 +69,7 @@ class _Shell:
     depth: int = 0
     cd_worked: bool | None = None  # if the last command was a `cd`, and that is known
 
-    def child(self) -> "_Shell":
+    def child(self) -> "Shell":
         return replace(self, variables=dict(self.variables), exported=dict(self.exported), earlier=list(self.earlier))
 
 
@@ -81,7 +82,11 @@ def calls(
 ) -> list[Call]:
     """Every branch is taken, since which one runs is not known."""
     known = {name: env[name] for name in FORWARDED_VARIABLES if name in env}  # the same, warm or cold
-    return list(_Reader(known, lister).script(command, _Shell(cwd, dict(known))))
+    reader = Reader(known, lister)
+    try:
+        return list((reader.powershell if dialect == "powershell" else reader.script)(command, Shell(cwd, dict(known))))
+    except RecursionError:
+        raise TooLong("the command is nested too deeply to read") from None
 
 
 @cache
@@ -89,7 +94,7 @@ def _language() -> Language:
     return Language(tree_sitter_bash.language())
 
 
-class _Reader:
+class Reader:
     def __init__(self, env: Mapping[str, str], lister: Lister) -> None:
         self._lister = lister
         self._may_have_made_directories = False
@@ -97,7 +102,7 @@ class _Reader:
         self._steps = 0
         self._written: dict[Path, Callable[[], str]] = {}
 
-    def script(self, text: str, shell: _Shell) -> Iterator[Call]:
+    def script(self, text: str, shell: Shell) -> Iterator[Call]:
         if shell.depth < MAX_DEPTH:
             # A part that is not known stays so, as an unset variable.
             content = os.fsencode(re.sub(r"(?<![\\\w])\\ ", ESCAPED_SPACE, text).replace(UNKNOWN, "${_unknown_}"))
@@ -106,10 +111,22 @@ class _Reader:
             for trap in list(shell.traps):
                 yield from self.script(trap, replace(shell.child(), depth=shell.depth + 1))
 
-    def _walk(self, node: Node, shell: _Shell, stdin: str = "") -> Iterator[Call]:  # noqa: C901 (a flat table)
+    def powershell(self, text: str, shell: Shell) -> Iterator[Call]:
+        from scopehooks.agents.shell import powershell  # late, because most lines need no second grammar
+
+        if shell.depth < MAX_DEPTH:
+            yield from powershell.calls(self, text, shell)
+
+    def count_step(self) -> None:
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise TooLong("the command is too long to read")
+
+    def note_written(self, files: list[Path | None], content: Callable[[], str]) -> None:
+        self._written = self._written | dict.fromkeys(filter(None, files), content)
+
+    def _walk(self, node: Node, shell: Shell, stdin: str = "") -> Iterator[Call]:  # noqa: C901 (a flat table)
+        self.count_step()
         match node.type:
             case "command":
                 yield from self._command(node, shell, stdin, [])
@@ -122,7 +139,7 @@ class _Reader:
                 shell.cd_worked = None
             case "command_substitution":
                 found = list(self._children(node, shell.child()))
-                if (names := self._output(found)) is not None:
+                if (names := self.output(found)) is not None:
                     shell.variables[source(node).strip()] = "\n".join(names)  # where `words` looks for it
                 yield from found
             case "list":
@@ -130,7 +147,7 @@ class _Reader:
             case "pipeline":
                 yield from self._pipeline(node, shell)
             case "function_definition":
-                shell.functions[source(node.named_children[0])] = node.child_by_field_name("body") or node
+                shell.functions[source(node.named_children[0]).lower()] = node.child_by_field_name("body") or node
             case "for_statement":
                 yield from self._loop(node, shell)
             case "while_statement":
@@ -143,14 +160,14 @@ class _Reader:
             case _:
                 yield from self._children(node, shell)
 
-    def _children(self, node: Node, shell: _Shell) -> Iterator[Call]:
+    def _children(self, node: Node, shell: Shell) -> Iterator[Call]:
         for child in node.children:
             if child.is_named:
                 yield from self._walk(child, shell)
             elif child.type == "&":
                 yield Call(["&"], shell.cwd, {})
 
-    def _list(self, parts: list[Node], shell: _Shell) -> Iterator[Call]:
+    def _list(self, parts: list[Node], shell: Shell) -> Iterator[Call]:
         """Only the outcome of a `cd` is known."""
         for part in parts:
             if (part.type, shell.cd_worked) in (("&&", False), ("||", True)):
@@ -158,13 +175,13 @@ class _Reader:
             if part.is_named:
                 yield from self._walk(part, shell)
 
-    def _substitutions(self, node: Node, shell: _Shell) -> Iterator[Call]:
+    def _substitutions(self, node: Node, shell: Shell) -> Iterator[Call]:
         for child in node.named_children:
             yield from (
                 self._walk(child, shell) if child.type.endswith("_substitution") else self._substitutions(child, shell)
             )
 
-    def _pipeline(self, node: Node, shell: _Shell) -> Iterator[Call]:
+    def _pipeline(self, node: Node, shell: Shell) -> Iterator[Call]:
         piped = ""
         for part in node.named_children:
             # In `cd x && make 2>&1 | tail`, the grammar takes the whole list for the first part.
@@ -177,7 +194,7 @@ class _Reader:
             piped = self._text_of(found[-1:]) if part != node.named_children[-1] else ""
         shell.cd_worked = None
 
-    def _output(self, found: list[Call]) -> list[str] | None:
+    def output(self, found: list[Call]) -> list[str] | None:
         """The lines that a program, or a pipeline of them, prints."""
         if not found or not all(call.stdin for call in found[1:]):
             return None
@@ -188,9 +205,9 @@ class _Reader:
         return self._lister(call) if lines is None else lines
 
     def _text_of(self, found: list[Call]) -> str:
-        return "\n".join(self._output(found) or ())
+        return "\n".join(self.output(found) or ())
 
-    def _branches(self, node: Node, shell: _Shell) -> Iterator[Call]:
+    def _branches(self, node: Node, shell: Shell) -> Iterator[Call]:
         """What follows runs where the last arm that changed directory, and did not exit, left it."""
         before = after = shell.cwd
         has_left = False
@@ -203,7 +220,7 @@ class _Reader:
             yield from found
         shell.cwd, shell.cd_worked = after, None
 
-    def _while(self, node: Node, shell: _Shell, stdin: str) -> Iterator[Call]:
+    def _while(self, node: Node, shell: Shell, stdin: str) -> Iterator[Call]:
         reading = re.match(r"while\s+(?:IFS=\S*\s+)?read\s+(?:-r\s+|-r?d\s*''\s+)*(\w+)\s*[;\n]", source(node))
         for line in self._followed(reading[1], stdin.splitlines(), node) if reading else [UNKNOWN]:
             shell.variables |= {reading[1]: line} if reading else {}
@@ -217,7 +234,7 @@ class _Reader:
         )
         return itertools.takewhile(lambda _: self._steps < MAX_STEPS // 2, items) if is_known else iter([UNKNOWN])
 
-    def _loop(self, node: Node, shell: _Shell) -> Iterator[Call]:
+    def _loop(self, node: Node, shell: Shell) -> Iterator[Call]:
         name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
         items = []
         for word in node.children_by_field_name("value"):
@@ -228,7 +245,7 @@ class _Reader:
                 shell.variables[source(name)] = item
                 yield from self._walk(body, shell)
 
-    def _assign(self, node: Node, shell: _Shell, is_export: bool) -> None:
+    def _assign(self, node: Node, shell: Shell, is_export: bool) -> None:
         for part in [node] if node.type == "variable_assignment" else node.named_children:
             name = source(part.child_by_field_name("name") or part)
             value = part.child_by_field_name("value")
@@ -241,7 +258,7 @@ class _Reader:
             if is_export or name in self._env or name in shell.exported or node.type == "unset_command":
                 shell.exported[name] = shell.variables.get(name, "")
 
-    def _redirected(self, node: Node, shell: _Shell) -> Iterator[Call]:
+    def _redirected(self, node: Node, shell: Shell) -> Iterator[Call]:
         body = node.child_by_field_name("body")
         # The grammar hangs a redirect on a whole list or pipeline. It belongs to the last command.
         while body and body.type == "list":
@@ -270,14 +287,13 @@ class _Reader:
             is_simple = body.type == "command"
             found = list(self._command(body, shell, stdin, stray) if is_simple else self._walk(body, shell, stdin))
             yield from found
-            if files := list(filter(None, targets)):
-                # Only a later command can read it, so git is not asked what it would print until one does.
-                self._written = self._written | dict.fromkeys(files, cache(partial(self._text_of, found)))
+            # Only a later command can read it, so git is not asked what it would print until one does.
+            self.note_written(targets, cache(partial(self._text_of, found)))
         for part in later:
             piped = part.named_children[0] if part.type == "pipeline" else part
             yield from self._walk(piped, shell, stdin if part.type == "pipeline" else "")
 
-    def _redirect(self, node: Node, shell: _Shell, stray: list[str]) -> Iterator[Call]:
+    def _redirect(self, node: Node, shell: Shell, stray: list[str]) -> Iterator[Call]:
         """The grammar takes every word after `> file` for a target. All but the first are the command's."""
         yield from self._substitutions(node, shell)
         operator = next(child.type for child in node.children if not child.is_named)
@@ -289,7 +305,7 @@ class _Reader:
             program = next((sign for sign in (">>", ">") if sign in operator), "<")
             yield Call([program, words[0]], shell.cwd, {}, written=self._written)
 
-    def _command(self, node: Node, shell: _Shell, stdin: str, stray: list[str]) -> Iterator[Call]:
+    def _command(self, node: Node, shell: Shell, stdin: str, stray: list[str]) -> Iterator[Call]:
         words, changed = list[str](), dict(shell.exported)
         for child in node.named_children:
             if child.type == "file_redirect":
@@ -305,9 +321,9 @@ class _Reader:
                 stdin = one_value(child.named_children[-1], shell.variables, shell.cwd)
             else:
                 words += values(child, shell.variables, shell.cwd)
-        yield from self._run(Call(words + stray, shell.cwd, changed, stdin), shell)
+        yield from self.run(Call(words + stray, shell.cwd, changed, stdin), shell)
 
-    def _run(self, call: Call, shell: _Shell) -> Iterator[Call]:
+    def run(self, call: Call, shell: Shell) -> Iterator[Call]:  # noqa: C901 (a flat table)
         if not call.words:
             return
         program, arguments, shell.cd_worked = call.program, call.words[1:], None
@@ -325,16 +341,31 @@ class _Reader:
             yield from self.script(" ".join(arguments), replace(shell.child(), depth=shell.depth + 1))
         elif program in _SHELLS and (script := _inline_script(call)):
             variables = shell.variables | call.changed | _positional(script[2:])
-            yield from self.script(script[0], _Shell(call.cwd, variables, call.changed, depth=shell.depth + 1))
+            yield from self.script(script[0], Shell(call.cwd, variables, call.changed, depth=shell.depth + 1))
+        elif program in ("pwsh", "powershell", "cmd") and shell.depth < MAX_DEPTH:
+            yield from self._in_windows_shell(call, shell)
+        elif program.startswith("python") and ("-m", "scopehooks") in itertools.pairwise(arguments[:4]):
+            yield from self.run(call._replace(words=arguments[arguments.index("scopehooks") :]), shell)
         elif program in _WRAPPERS:
-            yield from self._run(_unwrapped(call, self._env), shell)
+            yield from self.run(_unwrapped(call, self._env), shell)
         elif program in _RUNNERS and arguments[:1] == ["run"]:
-            yield from self._run(
+            yield from self.run(
                 call._replace(words=options.parse(arguments[1:], stop_at_operand=True).all_operands), shell
             )
         else:
             self._may_have_made_directories |= program not in ("true", "echo", "pwd", "ls")
             yield call._replace(written=self._written)
+
+    def _in_windows_shell(self, call: Call, shell: Shell) -> Iterator[Call]:
+        from scopehooks.agents.shell import windows_shells
+
+        inner = Shell(call.cwd, {**self._env, **call.changed}, dict(call.changed), depth=shell.depth + 1)
+        if call.program == "cmd":
+            yield from windows_shells.cmd_calls(self, call, inner)
+        elif script := windows_shells.powershell_script(call):
+            yield from self.powershell(script, inner)
+        else:
+            yield call
 
 
 def _inline_script(call: Call) -> list[str]:
@@ -369,7 +400,7 @@ def _unwrapped(call: Call, env: Mapping[str, str]) -> Call:
     return Call(words, cwd, changed, call.stdin)
 
 
-def _change_directory(shell: _Shell, program: str, operands: list[str], may_be_new: bool) -> None:
+def _change_directory(shell: Shell, program: str, operands: list[str], may_be_new: bool) -> None:
     if program == "popd" or operands == ["-"]:
         target = shell.earlier.pop() if shell.earlier else None
     else:
@@ -383,6 +414,7 @@ def _change_directory(shell: _Shell, program: str, operands: list[str], may_be_n
 
 
 def joined(cwd: Path | None, typed: str) -> Path | None:
+    typed = native(typed)
     if UNKNOWN in typed or not (cwd or os.path.isabs(typed)):
         return None
     return Path(os.path.normpath(os.path.join(cwd or "", typed)))

@@ -4,6 +4,7 @@ import glob
 import itertools
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +24,12 @@ Piece = tuple[str, bool]  # text, and whether it was quoted
 
 def source(node: "Node") -> str:
     return os.fsdecode(node.text or b"").replace(ESCAPED_SPACE, "\\ ")
+
+
+def native(path: str, platform: str = sys.platform) -> str:
+    """Git Bash and Cygwin write `C:/x` as `/c/x` and `/cygdrive/c/x`."""
+    drive = re.match(r"(?:/cygdrive)?/([A-Za-z])(?:/|$)", path) if platform == "win32" else None
+    return f"{drive[1].upper()}:/{path[drive.end() :]}" if drive else path
 
 
 def values(node: "Node", variables: Mapping[str, str], cwd: Path | None) -> list[str]:
@@ -114,6 +121,7 @@ def _alternatives(word: str) -> Iterator[str]:
 
 
 def _matches(word: str, cwd: Path | None) -> list[str]:
+    word = native(word) if word.count("/") > 1 else word  # `/c` alone may be a switch
     plain = word.translate(_REVEAL)
     if not cwd or UNKNOWN in word or not re.search(r"[*?[]", word):
         return [plain]
