@@ -1,10 +1,9 @@
 import argparse
 import os
-import shutil
 import signal
-import subprocess
 import sys
 
+from scopehooks.cli import native_git
 from scopehooks.cli.common import Reply, open_store
 from scopehooks.guard import actions, leases, resources
 from scopehooks.guard.workspace import Workspace
@@ -35,7 +34,10 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
             )
         place = bound_to(workspace, task)
         leases.keep_alive(task)
-    path = f"{installer.install_git_shim(workspace.checkout)}{os.pathsep}{workspace.env.get('PATH', os.defpath)}"
+    shims = installer.install_git_shim(workspace.checkout)
+    if sys.platform == "win32" and not native_git.install(shims / "git.exe"):
+        print("scopehooks: scopehooks-git.exe is missing, so only git run from an sh is guarded.", file=sys.stderr)
+    path = f"{shims}{os.pathsep}{workspace.env.get('PATH', os.defpath)}"
     env = {**resources.environment(workspace, task), TASK_VARIABLE: task.name, "PATH": path}
     if place.id != workspace.checkout.id:
         env["PWD"] = str(place.root)
@@ -45,9 +47,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     workspace.store.close()
     try:
         if sys.platform == "win32":
-            return Reply(
-                [], None, subprocess.call([shutil.which(command[0], path=path) or command[0], *command[1:]], env=env)
-            )
+            return Reply([], None, native_git.stand_in_for(command, env))
         # Becoming the command is what lets its exit status, signals and terminal pass through untouched.
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)

@@ -4,6 +4,7 @@ from scopehooks.model.who import OVERRIDE_VARIABLE
 
 # Set by the sh hooks around the user's own. Those may hide edits for a while, so nothing is learnt from the disk.
 NESTED_VARIABLE = "SCOPEHOOKS_NESTED"
+SHELL_VARIABLE = "SCOPEHOOKS_SHELL"  # "sh" or "powershell": the shell that advice is written for
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 # The worker serves only callers who have the same values of these as it has.
 GIT_SETUP_VARIABLES = (
@@ -19,5 +20,5 @@ CALL_VARIABLES = (
     *GIT_SETUP_VARIABLES,
     *COMMITTER_VARIABLES,
     *(OVERRIDE_VARIABLE, NESTED_VARIABLE, "SCOPEHOOKS_JUDGED", "SCOPEHOOKS_PROBE", "PRE_COMMIT"),
-    *("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT", "GIT_EDITOR", "GIT_REFLOG_ACTION", "PATH"),
+    *("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT", "GIT_EDITOR", "GIT_REFLOG_ACTION", "PATH", "SHELL", SHELL_VARIABLE),
 )

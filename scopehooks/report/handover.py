@@ -53,12 +53,11 @@ def _how_to_settle(handover: Handover, is_person: bool, worktree: str | None, re
     elif is_held_back:
         yield "Adopt each unexpected file that you want, or have it approved. Have git ignore a secret."
         yield "Undo your changes to the rest, and to any file that is protected or generated."
-    enter = f"{reader.shell(('cd', worktree))} && " if worktree else ""
     named = ("--", *(ready if worktree else map(reader.relative, ready))) if is_held_back else ()
     as_task = ("--task", handover.name) if handover.task else ()
     steps: list[tuple[str, ...]] = [(SELF, "commit", "-m", "<message>", *as_task, *named)] * bool(ready)
     steps += [((SELF, "run", handover.name, "--") if as_task else ()) + parked.command for parked in handover.parked]
-    yield f"next: {enter + reader.shell(steps[0]) if steps and not is_person else reader.shell((SELF, 'status'))}"
+    yield f"next: {reader.shell_in(worktree, steps[0]) if steps and not is_person else reader.shell((SELF, 'status'))}"
 
 
 def data(handover: Handover) -> dict[str, Any]:

@@ -43,7 +43,6 @@ _CAUSES: dict[tuple[Rule, Why | None], str] = {
 def render(refusal: Refusal, reader: Reader) -> str:
     step = advice.next_step(refusal, reader)
     command = reader.shell(step.command)
-    enter = reader.shell(("cd", reader.checkout)) + " && " if reader.checkout else ""
     return lines(
         [
             f"scopehooks: {refusal.action} refused{_for_whom(refusal)} [{leading_rule(refusal)}]",
@@ -51,7 +50,7 @@ def render(refusal: Refusal, reader: Reader) -> str:
             *findings.table(refusal, reader),
             *(remark for remark in remarks(refusal, reader) if f"`{command}`" not in remark),
             f"{_state(refusal)} {step.lead}",
-            f"next: {enter * (step.command[0] != '#')}{command}",
+            f"next: {reader.shell_in(reader.checkout, step.command)}",
         ]
     )
 

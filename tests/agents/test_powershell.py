@@ -61,7 +61,7 @@ def test_a_line_reads_as_its_twin_in_sh(root, case):
 
 
 def test_here_strings_are_text_and_lines_continue(root):
-    line = "$m = @'\r\ngit reset --hard\r\n'@\r\ngit commit `\r\n  -m $m\r\n@\"\n\"$m\"\n\"@ |\n git apply"
+    line = '$m = @\'\r\ngit reset --hard\r\n\'@\r\ngit commit `\r\n  -m $m\r\n@"\n"$m"\n"@ |\n git apply'
     commit, apply = reader.calls(line, root, {}, dialect="powershell")
     assert (commit.words, apply.stdin) == (["git", "commit", "-m", "git reset --hard"], '"git reset --hard"')
 
@@ -73,7 +73,12 @@ def test_what_a_filter_picks_is_not_known(root):
 
 @pytest.mark.parametrize(
     "line",
-    ["powershell.exe -ExecutionPolicy Bypass -Command 'git stash'", "pwsh -enc ZwBpAHQAIABzAHQAYQBzAGgA", "cmd //c git stash", "GIT stash"],
+    [
+        "powershell.exe -ExecutionPolicy Bypass -Command 'git stash'",
+        "pwsh -enc ZwBpAHQAIABzAHQAYQBzAGgA",
+        "cmd //c git stash",
+        "GIT stash",
+    ],
 )
 def test_other_shells_inside_sh(root, line):
     assert read(line, root, "sh") == read("git stash", root, "sh")
@@ -89,7 +94,9 @@ def test_the_reader_never_raises(root):
     pieces = [*SAME.split(), *"\n\0`'\"(){}[]|&;,$@#<>~\udc80", "@'\n", '@"\n', "$(", "zz_0_", "zz_99_", "--%"]
     chance, found = random.Random(14), 0
     for _ in range(1500):
-        line = "".join(piece + chance.choice(("", " ", " ")) for piece in chance.choices(pieces, k=chance.randint(1, 12)))
+        line = "".join(
+            piece + chance.choice(("", " ", " ")) for piece in chance.choices(pieces, k=chance.randint(1, 12))
+        )
         found += len([effect_of(call) for call in reader.calls(line, root, {}, dialect="powershell")])
     assert found
 

@@ -95,7 +95,7 @@ def bind(typed: str, arguments: list[Argument], cwd: Path | None) -> Cmdlet | No
     return Cmdlet(name, given | dict(zip(free, loose, strict=False)), cwd)
 
 
-def as_sh(cmdlet: Cmdlet, paths: list[str], may_be_program: bool) -> list[list[str]]:  # noqa: C901 (a flat table)
+def as_sh(cmdlet: Cmdlet, paths: list[str], may_be_program: bool) -> list[list[str]]:
     match cmdlet.name:
         case "set-location" | "push-location":
             return [["cd" if cmdlet.name == "set-location" else "pushd", "--", *paths]]
@@ -119,4 +119,6 @@ def as_sh(cmdlet: Cmdlet, paths: list[str], may_be_program: bool) -> list[list[s
             return [[">", path] for path in made if cmdlet.has("force") or not cmdlet.exists(path)]
         case _:
             sign = ">>" if cmdlet.name == "add-content" or cmdlet.has("append") else ">"
-            return [[sign, path] for path in paths if sign == ">>" or not (cmdlet.has("noclobber") and cmdlet.exists(path))]
+            return [
+                [sign, path] for path in paths if sign == ">>" or not (cmdlet.has("noclobber") and cmdlet.exists(path))
+            ]

@@ -24,7 +24,9 @@ _CHANGE_NOTHING = re.compile(
     r"(get|test|write|select|where|measure|format|split|compare|convertto|convertfrom)-\w+"
     r"|out-(null|host)|start-sleep|select|where|sls|ft|fl|\?"
 )
-_FILE_METHOD = re.compile(r"\[(?:system\.)?io\.(?:file|directory)\]::(writeall|appendall|readall|delete|move|copy)", re.I)
+_FILE_METHOD = re.compile(
+    r"\[(?:system\.)?io\.(?:file|directory)\]::(writeall|appendall|readall|delete|move|copy)", re.I
+)
 _METHODS = {"writeall": ">", "appendall": ">>", "readall": "cat", "delete": "rm -r", "move": "mv", "copy": "cp"}
 
 
@@ -59,7 +61,7 @@ class _Script:
             case "variable" | "braced_variable":
                 return _variable(source(node), shell)
             case "command" if parts:
-                return [item for part in parts for item in self._walk(part, shell, piped)]
+                return [item for part in parts if source(part).strip() for item in self._walk(part, shell, piped)]
             case "pipeline_chain":
                 for part in parts:
                     piped = self._walk(part, shell if part == parts[-1] else shell.child(), piped)
@@ -148,9 +150,10 @@ class _Script:
         if name in ("foreach-object", "foreach", "%"):
             each = self._followed(piped or [], " ".join(blocks), "$_")
             return [out for item in each for block in blocks for out in self._for_item(block, item, shell)]
-        if blocks and name not in ("pwsh", "powershell"):
+        if blocks and name not in ("pwsh", "powershell", "git"):
             for block in blocks:
                 self._for_item(block, UNKNOWN, shell)
+            return [UNKNOWN]
         arguments = [self._argument(word, shell) for word in typed[1:]]
         if name in self._functions and shell.depth < MAX_DEPTH:
             return self._function(self._functions[name], arguments, shell)
@@ -208,7 +211,9 @@ class _Script:
             for path in paths if cmdlet.name == "remove-item" else ():
                 _assign("$" + path.replace("/", ""), [], shell)
             return [UNKNOWN]
-        if cmdlet.name == "get-childitem" or (cmdlet.has("recurse") and (cmdlet.has("include") or cmdlet.has("filter"))):
+        if cmdlet.name == "get-childitem" or (
+            cmdlet.has("recurse") and (cmdlet.has("include") or cmdlet.has("filter"))
+        ):
             paths = [child for path in paths or ["."] for child in self._children(cmdlet, path, shell)]
         paths = list(filter(cmdlet.picks, paths))
         if cmdlet.name in ("get-childitem", "get-item"):
@@ -235,7 +240,9 @@ class _Script:
         if words[0] in (">", ">>"):
             self._reader.note_written([joined(shell.cwd, words[1])], lambda: stdin)
         if words[1:] == ["rev-parse", "--show-toplevel"] and shell.cwd:
-            return [next((str(top) for top in (shell.cwd, *shell.cwd.parents) if os.path.exists(top / ".git")), UNKNOWN)]
+            return [
+                next((str(top) for top in (shell.cwd, *shell.cwd.parents) if os.path.exists(top / ".git")), UNKNOWN)
+            ]
         lines = self._reader.output(found)
         return [UNKNOWN] if lines is None else lines
 

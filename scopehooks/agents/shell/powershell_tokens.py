@@ -18,7 +18,8 @@ _CLOSERS = {'"': '"', "(": ")", "{": "}"}
 _IN_STRING = re.compile(rf'""|`.|{VARIABLE.pattern}|[^"`$]+|.', re.S)
 _IN_CODE = re.compile(
     rf"""@(['"])[ \t]*\r?\n.*?(?:(?<=\n)\1@|\Z) | '(?:[^']|'')*'? | <\#.*?(?:\#>|\Z) | (?<![^\s;(){{}}|&])\#[^\n]*
-    | `\r?\n | `. | {VARIABLE.pattern} | && | \|\| | (?<![^\s"')]){REDIRECT.pattern} | [^\S\n]+ | [\w./\\:*?~+%-]+ | .""",
+    | `\r?\n | `. | {VARIABLE.pattern} | && | \|\| | (?<![^\s"')]){REDIRECT.pattern}
+    | [^\S\n]+ | [\w./\\:*?~+%-]+ | .""",
     re.S | re.X,
 )
 _NAME = re.compile(r"(?!-|\+|[\d.]+\d$|\d+$)[\w./\\:?~%+-]+|&")

@@ -323,7 +323,7 @@ class Reader:
                 words += values(child, shell.variables, shell.cwd)
         yield from self.run(Call(words + stray, shell.cwd, changed, stdin), shell)
 
-    def run(self, call: Call, shell: Shell) -> Iterator[Call]:  # noqa: C901 (a flat table)
+    def run(self, call: Call, shell: Shell) -> Iterator[Call]:
         if not call.words:
             return
         program, arguments, shell.cd_worked = call.program, call.words[1:], None

@@ -15,7 +15,13 @@ _CMD_TOKEN = re.compile(r'\d?>>?&\d|\d?>>?|[&|\n()]+|(?:"[^"]*"?|\^.|[^\s"&|>()]
 _BUILT_IN = {
     **dict.fromkeys(("del", "erase", "rd", "rmdir"), "rm"),
     **dict.fromkeys(("ren", "rename", "move"), "mv"),
-    **{"copy": "cp", "type": "cat", "cd": "cd", "chdir": "cd", "pushd": "pushd", "md": "mkdir", "dir": "ls"},
+    "copy": "cp",
+    "type": "cat",
+    "cd": "cd",
+    "chdir": "cd",
+    "pushd": "pushd",
+    "md": "mkdir",
+    "dir": "ls",
 }
 
 
