@@ -1,36 +1,47 @@
 """Answers one call from a harness. It denies, adds context or says nothing: it never allows, and never fails."""
 
 import json
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from scopehooks.agents import command_line
+from scopehooks.agents import command_line, untold
 from scopehooks.agents.checkouts import Places, real
 from scopehooks.agents.shell.reader import Call
 from scopehooks.agents.tool_calls import Handler
 from scopehooks.git.checkout import without_location
 from scopehooks.guard.decisions import copy_dirty
 from scopehooks.guard.workspace import Invocation
-from scopehooks.harnesses.event import Moment, text
+from scopehooks.harnesses.event import Moment, Payload, text
 from scopehooks.harnesses.known import HARNESSES, session_in, without_git_hooks
+from scopehooks.install import agent_settings
 from scopehooks.install.reader import reader
 from scopehooks.model.answer import Answer
 from scopehooks.model.errors import BadInput
 from scopehooks.model.notice import Notice, Topic
 from scopehooks.model.refusal import Refusal
+from scopehooks.model.who import Session
 from scopehooks.report import notices, outcome, refusal
 from scopehooks.report.text import lines
 
 
 def to_harness(invocation: Invocation, name: str, stdin: bytes) -> dict[str, Any]:
+    sender = name
     try:
-        return _answer(invocation, name, json.loads(stdin))
+        if name not in HARNESSES:
+            raise BadInput(f"{name} is not one of {', '.join(HARNESSES)}")
+        payload = json.loads(stdin)
+        sender = next((key for key, one in HARNESSES.items() if one.is_sender(payload, invocation.env)), name)
+        return _answer(invocation, sender, payload, is_borrowed=sender != name)
     except Exception as error:
         cause = (
             f"the payload is not as expected ({error})"
-            if isinstance(error, ValueError | TypeError | AttributeError)
+            if isinstance(error, ValueError | TypeError | AttributeError | KeyError)
             else outcome.cause(error)
         )
-        return {"systemMessage": lines([notices.line(Notice(Topic.UNGUARDED, cause))]).strip()}
+        warning, harness = lines([notices.line(Notice(Topic.UNGUARDED, cause))]).strip(), HARNESSES.get(sender)
+        to_model = harness.context("", warning) if harness and not harness.shows_system_messages else {}
+        return {"systemMessage": warning} | to_model
 
 
 def to_git(invocation: Invocation, arguments: list[str]) -> Answer:
@@ -45,32 +56,44 @@ def to_git(invocation: Invocation, arguments: list[str]) -> Answer:
             for place in places.reached():
                 copy_dirty(place.scene, "command")
         except Refusal as refused:
-            return Answer(1, err=_explain(places, refused))
+            return Answer(1, err=_told(places) + _explain(places, refused))
         except Exception as error:
             return Answer(0, "", lines([notices.line(Notice(Topic.UNGUARDED, outcome.cause(error)))]), is_certain=False)
         return Answer(0, err=_told(places))
 
 
-def _answer(invocation: Invocation, name: str, payload: dict[str, Any]) -> dict[str, Any]:
-    if name not in HARNESSES:
-        raise BadInput(f"{name} is not one of {', '.join(HARNESSES)}")
-    harness, event_name = HARNESSES[name], text(payload, "hook_event_name", "hookEventName")
-    event = harness.event(harness.MOMENTS[event_name], payload) if event_name in harness.MOMENTS else None
+def _answer(invocation: Invocation, name: str, payload: Payload, is_borrowed: bool) -> dict[str, Any]:
+    """A borrowed call has come through the settings of another harness, which this one loads too."""
+    harness = HARNESSES[name]
+    event_name = harness.event_name(payload)
+    event = harness.event(harness.moments[event_name], payload) if event_name in harness.moments else None
     if not event:
         return {}
-    env = without_location(invocation.env) | event.variables
-    if not text(payload, "session_id") or not (session := session_in(env)):
-        raise BadInput("the payload has no session_id")
-    with Places(invocation._replace(cwd=invocation.cwd / text(payload, "cwd"), env=env), keeps=True) as places:
+    env, cwd = without_location(invocation.env) | event.variables, invocation.cwd / (event.cwd or text(payload, "cwd"))
+    if is_borrowed and _comes_directly_too(name, cwd, env):
+        return {}
+    session = session_in(env)
+    assert session
+    with Places(invocation._replace(cwd=cwd, env=env), keeps=True) as places:
         try:
             Handler(places, name, event, session).handle()
         except Refusal as refused:
             assert event.moment == Moment.BEFORE_TOOL
-            return harness.denial(event_name, _explain(places, refused))
-        told = _told(places)
-    if told and event.moment in harness.TELLS_AT:
-        return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": told}}
+            return harness.denial(event_name, _all_told(places, session) + _explain(places, refused))
+        if event.moment in harness.tells_at:
+            return harness.context(event_name, told) if (told := _all_told(places, session)) else {}
+        for place in places.reached():
+            untold.keep(place, session)
     return {}
+
+
+def _comes_directly_too(name: str, cwd: Path, env: Mapping[str, str]) -> bool:
+    root = next((folder for folder in (cwd, *cwd.parents) if (folder / ".git").exists()), cwd)
+    return bool(agent_settings.holding_ours(root, name, env))
+
+
+def _all_told(places: Places, session: Session) -> str:
+    return lines(line for place in places.reached() for line in untold.take(place, session))
 
 
 def _explain(places: Places, refused: Refusal) -> str:
@@ -79,7 +102,7 @@ def _explain(places: Places, refused: Refusal) -> str:
     seen = reader(place.workspace)._replace(
         directory=here or "", checkout=str(place.checkout.root) if here is None else None
     )
-    return _told(places) + refusal.render(refused, seen)
+    return refusal.render(refused, seen)
 
 
 def _told(places: Places) -> str:

@@ -18,16 +18,17 @@ from scopehooks.store.copies import KEPT_FOR
 CLEAR_GAP = 60.0  # seconds between the end of a session and the start of the one that /clear replaces it with
 
 
-def attend(workspace: Workspace, session: Session, harness: str, event: Event) -> None:
-    """Any event shows that a session is there, since hooks may have been installed while it ran."""
-    process, here = workspace.env.get(HARNESSES[harness].PROCESS_VARIABLE or ""), workspace.checkout.id
+def attend(workspace: Workspace, session: Session, harness: str, event: Event) -> bool:
+    """Any event shows that a session is there, since hooks may have been installed while it ran. True if it is new."""
+    process, here = workspace.env.get(HARNESSES[harness].shell.process), workspace.checkout.id
     with workspace.store.editing() as ledger:
         session = session.as_twin if _is_open_elsewhere(session, ledger.sessions) else session.among(ledger.sessions)
         assert session.root
         if event.moment == Moment.SESSION_START:
             _forget_the_long_gone(Scene(workspace, ledger))
-            if event.reason == "clear" and session.root not in ledger.sessions:
-                _carry_over(Scene(workspace, ledger), session.root, harness, process)
+            if event.reason in ("clear", "fork") and session.root not in ledger.sessions:
+                _carry_over(Scene(workspace, ledger), session.root, harness, process, event.reason)
+        is_new = session.root not in ledger.sessions
         record = ledger.sessions.setdefault(
             session.root, SessionRecord(f"{harness}-{(session.tag or '')[:6]}", harness, 0)
         )
@@ -40,6 +41,7 @@ def attend(workspace: Workspace, session: Session, harness: str, event: Event) -
         # With no work in hand, any branch is its branch.
         if record.branches.setdefault(here, branch) != branch and session.root not in _sessions_in(workspace, [here]):
             record.branches[here] = branch
+    return is_new
 
 
 def leave(scene: Scene, event: Event) -> None:
@@ -98,13 +100,14 @@ def _rename(scene: Scene, rename: Callable[[Writer], Writer]) -> None:
         there.relabel(relabel.renamed(rename))
 
 
-def _carry_over(scene: Scene, new_id: str, harness: str, process: str | None) -> None:
+def _carry_over(scene: Scene, new_id: str, harness: str, process: str | None, reason: str) -> None:
+    """The same agent goes on under a new id. A fork in another process is a second agent."""
     sessions = scene.ledger.sessions
 
     def is_predecessor(record: SessionRecord) -> bool:
         if process and record.process:
-            return process == record.process
-        return record.ended == "clear" and scene.workspace.now - record.active_at < CLEAR_GAP
+            return process == record.process and (reason == "clear" or bool(record.ended))
+        return reason == record.ended == "clear" and scene.workspace.now - record.active_at < CLEAR_GAP
 
     earlier = [key for key, record in sessions.items() if record.harness == harness and is_predecessor(record)]
     if old_id := max(earlier, key=lambda key: sessions[key].active_at, default=None):

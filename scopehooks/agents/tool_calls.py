@@ -33,15 +33,13 @@ class Handler:
     def __init__(self, places: Places, harness: str, event: Event, session: Session) -> None:
         self._places, self._name, self._event, self._session = places, harness, event, session
         self._harness, self._tool = HARNESSES[harness], event.tool
-        places.on_open = lambda place: presence.attend(place.workspace, session, harness, event)
+        self._is_new = False
+        places.on_open = self._attend
 
     def handle(self) -> None:
-        moment, tool, cwd = self._event.moment, self._tool, self._places.invocation.cwd
+        moment, cwd = self._event.moment, self._places.invocation.cwd
         home = self._places.around(real(cwd))
-        outline = (
-            command_line.outline(tool.command, cwd / tool.directory, self._places) if tool.command else Outline([])
-        )
-        outline.reads += self._absolute(tool.reads)
+        outline = self._outline()
         if moment == Moment.BEFORE_TOOL:
             self._before(outline)
         elif moment == Moment.AFTER_TOOL:
@@ -51,13 +49,29 @@ class Handler:
             presence.tell_holdings(home.scene)
         elif home:
             self._end_turn(home)
-        if moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) and moment in self._harness.TELLS_AT:
+            if self._is_new and moment == Moment.PROMPT:  # not every harness says that a session has started
+                presence.tell_holdings(home.scene)
+        if moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) and moment in self._harness.tells_at:
             reading = files.grouped(self._places, outline.reads)
             for place in self._places.reached():
                 scene = Scene(place.workspace, place.workspace.store.read())
                 reads.tell_of_changes(place.workspace, scene.who, reading.get(place, ()))
                 reads.tell_of_losses(scene)
                 queue.tell(scene)
+
+    def _attend(self, place: Place) -> None:
+        self._is_new |= presence.attend(place.workspace, self._session, self._name, self._event)
+
+    def _outline(self) -> Outline:
+        tool, cwd = self._tool, self._places.invocation.cwd
+        outline = (
+            command_line.outline(tool.command, cwd / tool.directory, self._places) if tool.command else Outline([])
+        )
+        outline.reads += self._absolute(tool.reads)
+        if tool.may_write is not None:  # watched as a program is that we do not know
+            outline.named += map(real, self._absolute(tool.may_write))
+            outline.directories += [cwd, *(path.parent for path in outline.named)]
+        return outline
 
     def _before(self, outline: Outline) -> None:
         places, edited = self._places, self._edited()
@@ -100,7 +114,7 @@ class Handler:
         )
 
     def _announce_command(self, place: Place, outline: Outline, is_command: bool) -> None:
-        scene, runs_hooks = place.scene, self._harness.RUNS_GIT_HOOKS
+        scene, runs_hooks = place.scene, self._harness.shell.runs_git_hooks
         with scene.editing():
             if is_command:
                 place.look()
@@ -146,8 +160,8 @@ class Handler:
             )
 
     def _end(self, place: Place, call: Call, outline: Outline, typed: dict[str, str]) -> None:
-        scene, has_run = place.scene, bool(self._tool.command) or not self._event.has_failed
-        if call.is_command and not self._harness.RUNS_GIT_HOOKS:
+        scene, has_run = place.scene, call.is_command or bool(self._tool.command) or not self._event.has_failed
+        if call.is_command and not self._harness.shell.runs_git_hooks:
             after_command.catch_up(scene, call, outline.git_commands)
         undo: dict[str, Undo] = {path: partial(self._undone, call, name) for path, name in typed.items()}
         written = open_calls.end(scene, call, has_run, undo, stays=self._tool.in_background or outline.leaves_running)
@@ -163,7 +177,7 @@ class Handler:
     def _end_turn(self, place: Place) -> None:
         scene = place.scene
         for call in open_calls.over(scene, self._event.finished, self._event.moment == Moment.SESSION_END):
-            if call.is_command and not self._harness.RUNS_GIT_HOOKS:
+            if call.is_command and not self._harness.shell.runs_git_hooks:
                 after_command.catch_up(scene, call, set())
             open_calls.end(scene, call, has_run=call.is_under_way)
         scene.look(keep=True)
@@ -184,8 +198,9 @@ class Handler:
 
     @property
     def _id(self) -> str:
+        tool = self._tool
         return self._event.call or blob_id(
-            ascii((self._session.subagent, self._tool.command, self._tool.writes)).encode()
+            ascii((self._session.subagent, tool.command, tool.writes, tool.removes, tool.may_write)).encode()
         )
 
     def _absolute(self, paths: Iterable[str]) -> list[Path]:

@@ -4,13 +4,14 @@ import json
 from scopehooks.agents.answer import to_harness
 from scopehooks.cli.common import Reply
 from scopehooks.guard.workspace import Workspace
+from scopehooks.harnesses.known import HARNESSES
 
 FORMATS = ("text",)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "harness", metavar="HARNESS", help="claude, codex or gemini; its payload comes on standard input"
+        "harness", metavar="HARNESS", help=f"one of {', '.join(HARNESSES)}; its payload comes on standard input"
     )
 
 

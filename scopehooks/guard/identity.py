@@ -34,8 +34,16 @@ def _session(workspace: Workspace, ledger: Ledger, env: Mapping[str, str]) -> Se
     if not session or session.is_exact:
         return session
     commands = [call for call in ledger.calls_in(workspace.checkout.id, workspace.now) if call.is_command]
-    if not session.id:
-        running = {call.session for call in commands if ledger.sessions[call.session].harness == session.harness}
-        return Session(running.pop()) if len(running) == 1 else session
+    if session.harness and session.id not in ledger.sessions:
+        # An id that no hook has reported can only be a subagent's.
+        commands = [
+            call
+            for call in commands
+            if ledger.sessions[call.session].harness == session.harness and (call.subagent or not session.id)
+        ]
+        if len({call.session for call in commands}) != 1:
+            return session
+        subagents = {call.subagent for call in commands}
+        session = Session(commands[0].session, subagent=subagents.pop() if len(subagents) == 1 else None)
     committers = {call.subagent for call in commands if call.commits and call.session == session.root}
     return session._replace(subagent=committers.pop()) if len(committers) == 1 else session

@@ -1,64 +1,60 @@
-"""Claude Code. Copilot CLI and Cursor load its hooks too."""
+"""Claude Code."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
-from scopehooks.harnesses.event import Event, Moment, Tool, edited, paths, text
+from scopehooks.harnesses import tools
+from scopehooks.harnesses.adapter import SUBAGENT_VARIABLE, Harness, Setup, Shell, Switch, has_failed
+from scopehooks.harnesses.event import Event, Moment, Payload, Tool, required, text
+from scopehooks.harnesses.formats import Json
 
-ID_VARIABLE = "CLAUDE_CODE_SESSION_ID"
-SUBAGENT_VARIABLE = "SCOPEHOOKS_SUBAGENT"  # set from a hook payload: no shell has it
-PROCESS_VARIABLE: str | None = "CLAUDE_PID"
-SETTINGS_FILE = ".claude/settings.local.json"
-MOMENTS: Mapping[str, Moment] = {
-    "SessionStart": Moment.SESSION_START,
-    "SubagentStart": Moment.SUBAGENT_START,
-    "PreToolUse": Moment.BEFORE_TOOL,
-    "PostToolUse": Moment.AFTER_TOOL,
-    "PostToolUseFailure": Moment.AFTER_TOOL,
-    "UserPromptSubmit": Moment.PROMPT,  # which ends an interrupted turn too, as that has no Stop
-    "Stop": Moment.TURN_END,
-    "SubagentStop": Moment.SUBAGENT_STOP,
-    "SessionEnd": Moment.SESSION_END,
-}
-SECOND = 1
-TELLS_AT: tuple[Moment, ...] = (Moment.SESSION_START, Moment.SUBAGENT_START, Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
-RUNS_GIT_HOOKS = True
-AFTER_INSTALL = "Restart any Claude Code session that is already running here."
+_SHELL = Shell(id="CLAUDE_CODE_SESSION_ID", process="CLAUDE_PID")
+_LOCAL, _SHARED = ".claude/settings.local.json", ".claude/settings.json"
+_MANAGED = tuple(
+    f"{folder}/managed-settings.json"
+    for folder in ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
+)
 
 
-def event(moment: Moment, payload: Mapping[str, Any]) -> Event | None:
-    # Cursor's shell is not known to export this id, so its own edits would look like someone else's at commit time.
-    if "cursor_version" in payload:
-        return None
-    variables = {ID_VARIABLE: text(payload, "session_id"), SUBAGENT_VARIABLE: text(payload, "agent_id")}
+def _event(moment: Moment, payload: Payload) -> Event:
+    variables = {_SHELL.id: required(payload, "session_id"), SUBAGENT_VARIABLE: text(payload, "agent_id")}
     notes = re.findall(r"<task-notification>.*?<tool-use-id>(.*?)</tool-use-id>", text(payload, "prompt"), re.S)
-    reason, has_failed = text(payload, "source", "reason"), payload.get("hook_event_name") == "PostToolUseFailure"
-    return Event(moment, variables, _tool(payload), reason, text(payload, "tool_use_id"), has_failed, tuple(notes))
+    reason, call = text(payload, "source", "reason"), text(payload, "tool_use_id")
+    return Event(moment, variables, _tool(moment, payload), reason, call, has_failed(payload), tuple(notes))
 
 
-def denial(event_name: str, reason: str) -> dict[str, Any]:
-    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": {"hookEventName": event_name} | decision}
-
-
-def _tool(payload: Mapping[str, Any]) -> Tool:
-    fields = payload.get("tool_input") or {}
-    match payload.get("tool_name"):
+def _tool(moment: Moment, payload: Payload) -> Tool:
+    name, fields = tools.called(moment, payload)
+    match name:
         case "Read":
-            return Tool(reads=paths(fields, "file_path", "path"))
+            return tools.read(fields)
         case "Write" | "Edit" | "MultiEdit" | "NotebookEdit":
-            return edited(
-                text(fields, "file_path", "notebook_path", "path"),
-                fields,
-                *fields.get("edits", ()),
-                content=text(fields, "content") if "content" in fields else None,
-            )
-        case "Bash":
+            return tools.edit(fields)
+        case "Bash" | "PowerShell":
             response = payload.get("tool_response")  # a command that runs too long is sent there too
-            was_sent = isinstance(response, Mapping) and response.get("backgroundTaskId")
-            return Tool(
-                command=text(fields, "command"), in_background=bool(fields.get("run_in_background") or was_sent)
+            was_sent = isinstance(response, dict) and response.get("backgroundTaskId")
+            return tools.shell(
+                fields, fields.get("run_in_background") or was_sent, "sh" if name == "Bash" else "powershell"
             )
-        case _:
-            return Tool()
+        case "Monitor":  # which may watch a socket instead
+            return tools.shell(fields, in_background=True) if "command" in fields else Tool()
+    return tools.other(name, fields)
+
+
+HARNESS = Harness(
+    "Claude Code",
+    Setup(
+        _LOCAL,
+        Json(),
+        folders=(".claude", "~/.claude"),
+        reminder="Restart any Claude Code session that is already running here.",
+        shared_file=_SHARED,
+        home=("~/.claude", "CLAUDE_CONFIG_DIR"),
+        switches=(
+            Switch("disableAllHooks", True, (*_MANAGED, _LOCAL, _SHARED, "~/.claude/settings.json")),
+            Switch("allowManagedHooksOnly", True, _MANAGED),
+        ),
+    ),
+    _SHELL,
+    _event,
+    hook_variables=("CLAUDE_PROJECT_DIR",),
+)

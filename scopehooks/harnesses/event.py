@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from enum import Enum, auto
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-_EVERYWHERE = ("replace_all", "allow_multiple", "expected_replacements")
+Payload = Mapping[str, Any]
 
 
 class Moment(Enum):
@@ -37,6 +37,9 @@ class Tool(NamedTuple):
     command: str | None = None
     directory: str = ""  # where the command runs
     in_background: bool = False
+    dialect: str = "sh"  # or "powershell"
+    takes_unseen_input: bool = False  # the agent can go on typing into the command, and no hook is told
+    may_write: tuple[str, ...] | None = None  # for a tool that we do not know: the words in its input that may be files
 
 
 class Event(NamedTuple):
@@ -47,23 +50,10 @@ class Event(NamedTuple):
     call: str = ""  # the same before and after one tool call, where the harness says
     has_failed: bool = False
     finished: tuple[str, ...] = ()  # the calls whose background commands have ended
+    cwd: str = ""  # where the payload has no `cwd`
 
 
-class Harness(Protocol):
-    SETTINGS_FILE: str
-    MOMENTS: Mapping[str, Moment]
-    SECOND: int  # in the unit of the harness's timeouts
-    TELLS_AT: tuple[Moment, ...]  # when it passes added context to the model
-    RUNS_GIT_HOOKS: bool
-    PROCESS_VARIABLE: str | None  # which stays the same when a session's context is cleared
-    AFTER_INSTALL: str
-
-    def event(self, moment: Moment, payload: Mapping[str, Any]) -> Event | None: ...
-
-    def denial(self, event_name: str, reason: str) -> dict[str, Any]: ...
-
-
-def text(fields: Mapping[str, Any], *names: str) -> str:
+def text(fields: Payload, *names: str) -> str:
     """The first of these fields that is there."""
     value = next((fields[name] for name in names if fields.get(name) is not None), "")
     if not isinstance(value, str):
@@ -71,16 +61,7 @@ def text(fields: Mapping[str, Any], *names: str) -> str:
     return value
 
 
-def edited(path: str, *edits: Mapping[str, Any], content: str | None) -> Tool:
-    changes = tuple(
-        Replacement(path, old, text(edit, "new_string"), any(map(edit.get, _EVERYWHERE)))
-        for edit in edits
-        if (old := text(edit, "old_string"))
-    )
-    return Tool(
-        writes=(path,) if path else (), contents={} if content is None else {path: content}, replacements=changes
-    )
-
-
-def paths(fields: Mapping[str, Any], *names: str) -> tuple[str, ...]:
-    return (path,) if (path := text(fields, *names)) else ()
+def required(fields: Payload, *names: str) -> str:
+    if not (value := text(fields, *names)):
+        raise ValueError(f"it has no {names[0]}")
+    return value

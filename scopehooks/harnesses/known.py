@@ -2,40 +2,49 @@
 
 from collections.abc import Mapping
 
-from scopehooks.harnesses import claude, codex, gemini
-from scopehooks.harnesses.event import Harness
+from scopehooks.harnesses import claude, codex, copilot, cursor, droid, gemini, kimi, opencode, pi, qwen
+from scopehooks.harnesses.adapter import SUBAGENT_VARIABLE, Harness
 from scopehooks.model.environment import CALL_VARIABLES
 from scopehooks.model.who import SESSION_VARIABLE, TASK_VARIABLE, Identities, Session
 
-HARNESSES: dict[str, Harness] = {"claude": claude, "codex": codex, "gemini": gemini}
-SIGNS = {"claude": claude.ID_VARIABLE, "codex": codex.ID_VARIABLE, "gemini": gemini.SIGN_VARIABLE}  # in its shell
-_ID_VARIABLES = (claude.ID_VARIABLE, codex.ID_VARIABLE, "CURSOR_CONVERSATION_ID", "COPILOT_AGENT_SESSION_ID")
-IDENTITY_VARIABLES = (TASK_VARIABLE, SESSION_VARIABLE, *_ID_VARIABLES, codex.ROOT_VARIABLE, gemini.SIGN_VARIABLE)
+# Stored ids of nested sessions are joined in this order, so a new one goes at the end.
+_MODULES = (claude, codex, gemini, cursor, copilot, opencode, qwen, kimi, droid, pi)
+HARNESSES: dict[str, Harness] = {module.__name__.rpartition(".")[2]: module.HARNESS for module in _MODULES}
+_SHELLS = {name: harness.shell for name, harness in HARNESSES.items()}
+IDENTITY_VARIABLES = (
+    TASK_VARIABLE,
+    SESSION_VARIABLE,
+    *(variable for shell in _SHELLS.values() for variable in (shell.id, shell.root, shell.sign) if variable),
+)
 # Only these reach the worker, so no secret of the caller's does.
-FORWARDED_VARIABLES = (*IDENTITY_VARIABLES, *CALL_VARIABLES, "CLAUDE_PID", "CLAUDE_PROJECT_DIR")
+FORWARDED_VARIABLES = (
+    *IDENTITY_VARIABLES,
+    *CALL_VARIABLES,
+    *(variable for one in HARNESSES.values() for variable in (one.shell.process, *one.hook_variables) if variable),
+)
 
 
 def session_in(env: Mapping[str, str]) -> Session | None:
     if named := env.get(SESSION_VARIABLE):
         return Session(named)
-    own, codex_root = _session_id(env), env.get(codex.ROOT_VARIABLE)
-    root = _session_id({**env, codex.ID_VARIABLE: codex_root}) if codex_root else own
+    shells = {name: shell for name, shell in _SHELLS.items() if env.get(shell.id) or env.get(shell.root)}
+    signed = next((name for name, shell in _SHELLS.items() if env.get(shell.sign)), None)
+    if not shells:
+        return Session(None, harness=signed) if signed else None
+    ids = [(env.get(shell.id), env.get(shell.root) or env.get(shell.id)) for shell in shells.values()]
+    # A harness started inside another inherits its variables, so only all of them together tell the two apart.
+    own, root = ("+".join(dict.fromkeys(filter(None, column))) for column in zip(*ids, strict=True))
     if own and root != own:
-        return Session(own, root, env.get(codex.ID_VARIABLE), is_exact=True)
-    if root:
-        is_exact = bool(codex_root) or claude.SUBAGENT_VARIABLE in env
-        return Session(root, None, env.get(claude.SUBAGENT_VARIABLE) or None, is_exact, process=env.get("CLAUDE_PID"))
-    return Session(None, harness=name) if (name := without_git_hooks(env)) else None
+        return Session(own, root, next((one for one, its_root in ids if one != its_root), None), is_exact=True)
+    is_exact = SUBAGENT_VARIABLE in env or any(env.get(shell.root) for shell in shells.values())
+    process = next(filter(None, (env.get(shell.process) for shell in shells.values())), None)
+    stray = next((name for name, shell in shells.items() if shell.has_stray_ids), None)
+    return Session(root, None, env.get(SUBAGENT_VARIABLE) or None, is_exact, stray, process)
 
 
 def without_git_hooks(env: Mapping[str, str]) -> str | None:
     """The harness whose shell this is, if it turns git's hooks off itself."""
-    return "gemini" if env.get(gemini.SIGN_VARIABLE) else None
-
-
-def _session_id(env: Mapping[str, str]) -> str | None:
-    # A harness started inside another inherits its variables, so only all of them together tell the two apart.
-    return "+".join(dict.fromkeys(filter(None, map(env.get, _ID_VARIABLES)))) or None
+    return next((name for name, shell in _SHELLS.items() if not shell.runs_git_hooks and env.get(shell.sign)), None)
 
 
 IDENTITIES = Identities(IDENTITY_VARIABLES, session_in)

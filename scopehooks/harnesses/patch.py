@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 from scopehooks.harnesses.event import Replacement, Tool
 
-_HEADING = re.compile(r"^\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$", re.M)
+_HEADING = re.compile(r"([ \t]*)\*\*\* (Add File|Update File|Delete File|Move to): *(\S.*)")
 _FILE_PAIR = re.compile(r"^--- ([^\t\r\n]+).*\n\+\+\+ ([^\t\r\n]+)", re.M)
 
 
 def as_tool(patch: str) -> Tool:
-    found = _HEADING.findall(patch)
-    sections = [(kind, path, body) for (kind, path), body in zip(found, _HEADING.split(patch)[3::3], strict=True)]
+    sections = _sections(patch)
     moved = [path for (_, path, _), (kind, _, _) in itertools.pairwise(sections) if kind == "Move to"]
     return Tool(
         writes=tuple(path for kind, path, _ in sections if kind != "Delete File" and path not in moved),
@@ -20,6 +19,18 @@ def as_tool(patch: str) -> Tool:
         contents={path: _side(body, "+") for kind, path, body in sections if kind == "Add File"},
         replacements=tuple(one for kind, path, body in sections if kind == "Update File" for one in _hunks(path, body)),
     )
+
+
+def _sections(patch: str) -> list[tuple[str, str, str]]:
+    """A heading may be indented, except among an update's lines, where a space in front makes it a line of context."""
+    found: list[tuple[str, str, list[str]]] = []
+    for line in patch.split("\n"):
+        heading = _HEADING.match(line)
+        if heading and not (line[0] == " " and found and found[-1][0] in ("Update File", "Move to")):
+            found.append((heading[2], heading[3].strip(), []))
+        elif found:
+            found[-1][2].append(line)
+    return [(kind, path, "\n" + "\n".join(lines)) for kind, path, lines in found]
 
 
 def _hunks(path: str, body: str) -> Iterator[Replacement]:

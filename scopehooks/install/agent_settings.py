@@ -1,143 +1,199 @@
 """Puts our hooks into a harness's settings file, beside the user's own, and takes them out."""
 
 import contextlib
-import json
-from collections.abc import Collection, Mapping
+import functools
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
+from scopehooks.harnesses import formats
 from scopehooks.harnesses.event import Moment
-from scopehooks.harnesses.known import HARNESSES, SIGNS
+from scopehooks.harnesses.known import HARNESSES
 from scopehooks.install.hook_command import command
+from scopehooks.install.scripts import content_of
 from scopehooks.model.errors import BadInput
 from scopehooks.store.files import write_whole
 
-_SIGN = "scopehooks agent-hook"
 _EXCLUDE_NOTE = "# scopehooks"
 
 
+def in_use(checkout: Checkout, env: Mapping[str, str]) -> list[str]:
+    def is_used(name: str) -> bool:
+        shell, folders = HARNESSES[name].shell, HARNESSES[name].setup.folders
+        return any(_located(checkout, name, one).is_dir() for one in folders) or bool(env.get(shell.id or shell.sign))
+
+    return [] if checkout.is_bare else list(filter(is_used, HARNESSES))
+
+
 def found(checkout: Checkout, env: Mapping[str, str]) -> list[str]:
-    """The harnesses in use here whose settings can take our hooks, with no tracked file changed."""
+    """The harnesses in use here whose settings can take our hooks, with no tracked file changed, and none outside."""
 
     def is_open(name: str) -> bool:
-        file = HARNESSES[name].SETTINGS_FILE
-        folders = (top / Path(file).parent for top in (checkout.root, Path(env.get("HOME") or Path.home())))
-        is_used = any(folder.is_dir() for folder in folders) or env.get(SIGNS[name])
+        setup = HARNESSES[name].setup
+        if setup.is_per_user:
+            return is_installed(checkout, name)
         with contextlib.suppress(BadInput):  # `--agent` says what is wrong with it
-            return bool(
-                is_used and not worktree.tracked_paths(checkout, [file]) and not switched_off_by(checkout, name)
-            )
+            require_readable(checkout, name)
+            return not worktree.tracked_paths(checkout, [setup.file]) and not switched_off_by(checkout, name)
         return False
 
-    return [] if checkout.is_bare else list(filter(is_open, HARNESSES))
+    return list(filter(is_open, in_use(checkout, env)))
+
+
+def file_of(checkout: Checkout, name: str, shared: bool = False) -> Path:
+    return _located(checkout, name, _path(name, shared))
+
+
+def holding_ours(root: Path, name: str, env: Mapping[str, str]) -> str | None:
+    """The settings file that has our hooks, whether we put them there or a teammate committed them."""
+    paths = (_path(name, shared) for shared in (False, True))
+    return next((path for path in paths if _has_ours(_under(root, name, path, env))), None)
 
 
 def is_installed(checkout: Checkout, name: str) -> bool:
-    file = checkout.root / HARNESSES[name].SETTINGS_FILE
-    return file.is_file() and _SIGN.encode() in file.read_bytes()
+    return bool(holding_ours(checkout.root, name, checkout.env))
+
+
+def is_missing(checkout: Checkout, name: str) -> bool:
+    """Whether a file of the checkout's is to be made again."""
+    is_there = HARNESSES[name].setup.is_per_user or file_of(checkout, name).exists()
+    return not is_there and not is_installed(checkout, name)
 
 
 def guarded(checkout: Checkout) -> list[str]:
-    """The harnesses whose settings have our hooks, whether we put them there or a teammate committed them."""
     return [name for name in HARNESSES if is_installed(checkout, name)]
 
 
 def reminders(checkout: Checkout, guarded_before: Collection[str]) -> dict[str, str | None]:
     """Each settings file that has our hooks, with what its user must do if they are new."""
     return {
-        HARNESSES[name].SETTINGS_FILE: None if name in guarded_before else HARNESSES[name].AFTER_INSTALL
-        for name in guarded(checkout)
+        path: None if name in guarded_before else harness.setup.reminder
+        for name, harness in HARNESSES.items()
+        if (path := holding_ours(checkout.root, name, checkout.env))
     }
 
 
-def switched_off_by(checkout: Checkout, name: str) -> str | None:
-    """The setting in the same file that stops all of its hooks."""
-    settings = load(checkout.root / HARNESSES[name].SETTINGS_FILE)
-    if isinstance(config := settings.get("hooksConfig"), dict) and config.get("enabled") is False:
-        return "hooksConfig.enabled"
-    return "disableAllHooks" if settings.get("disableAllHooks") is True else None
+def switched_off_by(checkout: Checkout, name: str) -> tuple[Path, str] | None:
+    """The file and the setting that stop all of the harness's hooks."""
+    for switch in HARNESSES[name].setup.switches:
+        files = (_located(checkout, name, path) for path in switch.files)
+        values = ((file, value) for file in files if (value := _setting(file, switch.key)) is not None)
+        if (first := next(values, None)) and first[1] is switch.off:
+            return first[0], switch.key
+    return None
+
+
+def hooks_for(name: str) -> list[formats.Hook]:
+    harness = HARNESSES[name]
+    greets = not harness.setup.is_per_user  # or every other repository would hear of us
+    return [
+        # A harness that is closing may allow no more than three seconds.
+        formats.Hook(
+            event, command(name, greets and moment == Moment.SESSION_START), 3 if moment == Moment.SESSION_END else 60
+        )
+        for event, moment in harness.moments.items()
+    ]
+
+
+def require_readable(checkout: Checkout, name: str, shared: bool = False) -> None:
+    _with_ours(file_of(checkout, name, shared), name)
 
 
 def install(checkout: Checkout, name: str, originals: Path) -> None:
-    harness = HARNESSES[name]
-    file = (checkout.root / harness.SETTINGS_FILE).resolve()
-    before = load(file)
-    settings = _without_ours(before)
-    for event, moment in harness.MOMENTS.items():
-        seconds = 3 if moment == Moment.SESSION_END else 60  # the most that Codex allows there
-        hook = {
-            "type": "command",
-            "command": command(name, moment == Moment.SESSION_START),
-            "timeout": seconds * harness.SECOND,
-        }
-        settings.setdefault("hooks", {}).setdefault(event, []).append({"hooks": [hook]})
-    if settings == before:
-        return
-    if file.exists() and not is_installed(checkout, name):
+    setup, file = HARNESSES[name].setup, file_of(checkout, name)
+    if setup.shared_file and _has_ours(file_of(checkout, name, shared=True)):
+        return _take_out(checkout, name, originals)  # or a harness that loads both would call us twice
+    if (content := _with_ours(file, name)) == content_of(file):
+        return None
+    if file.exists() and not _has_ours(file) and not setup.is_per_user:  # a user's own may hold keys
         originals.mkdir(exist_ok=True)
         write_whole(_original(originals, checkout, name), file.read_bytes(), like=file)
-    file.parent.mkdir(exist_ok=True)
-    if not file.exists() and not worktree.ignored(checkout, [harness.SETTINGS_FILE]):
-        _exclude(checkout, harness.SETTINGS_FILE)  # or it would be dirty, and nobody's
-    _save(file, settings)
+    if not file.exists() and not setup.is_per_user and not worktree.ignored(checkout, [setup.file]):
+        _exclude(checkout, setup.file)  # or it would be dirty, and nobody's
+    return _save(file, content)
+
+
+def share(checkout: Checkout, name: str) -> str:
+    """Writes the hooks where they can be committed, and returns that path."""
+    file = file_of(checkout, name, shared=True)
+    _save(file, _with_ours(file, name))
+    _stop_excluding(checkout, _path(name, shared=True))
+    return _path(name, shared=True)
 
 
 def uninstall(checkout: Checkout, name: str, originals: Path) -> None:
-    file, original = (checkout.root / HARNESSES[name].SETTINGS_FILE).resolve(), _original(originals, checkout, name)
-    if is_installed(checkout, name):
-        settings = _without_ours(load(file))
-        if original.exists() and _without_ours(load(original)) == settings:
-            write_whole(file, original.read_bytes(), like=file)
-        elif settings:
-            _save(file, settings)
+    _take_out(checkout, name, originals)
+    if not HARNESSES[name].setup.is_per_user:
+        for folder in Path(_path(name)).parents[:-1]:
+            with contextlib.suppress(OSError):  # it holds something else
+                (checkout.root / folder).rmdir()
+        _stop_excluding(checkout, _path(name))
+
+
+def _take_out(checkout: Checkout, name: str, originals: Path) -> None:
+    file, original = file_of(checkout, name).resolve(), _original(originals, checkout, name)
+    if _has_ours(file):
+        without_ours = HARNESSES[name].setup.format.without_ours
+        with _explained(file):
+            left = without_ours(file.read_bytes())
+            if original.exists() and without_ours(original.read_bytes()) == left:
+                left = original.read_bytes()
+        if left or original.exists():
+            _save(file, left)
         else:
             file.unlink()
     original.unlink(missing_ok=True)
-    for directory in (file.parent, originals):
-        with contextlib.suppress(OSError):  # it holds something else
-            directory.rmdir()
-    exclude = checkout.common_dir / "info/exclude"
-    if exclude.exists() and (entry := _exclusion(HARNESSES[name].SETTINGS_FILE)) in exclude.read_bytes():
-        write_whole(exclude, exclude.read_bytes().replace(entry, b""))
+    with contextlib.suppress(OSError):  # it holds something else
+        originals.rmdir()
 
 
-def load(file: Path) -> dict[str, Any]:
-    content = file.read_bytes() if file.exists() else b""
+def _path(name: str, shared: bool = False) -> str:
+    setup = HARNESSES[name].setup
+    return (shared and setup.shared_file) or setup.file
+
+
+def _located(checkout: Checkout, name: str, path: str) -> Path:
+    return _under(checkout.root, name, path, checkout.env)
+
+
+def _under(root: Path, name: str, path: str, env: Mapping[str, str]) -> Path:
+    folder, variable = HARNESSES[name].setup.home
+    if env.get(variable) and path.startswith(folder):
+        return Path(env[variable] + path.removeprefix(folder))
+    return Path(env.get("HOME") or Path.home(), path[2:]) if path.startswith("~/") else root / path
+
+
+def _has_ours(file: Path) -> bool:
+    with contextlib.suppress(OSError):  # then the harness cannot read it either
+        return formats.SIGN.encode() in content_of(file)
+    return False
+
+
+def _with_ours(file: Path, name: str) -> bytes:
+    with _explained(file):
+        return HARNESSES[name].setup.format.with_ours(content_of(file), hooks_for(name))
+
+
+def _setting(file: Path, key: str) -> Any:
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        return functools.reduce(lambda inner, part: inner[part], key.split("."), formats.parsed(content_of(file)))
+    return None
+
+
+@contextlib.contextmanager
+def _explained(file: Path) -> Iterator[None]:
     try:
-        settings = json.loads(content) if content.strip() else {}
-    except ValueError as error:
-        hint = "Comments and trailing commas cannot be kept. Remove them, and run this again."
-        raise BadInput(f"{file} is not plain JSON, so it was left as it is: {error}", hint) from None
-    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    if not isinstance(hooks, dict) or any(
-        event[:1].isupper() and not isinstance(hooks[event], list) for event in hooks
-    ):
-        raise BadInput(f"{file} was left as it is: its `hooks` should map each event to a list")
-    return dict(settings)
+        yield
+    except (ValueError, OSError) as error:
+        raise BadInput(f"{file} was left as it is: {error}") from None
 
 
-def _without_ours(settings: dict[str, Any]) -> dict[str, Any]:
-    hooks = {}
-    for event, groups in settings.get("hooks", {}).items():
-        kept = [left for group in groups if (left := _theirs(group))] if isinstance(groups, list) else groups
-        if kept or kept == groups:
-            hooks[event] = kept
-    return settings | {"hooks": hooks} if hooks else {key: value for key, value in settings.items() if key != "hooks"}
-
-
-def _theirs(group: Any) -> Any:
-    if not isinstance(group, dict) or _SIGN not in str(group.get("hooks")):
-        return group
-    others = [hook for hook in group["hooks"] if _SIGN not in str(hook)]
-    return group | {"hooks": others} if others else None
-
-
-def _save(file: Path, settings: dict[str, Any]) -> None:
-    write_whole(
-        file, (json.dumps(settings, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace"), like=file
-    )
+def _save(file: Path, content: bytes) -> None:
+    file = file.resolve()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(file, content, like=file)
 
 
 def _original(originals: Path, checkout: Checkout, name: str) -> Path:
@@ -153,3 +209,9 @@ def _exclude(checkout: Checkout, path: str) -> None:
     file.parent.mkdir(exist_ok=True)
     with file.open("ab") as stream:
         stream.write(_exclusion(path))
+
+
+def _stop_excluding(checkout: Checkout, path: str) -> None:
+    file = checkout.common_dir / "info/exclude"
+    if (entry := _exclusion(path)) in content_of(file):
+        write_whole(file, file.read_bytes().replace(entry, b""))

@@ -32,7 +32,8 @@ def checks(workspace: Workspace) -> Iterator[Check]:
         yield _check(f"hooks fire in {checkout.root}", _probe, checkout)
     settings = Layout(workspace.checkout.common_dir).settings()
     for name in settings.agents if settings else ():
-        yield _check(f"{HARNESSES[name].SETTINGS_FILE} has our hooks in every checkout", _agent, workspace, name)
+        path = agent_settings.holding_ours(workspace.checkout.root, name, workspace.env) or HARNESSES[name].setup.file
+        yield _check(f"{path} has our hooks in every checkout", _agent, workspace, name)
     yield _check("the store opens", lambda: workspace.store.verify())
     yield _check("every manifest is in the notes", workspace.manifests.publish)
     yield _check("the settings are valid", _settings, workspace)
@@ -76,9 +77,9 @@ def why_off(checkout: Checkout, directory: Path | None = None) -> Problem | None
 
 
 def require_agent_hooks_on(checkout: Checkout, name: str) -> None:
-    if key := agent_settings.switched_off_by(checkout, name):
-        file = checkout.root / HARNESSES[name].SETTINGS_FILE
-        raise CannotCheck(f"our hooks are in {file}, but its `{key}` turns them off", "Remove that setting.")
+    if found := agent_settings.switched_off_by(checkout, name):
+        file, key = found
+        raise CannotCheck(f"`{key}` in {file} turns our hooks off for {HARNESSES[name].title}", "Remove that setting.")
 
 
 def _not_bare(checkout: Checkout) -> None:
@@ -110,7 +111,7 @@ def _task_file(workspace: Workspace, file: PlanFile) -> None:
 
 
 def _agent(workspace: Workspace, name: str) -> None:
-    workspace.tell(Topic.REMINDER, HARNESSES[name].AFTER_INSTALL)
+    workspace.tell(Topic.REMINDER, HARNESSES[name].setup.reminder)
     for checkout in workspace.checkout.siblings():
         if not agent_settings.is_installed(checkout, name):
             raise CannotCheck(f"they are missing in {checkout.root}", next_command=(*_INSTALL, "--agent", name))

@@ -12,7 +12,6 @@ from scopehooks import __version__
 from scopehooks.git import hook_config, private_copy
 from scopehooks.git.checkout import Checkout
 from scopehooks.guard.workspace import Workspace
-from scopehooks.harnesses.known import HARNESSES
 from scopehooks.install import agent_settings, chain, scripts, worker_control
 from scopehooks.install.layout import Layout, Settings
 from scopehooks.model.errors import SELF, BadInput, CannotCheck
@@ -24,7 +23,7 @@ def install(checkout: Checkout, settings: Settings, agents: Sequence[str] = ()) 
     """Safe to repeat. Returns the directory that the hooks are in."""
     layout = Layout(checkout.common_dir)
     for name in agents:
-        agent_settings.load(checkout.root / HARNESSES[name].SETTINGS_FILE)  # a bad file stops it before any change
+        agent_settings.require_readable(checkout, name)  # a bad file stops it before any change
     database.create(checkout.common_dir)
     with _changing(layout):
         return _install(checkout, layout, settings, agents)
@@ -41,12 +40,10 @@ def restore_agent_settings(checkout: Checkout, written: Collection[Path]) -> Non
     """After an agent's call has written over them or deleted them. After an upgrade, the scripts are renewed too."""
     settings = Layout(checkout.common_dir).settings()
     for name in settings.agents if settings else ():
-        if checkout.root / HARNESSES[name].SETTINGS_FILE in written:
+        if agent_settings.file_of(checkout, name) in written:
             with contextlib.suppress(BadInput):  # the harness cannot read it either, and says so
                 agent_settings.install(checkout, name, Layout(checkout.common_dir).agent_originals)
-    is_missing = settings and not all(
-        (checkout.root / HARNESSES[name].SETTINGS_FILE).exists() for name in settings.agents
-    )
+    is_missing = settings and any(agent_settings.is_missing(checkout, name) for name in settings.agents)
     if is_missing or (settings and settings.version != __version__):
         heal(checkout)
 
@@ -137,7 +134,7 @@ def _install(checkout: Checkout, layout: Layout, settings: Settings, asked: Sequ
     hook_config.include(checkout, layout.git_config, wanted=any(overrides.values()))
     for name, sibling in itertools.product(agents, checkout.siblings() if agents else ()):
         # Where the file is there already, as when it is tracked, only `install --agent` may change it.
-        if name in asked or not (sibling.root / HARNESSES[name].SETTINGS_FILE).exists():
+        if name in asked or agent_settings.is_missing(sibling, name):
             agent_settings.install(sibling, name, layout.agent_originals)
     _update(layout.settings_file, json.dumps(settings._asdict()).encode())
     layout.settings_file.touch()  # the hooks compare its time with the hooks directory's
