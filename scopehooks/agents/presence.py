@@ -1,5 +1,6 @@
 """Sessions coming and going, and what they are told of each other."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 
@@ -56,6 +57,12 @@ def leave(scene: Scene, event: Event) -> None:
         with scene.editing() as ledger:
             ledger.sessions[who.session_id or ""].ended = (event.reason or "exit") if has_ended else None
             _rename(scene, to_parent)
+
+
+def export_identity(event: Event) -> None:
+    if event.env_file:
+        with open(event.env_file, "a", encoding="utf-8") as file:
+            file.writelines(f"export {name}={shlex.quote(value)}\n" for name, value in event.variables.items())
 
 
 def tell_holdings(scene: Scene) -> None:

@@ -45,6 +45,7 @@ class Handler:
         elif moment == Moment.AFTER_TOOL:
             self._after(outline)
         elif home and moment in (Moment.SESSION_START, Moment.SUBAGENT_START):
+            presence.export_identity(self._event)
             home.scene.look(keep=True)
             presence.tell_holdings(home.scene)
         elif home:

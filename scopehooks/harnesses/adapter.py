@@ -58,8 +58,9 @@ class Switch(NamedTuple):
     """A setting that stops every hook."""
 
     key: str  # with a dot between levels
-    off: bool  # the value that does
+    off: bool | None  # the value that does, or None for any
     files: tuple[str, ...]  # the first that has the key decides
+    advice: str = "Remove that setting."
 
 
 class Setup(NamedTuple):

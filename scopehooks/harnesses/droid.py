@@ -1,17 +1,19 @@
-"""Factory Droid. Its shell exports no session id, and it sends no call id."""
+"""Factory Droid. Its shell has no session id until we export one, and it sends no call id."""
 
 from scopehooks.harnesses import tools
 from scopehooks.harnesses.adapter import Harness, Setup, Shell, Switch, common_moments
 from scopehooks.harnesses.event import Event, Moment, Payload, Tool, required, text
 from scopehooks.harnesses.formats import Json
-from scopehooks.model.who import SESSION_VARIABLE
 
+_SHELL = Shell(id="SCOPEHOOKS_DROID_SESSION")
 _FILE = ".factory/settings.json"
+_MOMENTS = common_moments("SubagentStart", "SubagentStop", "PostToolUseFailure")
+_MOVE = f"It replaces that event's hooks in {_FILE}. Move its own there, under `hooks`."
 
 
 def _event(moment: Moment, payload: Payload) -> Event:
-    variables = {SESSION_VARIABLE: required(payload, "session_id")}
-    return Event(moment, variables, _tool(moment, payload), text(payload, "source", "reason"))
+    variables, reason = {_SHELL.id: required(payload, "session_id")}, text(payload, "source", "reason")
+    return Event(moment, variables, _tool(moment, payload), reason, env_file=text(payload, "CLAUDE_ENV_FILE"))
 
 
 def _tool(moment: Moment, payload: Payload) -> Tool:
@@ -35,10 +37,14 @@ HARNESS = Harness(
         Json(),
         folders=(".factory", "~/.factory"),
         reminder="Restart any Droid session that is already running here.",
-        switches=(Switch("hooksDisabled", True, (".factory/settings.local.json", _FILE, f"~/{_FILE}")),),
+        switches=(
+            Switch("hooksDisabled", True, (".factory/hooks.json", _FILE, f"~/{_FILE}")),
+            Switch("hooks.hooksDisabled", True, (_FILE, f"~/{_FILE}")),
+            *(Switch(event, None, (".factory/hooks.json",), _MOVE) for event in _MOMENTS),
+        ),
     ),
-    Shell(),
+    _SHELL,
     _event,
-    common_moments("SubagentStart", "SubagentStop", "PostToolUseFailure"),
+    _MOMENTS,
     tells_at=(Moment.SESSION_START, Moment.AFTER_TOOL),
 )

@@ -51,6 +51,7 @@ class Event(NamedTuple):
     has_failed: bool = False
     finished: tuple[str, ...] = ()  # the calls whose background commands have ended
     cwd: str = ""  # where the payload has no `cwd`
+    env_file: str = ""  # the harness exports to its shell what is written here
 
 
 def text(fields: Payload, *names: str) -> str:

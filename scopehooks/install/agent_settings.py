@@ -9,6 +9,7 @@ from typing import Any
 from scopehooks.git import worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.harnesses import formats
+from scopehooks.harnesses.adapter import Switch
 from scopehooks.harnesses.event import Moment
 from scopehooks.harnesses.known import HARNESSES
 from scopehooks.install.hook_command import command
@@ -75,13 +76,13 @@ def reminders(checkout: Checkout, guarded_before: Collection[str]) -> dict[str, 
     }
 
 
-def switched_off_by(checkout: Checkout, name: str) -> tuple[Path, str] | None:
+def switched_off_by(checkout: Checkout, name: str) -> tuple[Path, Switch] | None:
     """The file and the setting that stop all of the harness's hooks."""
     for switch in HARNESSES[name].setup.switches:
         files = (_located(checkout, name, path) for path in switch.files)
         values = ((file, value) for file in files if (value := _setting(file, switch.key)) is not None)
-        if (first := next(values, None)) and first[1] is switch.off:
-            return first[0], switch.key
+        if (first := next(values, None)) and switch.off in (None, first[1]):
+            return first[0], switch
     return None
 
 

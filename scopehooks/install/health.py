@@ -78,8 +78,8 @@ def why_off(checkout: Checkout, directory: Path | None = None) -> Problem | None
 
 def require_agent_hooks_on(checkout: Checkout, name: str) -> None:
     if found := agent_settings.switched_off_by(checkout, name):
-        file, key = found
-        raise CannotCheck(f"`{key}` in {file} turns our hooks off for {HARNESSES[name].title}", "Remove that setting.")
+        file, switch = found
+        raise CannotCheck(f"`{switch.key}` in {file} turns our hooks off for {HARNESSES[name].title}", switch.advice)
 
 
 def _not_bare(checkout: Checkout) -> None:

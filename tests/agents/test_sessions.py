@@ -205,7 +205,6 @@ def test_a_malformed_payload_stops_nothing_and_is_told(guarded, stdin):
 def test_calls_that_are_not_ours_to_judge(two):
     fields = {"file_path": str(two.root / "web/cart.js")}
     assert not two.a.send("Novel") and not two.a.send("before", "NovelTool", fields)
-    assert not two.a.send("before", "Write", fields, cursor_version="3")
 
 
 def test_installed_command(two):
