@@ -1,6 +1,8 @@
 """Lends a private copy the ignored files that a check needs, without leading it back into a real checkout."""
 
 import os
+import shutil
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -33,7 +35,7 @@ class Lender:
         if target.name == "node_modules" and target.is_dir():
             self._link_each(link, target)
         else:
-            link.symlink_to(target, target_is_directory=target.is_dir())
+            _point(link, target, target.is_dir())
 
     def _link_each(self, folder: Path, packages: Path) -> None:
         """So that `npm ci` empties only the copy's folder, and a workspace's own packages lead to the copy's."""
@@ -42,7 +44,7 @@ class Lender:
             if _is_group(entry):
                 self._link_each(folder / entry.name, entry)
             else:
-                (folder / entry.name).symlink_to(self._member(entry) or entry, target_is_directory=entry.is_dir())
+                _point(folder / entry.name, self._member(entry) or entry, entry.is_dir())
 
     def _member(self, entry: Path) -> Path | None:
         return self._in_copy(entry) if entry.is_symlink() else None
@@ -54,6 +56,20 @@ class Lender:
         if not homes or "node_modules" in real.parts or any(map(real.is_relative_to, self._targets.values())):
             return None
         return self._folder / real.relative_to(max(homes, key=lambda root: len(root.parts)))
+
+
+def _point(link: Path, target: Path, is_directory: bool) -> None:
+    try:
+        link.symlink_to(target, target_is_directory=is_directory)
+    except OSError:
+        if sys.platform == "win32" and is_directory:  # it allows links only to some users, and junctions to all
+            import _winapi
+
+            _winapi.CreateJunction(str(target), str(link))
+        elif target.is_file():
+            shutil.copy(target, link)
+        else:
+            raise
 
 
 def _is_group(entry: Path) -> bool:

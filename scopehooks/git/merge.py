@@ -51,6 +51,7 @@ def advance(checkout: Checkout, ref: str, old: str, new: str) -> str | None:
             stdout=said,
             stderr=said,
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
         )
         failed = process.wait()
         said.seek(0)

@@ -94,4 +94,7 @@ def _make_repository(source: Checkout, git_dir: Path, head: str | None) -> None:
 
 
 def discard(folder: Path) -> None:
+    if sys.platform == "win32":  # which deletes no read-only file, and git's objects are that
+        for file in (folder / ".git/objects").rglob("*"):
+            file.chmod(0o700)
     shutil.rmtree(folder, ignore_errors=True)

@@ -160,7 +160,10 @@ def restore(workspace: Workspace, scene: Scene, chosen: Sequence[Copy]) -> list[
         file.parent.mkdir(parents=True, exist_ok=True)
         if stat.S_ISLNK(copy.mode):
             file.unlink(missing_ok=True)
-            file.symlink_to(os.fsdecode(content))
+            try:
+                file.symlink_to(os.fsdecode(content))
+            except OSError:  # where links are not allowed, git too writes a file that holds the target
+                write_whole(file, content)
         else:
             write_whole(file, content)
             file.chmod(stat.S_IMODE(copy.mode))

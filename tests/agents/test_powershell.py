@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from agent import Agent
 
 from scopehooks.agents.shell import reader
 from scopehooks.agents.shell.files import effect_of
@@ -18,6 +19,9 @@ Push-Location .\ui; git add .; Pop-Location; git stash drop 'stash@{0}'  =>  (cd
 $env:A = 'x'; git add -A; Remove-Item Env:\A; git stash  =>  A=x git add -A; A= git stash
 $D = 'ui'; Remove-Item $d\a.js, "$d\b.js" -Force -ea 0  =>  rm -- ui/a.js ui/b.js
 ri -Rec -Fo -Path:ui  =>  rm -r -- ui
+$a = @{Path = 'ui'; Recurse = $true}; Remove-Item @a  =>  rm -r -- ui
+$l = @(); $l += 'a'; $l += 'b'; $l|%{ri $_}  =>  rm -- a; rm -- b
+(Get-Item ui).Delete($true)  =>  rm -r -- $PWD/ui
 rm -rf ui  =>  rm -rf ui
 del ui\*.js -Exclude b.*  =>  rm -- ui/a.js
 Remove-Item ui -Recurse -WhatIf  =>  cd .
@@ -104,3 +108,9 @@ def test_the_reader_never_raises(root):
 def test_a_line_past_the_limits_is_declined(root):
     with pytest.raises(reader.TooLong):
         reader.calls("(" * 5000, root, {}, dialect="powershell")
+
+
+def test_a_recursive_listing_finds_their_files(repo):
+    Agent(repo, "b").write("docs/deep/notes.md")
+    assert Agent(repo, "a").ask("pwsh -c 'gci -Recurse -Filter *.md | Remove-Item'")
+    assert not Agent(repo, "a").ask("pwsh -c 'gci -Recurse -Filter *.pyc | Remove-Item'")

@@ -10,7 +10,7 @@ from tree_sitter import Language, Node, Parser
 
 from scopehooks.agents.shell import cmdlets
 from scopehooks.agents.shell.cmdlets import Argument, Cmdlet
-from scopehooks.agents.shell.powershell_tokens import REDIRECT, STAND_IN, VARIABLE, inside, outline, tokens, words
+from scopehooks.agents.shell.powershell_tokens import REDIRECT, STAND_IN, VARIABLE, inside, outline, splatted, tokens, words
 from scopehooks.agents.shell.reader import MAX_DEPTH, MAX_STEPS, Call, Reader, Shell, joined
 from scopehooks.agents.shell.words import BETWEEN_ITEMS, MAX_VALUES, UNKNOWN, source
 
@@ -126,18 +126,24 @@ class _Script:
             program = _METHODS[method[1].lower()].split()
             paths = [path.replace("\\", "/") for path in rest[-1][: 2 if program[0] in ("mv", "cp") else 1]]
             return self._run([*program, *paths], shell) if paths else []
-        return first if _SAME_ITEM.fullmatch(source(node)[len(source(node.named_children[0])) :]) else [UNKNOWN]
+        member = source(node)[len(source(node.named_children[0])) :]
+        if member.lower().startswith(".delete("):
+            return self._run(["rm", "-r", "--", *first], shell)
+        return first if _SAME_ITEM.fullmatch(member) else [UNKNOWN]
 
     def _taken_out(self, taken: list[str], shell: Shell, piped: Items | None) -> Items:
         if taken[0].startswith(("'", '"', "@")):
             return self._value(taken[0], shell)
         rest, kept, targets = iter(words(taken)), [], []
         for word in rest:
-            if not REDIRECT.fullmatch(word[0]):
+            table = _variable("".join(word[1:]), shell) if word[0] == "@" and word[1:] else []
+            if table and table[0].startswith(f"{UNKNOWN}@{{"):
+                kept += splatted(table[0][1:])
+            elif not REDIRECT.fullmatch(word[0]):
                 kept.append(word)
             elif "&" not in word[0]:
                 targets += [(word[0].lstrip("0123456*"), path) for path in self._word(next(rest, []), shell) if path]
-        items = self._command(kept[kept[0] in (["&"], ["."]) :], shell, piped)
+        items = self._command(kept[kept[:1] in ([["&"]], [["."]]) :], shell, piped)
         for sign, path in targets:
             self._run([sign, path.replace("\\", "/")], shell, items)
         return items
@@ -234,7 +240,7 @@ class _Script:
         return [one for one in found if not cmdlet.has(unwanted[not os.path.isdir(joined(shell.cwd, one) or "")])]
 
     def _run(self, words: list[str], shell: Shell, piped: Items | None = None) -> Items:
-        stdin = "" if UNKNOWN in (piped or ()) else "\n".join(piped or ())
+        stdin = "" if UNKNOWN in "".join(piped or ()) else "\n".join(piped or ())
         found = list(self._reader.run(Call(words, shell.cwd, dict(shell.exported), stdin), shell))
         self.found += found
         if words[0] in (">", ">>"):
@@ -281,7 +287,7 @@ class _Script:
         if token.startswith(("(", "$(", "@(")):
             return self.read(inside(token), shell)
         if token.startswith(("{", "@{")):
-            return [inside(token) if token[0] == "{" else UNKNOWN]
+            return [inside(token) if token[0] == "{" else UNKNOWN + token]  # a table is known only to splatting
         if token.startswith("`"):
             return [_ESCAPES.get(token[1:], token[1:])]
         return _variable(token, shell) if VARIABLE.fullmatch(token) else [token]

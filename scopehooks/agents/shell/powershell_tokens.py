@@ -84,6 +84,13 @@ def outline(text: str, taken: list[list[str]]) -> str:
     return "".join(parts)
 
 
+def splatted(table: str) -> list[list[str]]:
+    """The arguments that `@{Name = value}` stands for."""
+    entries = "".join("\0" if token in (";", "\n") else token for token in tokens(inside(table))).split("\0")
+    pairs = (entry.partition("=") for entry in entries)
+    return [[f"-{name.strip()}:", f"({value})"] for name, equals, value in pairs if equals]
+
+
 def words(command: list[str]) -> list[list[str]]:
     """The tokens of each argument. Spaces around a comma do not end one."""
     found: list[list[str]] = [[]]
@@ -92,6 +99,8 @@ def words(command: list[str]) -> list[list[str]]:
             found.pop()
         if REDIRECT.fullmatch(token) or token == "&":
             found += [[token], []]
+        elif token[0] in "({" and len(found) == 1 and found[0]:  # as in `%{ ... }`
+            found.append([token])
         elif not token.isspace():
             found[-1].append(token)
         elif found[-1] and found[-1][-1] != ",":
