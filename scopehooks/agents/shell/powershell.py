@@ -10,7 +10,16 @@ from tree_sitter import Language, Node, Parser
 
 from scopehooks.agents.shell import cmdlets
 from scopehooks.agents.shell.cmdlets import Argument, Cmdlet
-from scopehooks.agents.shell.powershell_tokens import REDIRECT, STAND_IN, VARIABLE, inside, outline, splatted, tokens, words
+from scopehooks.agents.shell.powershell_tokens import (
+    REDIRECT,
+    STAND_IN,
+    VARIABLE,
+    inside,
+    outline,
+    splatted,
+    tokens,
+    words,
+)
 from scopehooks.agents.shell.reader import MAX_DEPTH, MAX_STEPS, Call, Reader, Shell, joined
 from scopehooks.agents.shell.words import BETWEEN_ITEMS, MAX_VALUES, UNKNOWN, source
 

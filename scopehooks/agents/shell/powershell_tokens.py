@@ -78,7 +78,7 @@ def outline(text: str, taken: list[list[str]]) -> str:
         elif opener := _OPENER.match(token):
             parts.append(opener[0] + outline(inside(token), taken) + _CLOSERS[opener[0][-1]])
         else:
-            parts.append(";" if token == "&" else token)
+            parts.append(";" if token == "&" else STAND_IN.sub("unknown", token))
         if token.strip(" \t\r") and (token, before) != ("\n", "|"):
             before = token.lower() if not starts_command else ""
     return "".join(parts)
