@@ -29,7 +29,7 @@ def not_ignored(place: Place, paths: Sequence[str]) -> list[str]:
 
 def forbid_bypass(places: Places, paths: Iterable[Path]) -> None:
     for path in (real(path, follows_link=False) for path in paths):
-        if (place := places.around(path)) and (how := bypass.by_file(place.checkout, path)):
+        if (place := places.around(path)) and (how := bypass.by_file(place.checkout, place.respelled(path))):
             require(place.scene, "command", Bypass(how))
 
 
@@ -56,8 +56,8 @@ def remove(places: Places, paths: Iterable[Path], only: Callable[[Path], bool] |
     targets = [real(path, follows_link=False) for path in paths]
     # A directory may hold whole checkouts, as `..` and a folder of worktrees do.
     folders = list(filter(os.path.isdir, targets))
-    known = [checkout.root for place in places.reached() for checkout in place.checkout.siblings()] if folders else []
-    roots = [root for root in known if any(map(root.is_relative_to, folders))]
+    known = [checkout for place in places.reached() for checkout in place.checkout.siblings()] if folders else []
+    roots = [checkout.root for checkout in known if any(map(checkout.lies_in, folders))]
     for place, inside in grouped(places, [*targets, *roots], follows_link=False).items():
         if "" in inside and place is not (home := places.reached()[0]):
             place.look_as(home)

@@ -96,7 +96,7 @@ class Ahead:
         if pathspecs and UNKNOWN in "".join(pathspecs) and self.git.name in _DESTROY:
             return self._dirty(None, untracked)  # it may be any of them
         if pathspecs and all(re.fullmatch(r"[\w./][\w./ -]*", word) for word in pathspecs):  # plain paths need no git
-            wanted = [patterns.literal(path) or "**" for path in self._from_root(pathspecs)]
+            wanted = self._as_patterns(pathspecs)
             return [file for file in self._dirty(None, untracked) if patterns.covers(wanted, file.path)]
         if pathspecs:
             return worktree.dirty_matching(self.checkout, _known(pathspecs), self.prefix, untracked)
@@ -112,6 +112,9 @@ class Ahead:
         """Those that are paths inside the checkout."""
         typed = (real(path, follows_link=False) for word in words if (path := joined(self.git.cwd, word)))
         return [path for path in map(self.place.relative, typed) if path is not None]
+
+    def _as_patterns(self, words: Sequence[str]) -> list[str]:
+        return [patterns.literal(path) or "**" for path in self._from_root(words)]
 
     def _named(self) -> set[str]:
         return set(self._from_root(self.given.all_operands))
@@ -363,7 +366,7 @@ class Ahead:
         typed = self.given.all_operands[-1]
         named = joined(self.git.cwd, typed)
         for checkout in self.checkout.siblings():
-            is_meant = checkout.root == (named and real(named)) or checkout.root.as_posix().endswith("/" + typed)
+            is_meant = (named and checkout.inside(real(named)) == "") or checkout.root.as_posix().endswith("/" + typed)
             if is_meant:
                 self._wipe(checkout)
 
@@ -387,12 +390,8 @@ class Ahead:
         return bool(is_plain and self.checkout.git("for-each-ref", "--count=1", f"refs/remotes/*/{name}"))
 
     def _about_to_be_written(self, pathspecs: Sequence[str]) -> set[str]:
-        folders = [real(path, follows_link=False) for word in pathspecs if (path := joined(self.git.cwd, word))]
-        return {
-            p
-            for p in self.place.will_write
-            if not pathspecs or any(map((self.checkout.root / p).is_relative_to, folders))
-        }
+        wanted = self._as_patterns(pathspecs)
+        return {path for path in self.place.will_write if not pathspecs or patterns.covers(wanted, path)}
 
     def _unlike(self, source: str | None, pathspecs: Sequence[str]) -> list[str]:
         """Clean files that would be overwritten from another commit."""

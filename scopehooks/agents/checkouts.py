@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Self
 
 from scopehooks.git import worktree
+from scopehooks.git.spelling import Spelling
 from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard import actions
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Invocation, Workspace
+from scopehooks.model import folding
 from scopehooks.model.errors import Problem
 from scopehooks.model.who import TASK_VARIABLE
 from scopehooks.store import database
@@ -62,8 +64,17 @@ class Place:
 
     def relative(self, path: Path) -> str | None:
         """The root is the empty string. None for what is outside the checkout, or in git's own directory."""
-        parts = path.relative_to(self.checkout.root).parts if path.is_relative_to(self.checkout.root) else (".git",)
-        return None if ".git" in parts else "/".join(parts)
+        inside = self.checkout.inside(path)
+        is_ours = inside is not None and ".git" not in self.checkout.folding.key(inside).split("/")
+        return self._spelling.of(inside or "") if is_ours else None
+
+    def respelled(self, path: Path) -> Path:
+        inside = self.checkout.inside(path)
+        return path if inside is None else self.checkout.root / self._spelling.of(inside)
+
+    @cached_property
+    def _spelling(self) -> Spelling:
+        return self.workspace.spelling()
 
 
 class Places:
@@ -87,11 +98,18 @@ class Places:
         """The checkout that holds this real path, if scopehooks is in use there."""
         folders = (path, *path.parents) if path else ()
         root = next((folder for folder in folders if os.path.exists(folder / ".git")), None)
-        if root and root not in self._by_root:
-            place = self._by_root[root] = self._opened(root)
-            if place:
+        if not root:
+            return None
+        if root not in self._by_root:  # it may be there in another spelling
+            root = next((known for known in self._by_root if os.path.samefile(known, root)), root)
+        is_new = root not in self._by_root
+        if is_new:
+            self._by_root[root] = self._opened(root)
+        if place := self._by_root[root]:
+            folding.use(place.checkout.folding)
+            if is_new:
                 self.on_open(place)
-        return self._by_root[root] if root else None
+        return place
 
     def _opened(self, root: Path) -> Place | None:
         workspace = self._open.enter_context(Workspace(self.invocation._replace(cwd=root)))

@@ -14,6 +14,7 @@ from scopehooks.model.change import Change, Commit
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.effect import Decision, MakeCommit
 from scopehooks.model.finding import Rule, Why
+from scopehooks.model.folding import Folding
 from scopehooks.model.manifest import FileClass, FileRecord, Manifest, Rewrite
 from scopehooks.model.notice import Topic
 from scopehooks.model.symbols import SEPARATOR
@@ -136,6 +137,7 @@ def _for_agent(workspace: Workspace, commit: Commit, decision: Decision) -> Mani
         declared, generated = Declaration(tuple(map(patterns.literal, decision.own))), ()
     settings: dict[str, Any] = {
         "protected": config.protected,
+        "folding": workspace.checkout.folding,
         "generated": tuple(one._replace(by=None) for one in generated),
     }
     return Manifest(commit.id, who.kind, who.name, who.session_tag, declaration=declared, **settings)
@@ -148,6 +150,7 @@ def _merged(header: Manifest, earlier: Manifest) -> Manifest:
     declaration = header.declaration and (earlier.declaration or Declaration()).plus(header.declaration)
     return header._replace(
         declaration=declaration,
+        folding=Folding.from_json(header.folding.to_json() + earlier.folding.to_json()),
         override=header.override or earlier.override,
         overridden=header.overridden + earlier.overridden,
         inherited=header.inherited + earlier.inherited,

@@ -65,21 +65,22 @@ def path_argument(workspace: Workspace, typed: str) -> str:
     path = posixpath.normpath(posixpath.join(workspace.directory, _from_here(workspace, typed).replace(os.sep, "/")))
     if not typed or path.split("/")[0] == "..":
         raise BadInput(f"{typed or 'an empty path'} is outside the repository")
-    return "" if path == "." else path
+    return "" if path == "." else workspace.spelling().of_argument(path)
 
 
 def pattern_argument(workspace: Workspace, typed: str) -> str:
     negation = "!" if typed.startswith("!") else ""
-    return patterns.canonical(negation + _from_here(workspace, typed.removeprefix(negation)), workspace.directory)
+    text = patterns.canonical(negation + _from_here(workspace, typed.removeprefix(negation)), workspace.directory)
+    return patterns.respelled(text, workspace.spelling().of_argument)
 
 
 def _from_here(workspace: Workspace, typed: str) -> str:
     if not os.path.isabs(typed):
         return typed
     whole = Path(typed).resolve() if os.path.isdir(typed) else Path(typed).parent.resolve() / Path(typed).name
-    if not whole.is_relative_to(workspace.checkout.root.resolve()):
+    if (inside := workspace.checkout.inside(whole)) is None:
         raise BadInput(f"{typed} is outside the repository", "Paths are relative to the current directory, as in git.")
-    return Path(os.path.relpath(whole, workspace.invocation.cwd)).as_posix() + ("/" if typed.endswith("/") else "")
+    return posixpath.relpath(f"/{inside}", f"/{workspace.directory}") + ("/" if typed.endswith("/") else "")
 
 
 def worktree_of(workspace: Workspace, task: Task) -> str | None:

@@ -5,6 +5,7 @@ import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,14 @@ from scopehooks.git import refs
 from scopehooks.git.discovery import installed_around
 from scopehooks.model.environment import LOCATION_VARIABLES
 from scopehooks.model.errors import BadInput, CannotCheck
+from scopehooks.model.folding import Folding
 
 MINIMUM_GIT = (2, 36)  # for `git hook run`
 MAIN = "."
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 _MOVES_WORK_TREE = re.compile(rb"^\s*(worktree\s*=|bare\s*=\s*true)", re.M | re.I)
+_CORE_SECTION = re.compile(rb"^\s*\[core](.*?)(?=^\s*\[|\Z)", re.M | re.I | re.S)
+_FOLDING_SETTING = re.compile(rb'^\s*(ignorecase|precomposeunicode)\b[ \t]*(=[ \t]*"?\w*)?', re.M)
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 
 
@@ -36,6 +40,29 @@ class Checkout:
     @property
     def id(self) -> str:
         return MAIN if self.git_dir == self.common_dir else f"worktrees/{self.git_dir.name}"
+
+    @cached_property
+    def folding(self) -> Folding:
+        """From the file where `init` and `clone` note what they find, since starting git would slow every call."""
+        core = b"\n".join(_CORE_SECTION.findall((self.common_dir / "config").read_bytes())).lower()
+        is_on = {
+            name: not value or value.lstrip(b'= \t"') not in (b"", b"false", b"no", b"off", b"0")
+            for name, value in _FOLDING_SETTING.findall(core)
+        }
+        return Folding(is_on.get(b"ignorecase", False), is_on.get(b"precomposeunicode", False))
+
+    def inside(self, path: Path) -> str | None:
+        """A real path, from the root, which is the empty string. None for one that is outside."""
+        root, key = self._real_root, self.folding.key
+        is_inside = Path(key(str(path))).is_relative_to(key(str(root)))
+        return "/".join(path.parts[len(root.parts) :]) if is_inside else None
+
+    def lies_in(self, folder: Path) -> bool:
+        return Path(self.folding.key(str(self._real_root))).is_relative_to(self.folding.key(str(folder)))
+
+    @cached_property
+    def _real_root(self) -> Path:
+        return self.root.resolve()
 
     def using(self, index: Path | None) -> "Checkout":
         return replace(self, index=index)

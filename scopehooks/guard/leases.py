@@ -7,7 +7,7 @@ from scopehooks.git import worktree
 from scopehooks.guard import reach, resources
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model import patterns
+from scopehooks.model import folding, patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.intersection import NamesDirectory
 from scopehooks.model.notice import Topic
@@ -60,8 +60,20 @@ def started_at(pid: int) -> float | None:
     try:
         process = psutil.Process(pid)
         return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
-    except psutil.Error:
+    except (psutil.Error, OSError):  # the second where there is no /proc
         return None
+
+
+def is_alive(pid: int) -> bool:
+    if started_at(pid):
+        return True
+    if started_at(os.getpid()):
+        return False
+    try:
+        os.kill(pid, 0)  # with no /proc, this is the only way to ask
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
 
 
 def is_running(pid: float, start: float) -> bool:
@@ -88,13 +100,15 @@ def renew(scene: Scene, task: Task) -> None:
 def directory_test(workspace: Workspace) -> NamesDirectory:
     @cache
     def committed_directories() -> list[str]:
-        return worktree.directories(workspace.checkout, workspace.head)
+        return list(map(folding.key, worktree.directories(workspace.checkout, workspace.head)))
 
     @cache
     def names_directory(pattern: patterns.Pattern) -> bool:
         if not pattern.is_literal:
             return any(map(pattern.matches, committed_directories()))
-        on_disk = os.path.isdir(workspace.checkout.root / pattern.prefix)
-        return on_disk or workspace.objects.is_directory(workspace.head, pattern.prefix)
+        return any(
+            os.path.isdir(workspace.checkout.root / path) or workspace.objects.is_directory(workspace.head, path)
+            for path in workspace.spelling().all_of([pattern.prefix])
+        )
 
     return names_directory

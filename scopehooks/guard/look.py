@@ -12,6 +12,7 @@ from scopehooks.guard.disk import FileTexts, Sighting
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.change import Entry
 from scopehooks.model.environment import NESTED_VARIABLE
+from scopehooks.model.folding import Paths
 from scopehooks.model.layer import UNSEEN, Layer, Origin, Work
 from scopehooks.model.session import Call
 from scopehooks.ownership import attribution, formatting, relabel
@@ -260,10 +261,11 @@ class Look:
 
         def with_names(call: Call) -> Call:
             moved = (change.path for change in self._workspace.objects.changes(call.head, self._head))
-            return call._replace(names={*call.names, *moved, *self._staged})
+            return call._replace(names=Paths((*call.names, *moved, *self._staged)))
 
         return [
-            with_names(call) if call.rewinds else call._replace(names=set(call.names)) for call in self._ownership.calls
+            with_names(call) if call.rewinds else call._replace(names=Paths(call.names))
+            for call in self._ownership.calls
         ]
 
 

@@ -55,7 +55,7 @@ def _changed(workspace: Workspace, task: Task, checkout: Checkout) -> dict[str, 
     }
     dirty = [
         path
-        for path in worktree.dirty_paths(checkout, patterns.roots(declared.read))
+        for path in worktree.dirty_paths(checkout, workspace.spelling(checkout).all_of(patterns.roots(declared.read)))
         if patterns.covers(declared.read, path)
     ]
     now |= worktree.disk_blobs(checkout, dirty)

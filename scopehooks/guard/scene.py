@@ -10,6 +10,7 @@ from scopehooks.guard import reach
 from scopehooks.guard.identity import identify
 from scopehooks.guard.look import Look, Undo
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model import folding
 from scopehooks.model.layer import Work
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.session import Call
@@ -51,7 +52,7 @@ class Scene:
     @contextlib.contextmanager
     def editing(self) -> Iterator[Ledger]:
         """Under the store's lock, with the ledger as it is by now."""
-        with self.workspace.store.editing() as self.ledger:
+        with folding.in_force(self.checkout.folding), self.workspace.store.editing() as self.ledger:
             self.has_changed()
             yield self.ledger
         self.has_changed()
@@ -62,6 +63,7 @@ class Scene:
         A change whose writer can be presumed is not recorded, unless `keep` says that the presumption is about to end.
         """
         with self.editing():
+            within = within and self.workspace.spelling(self.checkout).all_of(within)
             found = worktree.dirty_files(self.checkout, within)
             self.has_seen_all |= within is None
             self.status |= (dirty := {file.path: file for file in found if reach.is_under(file.path, within)})

@@ -13,6 +13,8 @@ from scopehooks.git import hook_config, sharing
 from scopehooks.git.checkout import Checkout, locate
 from scopehooks.git.intent import GitCommand, command_of
 from scopehooks.git.objects import Objects
+from scopehooks.git.spelling import Spelling
+from scopehooks.model import folding
 from scopehooks.model.errors import CannotCheck
 from scopehooks.model.notice import Notice, Topic
 from scopehooks.model.who import Identities
@@ -44,9 +46,11 @@ class Workspace:
         self.notices: list[Notice] = []
 
     def __enter__(self) -> Self:
+        self._outer_folding = folding.current()
         return self
 
     def __exit__(self, *_: object) -> None:
+        folding.use(self._outer_folding)
         if "store" in self.__dict__:
             self.store.close()
 
@@ -58,7 +62,12 @@ class Workspace:
     def checkout(self) -> Checkout:
         found = locate(self.invocation.cwd, self.env, self.invocation.git_env)
         sharing.honour(found.common_dir)
+        folding.use(found.folding)
         return found
+
+    def spelling(self, checkout: Checkout | None = None) -> Spelling:
+        """A new one each time, since it remembers what was on the disk."""
+        return Spelling(checkout or self.checkout, lambda: self.objects)
 
     @cached_property
     def objects(self) -> Objects:
@@ -91,8 +100,7 @@ class Workspace:
     @property
     def directory(self) -> str:
         """Where the command was typed, relative to the root."""
-        here, root = self.invocation.cwd.resolve(), self.checkout.root.resolve()
-        return "/".join(here.relative_to(root).parts) if here.is_relative_to(root) else ""
+        return self.checkout.inside(self.invocation.cwd.resolve()) or ""
 
     def need_caller(self) -> None:
         if self.invocation.client:

@@ -8,14 +8,14 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from scopehooks.model.patterns import Pattern, compiled, covers
+from scopehooks.model.patterns import Pattern, covers, folded
 
 MAX_STATES = 20_000
 _ANY_NAME, _ANY_CHAR, _ANY_DIRECTORIES, _ANYTHING = range(4)
 
 Token = str | int
 Positions = frozenset[tuple[int, bool]]  # a token's index, and whether a `**/` there is part-way through a name
-NamesDirectory = Callable[[Pattern], bool]
+NamesDirectory = Callable[[Pattern], bool]  # it is given the folded pattern
 
 
 class Overlap(NamedTuple):
@@ -27,15 +27,15 @@ def first_overlap(
     mine: Sequence[str], theirs: Sequence[str], names_directory: NamesDirectory, skip: Sequence[str] = ()
 ) -> Overlap | None:
     """The first of my patterns, apart from those in `skip`, that shares a path with one of theirs."""
-    others = [(j, compiled(text)) for j, text in enumerate(theirs) if not text.startswith("!")]
+    others = [(j, folded(text)) for j, text in enumerate(theirs) if not text.startswith("!")]
     for i, text in enumerate(mine):
-        a = compiled(text)
+        a = folded(text)
         if a.negated or text in skip:
             continue
         for j, b in others:
             if not (a.prefix.startswith(b.prefix) or b.prefix.startswith(a.prefix)):
                 continue
-            carved = [compiled(later) for later in (*mine[i + 1 :], *theirs[j + 1 :]) if later.startswith("!")]
+            carved = [folded(later) for later in (*mine[i + 1 :], *theirs[j + 1 :]) if later.startswith("!")]
             if _meet(a, b, carved, names_directory):
                 return Overlap(text, theirs[j])
     return None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
+from scopehooks.model.folding import EXACT, Folding
 from scopehooks.model.generated import Generated
 
 VERSION = 1
@@ -59,6 +60,7 @@ class Manifest(NamedTuple):
     declaration: Declaration | None = None
     protected: tuple[str, ...] = ()
     generated: tuple[Generated, ...] = ()
+    folding: Folding = EXACT  # how those patterns were matched, which a clone elsewhere cannot know
     sources: tuple[str, ...] = ()
     rewrites: tuple[Rewrite, ...] = ()
     evidence: tuple[dict[str, Any], ...] = ()
@@ -72,6 +74,7 @@ class Manifest(NamedTuple):
             "declaration": self.declaration and self.declaration.to_json(),
             "protected": self.protected,
             "generated": [entry.to_json() for entry in self.generated],
+            "folds": self.folding.to_json(),
             "sources": self.sources,
             "rewrites": [rewrite._asdict() for rewrite in self.rewrites],
         }
@@ -118,6 +121,7 @@ def decode(content: bytes | str) -> Manifest:
             generated=tuple(
                 [Generated(_patterns(g["paths"]), _patterns(g["from"])) for g in data.get("generated", ())]
             ),
+            folding=Folding.from_json(_each(data["folds"], str)) if "folds" in data else EXACT,
             sources=_each(data["sources"], str) if "sources" in data else (),
             rewrites=tuple(map(_rewrite, data.get("rewrites", ()))),
             evidence=_each(data["evidence"], dict),

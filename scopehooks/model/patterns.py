@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from scopehooks.model import folding
 from scopehooks.model.errors import BadInput
 
 MAX_LENGTH = 1024
@@ -23,7 +24,7 @@ class Pattern(NamedTuple):
     body: str
     prefix: str  # the literal text that every match starts with
     is_literal: bool
-    matches: Callable[[str], object]
+    matches: Callable[[str], object]  # letter for letter: `covers` is what folds
 
 
 def literal(path: str) -> str:
@@ -81,6 +82,11 @@ def compiled(text: str) -> Pattern:
     return Pattern(text.startswith("!"), body, prefix, is_literal, matches)
 
 
+def folded(text: str) -> Pattern:
+    """For matching against a path's `folding.key`."""
+    return compiled(folding.key(text))
+
+
 def _literal_matcher(name: str) -> Callable[[str], object]:
     inside = name.removesuffix("/") + "/"
     return lambda path: path == name or path.startswith(inside)
@@ -97,8 +103,10 @@ def _wildcard_matcher(body: str) -> Callable[[str], object]:
 
 def deciding(patterns: Sequence[str], path: str) -> str | None:
     """The pattern that includes the path. As in gitignore, the last one that matches decides."""
+    key = folding.current().key
+    path = key(path)
     for text in reversed(patterns):
-        pattern = compiled(text)
+        pattern = compiled(key(text))
         if path.startswith(pattern.prefix) and pattern.matches(path):
             return None if pattern.negated else text
     return None
@@ -110,6 +118,13 @@ def covers(patterns: Sequence[str], path: str) -> bool:
 
 def covers_everything(text: str) -> bool:
     return all(covers([text], path) for path in ("\1", "\1/\1/\1"))
+
+
+def respelled(text: str, spelling: Callable[[str], str]) -> str:
+    """With the part before any wildcard or symbol in another spelling."""
+    body = text.removeprefix("!")
+    (root,) = roots([body])
+    return text.removesuffix(body) + literal(spelling(root)) + body.removeprefix(literal(root))
 
 
 def roots(patterns: Iterable[str]) -> set[str]:

@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Callable, Collection, Sequence
 
 from scopehooks.model import patterns
+from scopehooks.model.folding import Paths
 from scopehooks.model.generated import is_for_packages
 from scopehooks.model.layer import PERSON, Layer, Origin, Writer
 from scopehooks.model.session import Call
@@ -22,7 +23,7 @@ def attributed(
     """It is a running call's only if something ties it there. Otherwise each that runs a command is asked."""
     work = ownership.files.get(path)
     earlier = work.layers if work else ()
-    places = set(itertools.accumulate(path.split("/"), posixpath.join))
+    places = Paths(itertools.accumulate(path.split("/"), posixpath.join))
     commands = [call for call in calls if call.is_command]
     tied = (
         [call for call in calls if not places.isdisjoint(call.writes)][-1:]

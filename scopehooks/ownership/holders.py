@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
-from scopehooks.model import patterns
+from scopehooks.model import folding, patterns
 from scopehooks.model.config import Config
 from scopehooks.model.generated import Generated, lockfile_at, manifests_beside
 from scopehooks.model.ledger import Ledger
@@ -20,10 +20,10 @@ class Holders:
         self._source_holders: dict[Generated, list[Task]] = {}
 
     @cached_property
-    def split_files(self) -> set[str]:
+    def split_files(self) -> folding.Paths:
         """The files in which some set names a symbol."""
         sets = [self.config.protected, *(t for d in self.declared.values() for t in (d.write, d.shared, d.protected))]
-        return {patterns.compiled(text).prefix for texts in sets for text in texts if SEPARATOR in text}
+        return folding.Paths(patterns.compiled(text).prefix for texts in sets for text in texts if SEPARATOR in text)
 
     def holder(self, path: str) -> Task | None:
         """Generated output goes with its source, and a lockfile with the manifest beside it."""
@@ -36,7 +36,7 @@ class Holders:
             return holders[0]
         if lockfile_at(path) and (beside := next(filter(None, map(self.holder, manifests_beside(path))), None)):
             return beside
-        candidates = self._by_top.get(path.partition("/")[0], []) + self._by_top.get("", [])
+        candidates = self._by_top.get(_top(path), []) + self._by_top.get("", [])
         claimants = [task for task in candidates if self._has_declared(task, path)]
         if len(claimants) < 2:
             return claimants[0] if claimants else None
@@ -70,7 +70,7 @@ class Holders:
         """By top directory, so that a sweep of many files does not try each against every task."""
         found = defaultdict(list)
         for task in (task for task in self.tasks.values() if not task.lapsed):
-            for top in {root.partition("/")[0] for root in patterns.roots(self.declared[task.name].write)}:
+            for top in set(map(_top, patterns.roots(self.declared[task.name].write))):
                 found[top].append(task)
         return found
 
@@ -78,3 +78,7 @@ class Holders:
         declared = self.declared[task.name]
         is_protected = bool(declared.protected) and patterns.covers(whole(declared.protected), path)
         return patterns.covers(declared.write, path) and not is_protected
+
+
+def _top(path: str) -> str:
+    return folding.key(path.partition("/")[0])

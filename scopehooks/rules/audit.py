@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from scopehooks.model import patterns, trailer
+from scopehooks.model import folding, patterns, trailer
 from scopehooks.model.audit import Flag, Verdict
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.config import Config
@@ -53,7 +53,8 @@ def judge_recorded(commit: Commit, authored: Sequence[Change], manifest: Manifes
         flags = [Flag(Finding(Rule.PROTECTED, path, why=hazards[path]), Verdict.REVIEW) for path in added]
     else:
         named = [] if manifest.sources or manifest.rewrites else trailer.tasks_named(commit.message)
-        found = [*_against_manifest(authored, manifest, facts)]
+        with folding.in_force(manifest.folding):
+            found = [*_against_manifest(authored, manifest, facts)]
         found += [Finding(Rule.WRONG_TRAILER, owner=other) for other in named if other != manifest.task]
         flags = [Flag(finding, Verdict.VIOLATION) for finding in found]
     return flags + _noted_in(manifest)
@@ -62,7 +63,9 @@ def judge_recorded(commit: Commit, authored: Sequence[Change], manifest: Manifes
 def _against_manifest(authored: Sequence[Change], manifest: Manifest, facts: Facts) -> Sequence[Finding]:
     config = Config(protected=manifest.protected, generated=manifest.generated)
     name, declared = manifest.task if manifest.actor == "task" else None, manifest.declaration or Declaration()
-    if not facts.hazards(authored) and all(_is_plainly_own(name, declared, config, c.path) for c in authored):
+    if not facts.hazards(authored) and all(
+        _is_plainly_own(name, declared, config, c.path, manifest.folding) for c in authored
+    ):
         return ()
     case = _then(name, {name or "": declared}, config, authored, facts)
     approved = {file.path: file.notes["approvedBy"] for file in manifest.files if "approvedBy" in file.notes}
@@ -79,7 +82,7 @@ NO_FACTS = _NoFacts()
 
 
 @lru_cache(maxsize=1 << 14)
-def _is_plainly_own(name: str | None, declared: Declaration, config: Config, path: str) -> bool:
+def _is_plainly_own(name: str | None, declared: Declaration, config: Config, path: str, _: folding.Folding) -> bool:
     """Whatever the change is, and whatever comes with it. A task edits the same files again and again."""
     changes = [Change(path, None, None)]
     who, ownership, facts = _then(name, {name or "": declared}, config, changes, NO_FACTS)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from scopehooks.model import patterns
+from scopehooks.model import folding, patterns
 from scopehooks.model.config import DIRECTORY
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.facts import Hazards
@@ -24,7 +24,9 @@ def declared(case: Case) -> Declaration:
 
 def judge_protected(case: Case, path: str, touched: Touched | None, hazards: Hazards) -> Finding | None:
     exempt = [text[1:] for text in case.ownership.config.protected if text.startswith("!")] if path in hazards else []
-    if (path in hazards and patterns.literal(path) not in exempt) or path.startswith(_SETTINGS):
+    if (path in hazards and patterns.literal(path) not in folding.Paths(exempt)) or folding.key(path).startswith(
+        _SETTINGS
+    ):
         return Finding(Rule.PROTECTED, path, why=hazards.get(path, Why.SETTINGS))
     for why, texts in ((Why.CONFIG, case.ownership.config.protected), (Why.PROTECTED_SET, declared(case).protected)):
         if texts and applies(texts, path, touched):

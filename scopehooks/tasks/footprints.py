@@ -11,7 +11,7 @@ from scopehooks.git.objects import blob_id
 from scopehooks.guard.live_facts import LiveFacts
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model import patterns
+from scopehooks.model import folding, patterns
 from scopehooks.model.change import Change, Entry
 from scopehooks.model.notice import Topic
 from scopehooks.model.symbols import SEPARATOR, TOP_LEVEL, is_within, split, whole
@@ -71,8 +71,8 @@ class Atlas:
         }
 
     def declared(self, name: str, write: Sequence[str]) -> Footprint:
-        entire, starts = whole(write), tuple(patterns.roots(write))
-        files = {path for path in self._files if path.startswith(starts) and patterns.covers(entire, path)}
+        entire, starts = whole(write), tuple(map(folding.key, patterns.roots(write)))
+        files = {path for path in self._files if folding.key(path).startswith(starts) and patterns.covers(entire, path)}
         symbols = {symbol for path in files for symbol in self.base.symbols_in(path)}
         for text in (text for text in write if SEPARATOR in text):
             path = patterns.compiled(text).prefix

@@ -13,6 +13,7 @@ from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.effect import Gather
 from scopehooks.model.errors import SELF, BadInput, Declined, asking
+from scopehooks.model.folding import Paths
 from scopehooks.model.handover import STATES, HandedFile, Handover, Parked
 from scopehooks.model.intersection import NamesDirectory, first_overlap
 from scopehooks.model.layer import PERSON
@@ -72,7 +73,7 @@ def give_up(workspace: Workspace, name: str, texts: Sequence[str], abandon: bool
                 raise Declined(f"task {name} has uncommitted work in those paths", *inside[:20], next_command=commit)
             there.relabel(_to_person(leaver), inside)
         leases.keep_owners(scene, task, task.declaration)
-        task.claimed, task.widened = claimed, [text for text in task.widened if text not in texts]
+        task.claimed, task.widened = claimed, [text for text in task.widened if text not in Paths(texts)]
         facts = {"declaration": task.declaration.to_json(), "widened": task.widened}
         workspace.store.record("widen", name, by=scene.who.kind, **facts)
     return task
@@ -87,7 +88,7 @@ def _without(task: Task, texts: Sequence[str], is_directory: NamesDirectory) -> 
         ):
             raise BadInput(f"task {task.name} does not hold {text}", next_command=(SELF, "status"))
         for key, held in sets.items():
-            kept = tuple(other for other in held if other not in (text, f"!{text}"))
+            kept = tuple(other for other in held if other not in Paths((text, f"!{text}")))
             remains = first_overlap([text], getattr(task.plan, key) + kept, is_directory)
             sets[key] = (*kept, f"!{text}") if remains else kept
     return task.claimed._replace(write=sets["write"], shared=sets["shared"])
