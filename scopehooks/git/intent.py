@@ -17,7 +17,7 @@ def command_of(pid: int | None) -> GitCommand:
 
     try:
         program, *words = psutil.Process(pid).cmdline() if pid else [""]
-    except (psutil.Error, ValueError):
+    except (psutil.Error, ValueError, OSError):
         return GitCommand()
     program = program.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
     if program.startswith("git-"):

@@ -208,5 +208,5 @@ def _conclude(scene: Scene, private: Checkout, staged: MakeCommit, message_file:
 
 def _require_client(workspace: Workspace) -> None:
     """Ctrl-C ends the worker's client, and not the worker."""
-    if workspace.invocation.client and not leases.started_at(workspace.invocation.client):
+    if workspace.invocation.client and not leases.is_alive(workspace.invocation.client):
         raise Declined("the command was interrupted")

@@ -3,6 +3,7 @@
 A client starts a timer (`sleep`), writes its request to a file named for itself and that timer, and sends both process
 ids down a FIFO, which lies outside the repository, where it would hang whatever reads every file.
 We write the answer beside the request, and end the timer. So a client never waits on us without limit.
+Where processes cannot be seen, as on Linux with no /proc, we end none, and leave a file that tells clients to poll.
 """
 
 import contextlib
@@ -10,6 +11,7 @@ import gc
 import importlib
 import os
 import pkgutil
+import resource
 import select
 import signal
 import sys
@@ -21,6 +23,7 @@ import psutil
 
 import scopehooks
 from scopehooks.git.private_copy import temporary_folder
+from scopehooks.guard import leases
 from scopehooks.install import worker_control
 from scopehooks.model.answer import Answer
 from scopehooks.store import database
@@ -32,6 +35,7 @@ from scopehooks.worker.watch_orders import WatchOrders
 IDLE_LIMIT = 300.0
 BEAT = 0.5
 MAX_MEMORY = 60_000_000  # Python seldom gives memory back, so after a large job a new worker is cheaper
+MAX_GROWTH = 1.4  # of the memory at the start, on a system where Python alone takes most of that
 MAX_AT_ONCE = 64
 SMALL = 2000  # bytes that sh copies faster than it can start `cat`
 
@@ -49,6 +53,7 @@ class Server:
 
     def serve(self) -> None:
         self._sources = _load_everything()
+        self._memory_limit = max(MAX_MEMORY, MAX_GROWTH * _memory())
         pipe = self._open_mailbox()
         last_job = last_round = time.monotonic()
         with ThreadPoolExecutor(MAX_AT_ONCE) as pool:
@@ -72,6 +77,8 @@ class Server:
                 leftover.unlink()
         (self._box / "umask").touch()  # a caller's request has the same mode if it has the same umask
         self._mode = (self._box / "umask").stat().st_mode
+        if _parent_of(os.getpid()) is None:
+            (self._box / "poll").touch()
         os.mkfifo(self._fifo, 0o600)
         pipe = os.open(self._fifo, os.O_RDWR | os.O_NONBLOCK)  # read and write, so that it never reports its end
         write_whole(self._box / "pid", os.fsencode(f"{os.getpid()} {pipe} {self._fifo}\n"))
@@ -98,7 +105,7 @@ class Server:
         """Not once we are uninstalled or upgraded, or the repository is gone."""
         try:
             is_current = all(os.stat(file).st_mtime_ns == mtime for file, mtime in self._sources.items())
-            return self._owns(pipe) and is_current and not (is_idle and psutil.Process().memory_info().rss > MAX_MEMORY)
+            return self._owns(pipe) and is_current and not (is_idle and _memory() > self._memory_limit)
         except OSError:
             return False
 
@@ -110,7 +117,7 @@ class Server:
                     del self._active[name]
                 else:
                     write_whole(self._box / f"{name}.beat", f"{time.monotonic()}\n".encode())
-        for name in [name for name, client in self._answered.items() if not psutil.pid_exists(client)]:
+        for name in [name for name, client in self._answered.items() if not leases.is_alive(client)]:
             del self._answered[name]
             for suffix in ("", ".beat", ".done", ".out", ".err"):
                 with contextlib.suppress(OSError):
@@ -150,10 +157,23 @@ class Server:
                     Path(f"{name}.{suffix}").write_bytes(text.encode())
             size = "small" if sum(map(len, streams.values())) < SMALL else "large"
             Path(f"{name}.done").write_bytes(f"{result.status if result else 'cold'} {size}\n".encode())
-        with contextlib.suppress(psutil.Error, OSError):
-            process = psutil.Process(timer)
-            if process.ppid() == client:  # and not some later process with the same id
+        with contextlib.suppress(OSError):
+            if _parent_of(timer) == client:  # and not some later process with the same id
                 os.kill(timer, signal.SIGKILL)
+
+
+def _parent_of(pid: int) -> int | None:
+    try:
+        return psutil.Process(pid).ppid()
+    except (psutil.Error, OSError):
+        return None
+
+
+def _memory() -> int:
+    try:
+        return int(psutil.Process().memory_info().rss)
+    except (psutil.Error, OSError):
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024  # the peak, which Linux gives in kilobytes
 
 
 def _load_everything() -> dict[str, int]:
