@@ -261,12 +261,10 @@ class Look:
 
         def with_names(call: Call) -> Call:
             moved = (change.path for change in self._workspace.objects.changes(call.head, self._head))
-            return call._replace(names=Paths((*call.names, *moved, *self._staged)))
+            return call._replace(names=(*call.names, *moved, *self._staged))
 
-        return [
-            with_names(call) if call.rewinds else call._replace(names=Paths(call.names))
-            for call in self._ownership.calls
-        ]
+        calls = (with_names(call) if call.rewinds else call for call in self._ownership.calls)
+        return [call._replace(names=Paths(call.names), writes=Paths(call.writes)) for call in calls]
 
 
 def _is_only_carried(work: Work) -> bool:

@@ -19,7 +19,7 @@ class Call(NamedTuple):
     subagent: str | None = None
     tasks: Sequence[str] = ()  # what it acts as
     started_at: float = 0
-    writes: Sequence[str] = ()  # files, or whole directories, that it is known to change
+    writes: Collection[str] = ()  # files, or whole directories, that it is known to change
     is_command: bool = False  # it may change any other file too
     names: Collection[str] = ()  # the files that its command line names
     had_lines: Collection[str] = ()  # its agent's files when it began, which it may commit and then change again

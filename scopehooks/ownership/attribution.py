@@ -5,7 +5,6 @@ import posixpath
 from collections.abc import Callable, Collection, Sequence
 
 from scopehooks.model import patterns
-from scopehooks.model.folding import Paths
 from scopehooks.model.generated import is_for_packages
 from scopehooks.model.layer import PERSON, Layer, Origin, Writer
 from scopehooks.model.session import Call
@@ -23,10 +22,10 @@ def attributed(
     """It is a running call's only if something ties it there. Otherwise each that runs a command is asked."""
     work = ownership.files.get(path)
     earlier = work.layers if work else ()
-    places = Paths(itertools.accumulate(path.split("/"), posixpath.join))
+    places = list(itertools.accumulate(path.split("/"), posixpath.join))
     commands = [call for call in calls if call.is_command]
     tied = (
-        [call for call in calls if not places.isdisjoint(call.writes)][-1:]
+        [call for call in calls if any(place in call.writes for place in places)][-1:]
         or [call for call in commands if path in call.names or (call.installs and is_for_packages(path))]
         or [call for call in commands if not call.is_background and _has_a_hand_in(ownership, call, path, earlier)]
     )

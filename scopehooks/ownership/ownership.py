@@ -4,9 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from scopehooks.model.config import Config
+from scopehooks.model.folding import Paths
 from scopehooks.model.generated import is_for_packages, is_member, lockfile_at, manifests_beside
 from scopehooks.model.layer import PERSON, PERSON_NAME, Layer, Origin, Work, Writer
 from scopehooks.model.ledger import Ledger
+from scopehooks.model.session import Call
 from scopehooks.model.task import Task
 from scopehooks.model.who import Who
 from scopehooks.ownership.holders import Holders
@@ -101,6 +103,11 @@ class Ownership(Holders):
     def writers(self, layers: Sequence[Layer]) -> list[str]:
         names = ((*layer.adopted_from, self.name_of(layer.writer) or PERSON_NAME) for layer in layers)
         return list(dict.fromkeys(name for group in names for name in group))
+
+    @cached_property
+    def announced(self) -> list[tuple[Call, Paths]]:
+        """Each running call, with the files that it is to write."""
+        return [(call, Paths(call.writes)) for call in self.calls]
 
     @cached_property
     def at_work(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 from scopehooks.model.effect import Decision, Disturb, How
 from scopehooks.model.finding import Finding, Rule, Why
-from scopehooks.model.folding import Paths
 from scopehooks.model.layer import PERSON, Layer, Origin, Writer
 from scopehooks.model.session import RESERVATION
 from scopehooks.ownership.attribution import writer_of
@@ -31,8 +30,8 @@ def judge_disturb(whole: Case, effect: Disturb) -> Decision:
 def judge_being_written(case: Case, path: str) -> Finding | None:
     """Two changes that are made at once cannot be told apart."""
     ownership = case.ownership
-    for call in ownership.calls:
-        is_reserved = ownership.now < call.started_at + RESERVATION and path in Paths(call.writes)
+    for call, writes in ownership.announced:
+        is_reserved = ownership.now < call.started_at + RESERVATION and path in writes
         if is_reserved and not wrote(case.who, Writer(None, call.session, call.subagent)):
             return Finding(
                 Rule.FOREIGN, path, case.writer_of(Layer(writer_of(ownership, call, path))), why=Why.BEING_WRITTEN
