@@ -31,7 +31,7 @@ def shipped(name):
 @pytest.mark.parametrize("name", HOOK_FILES)
 def test_hooks_are_those_that_install_writes(plain, name):
     plain.person(f"scopehooks install --agent {name}")
-    hooks = json.loads(plain.read(HARNESSES[name].SETTINGS_FILE))["hooks"]
+    hooks = json.loads(plain.read(HARNESSES[name].setup.file))["hooks"]
     # A plugin runs in all of its user's folders, so it does not ask to be installed in each.
     line = f"export SCOPEHOOKS_SENDER=plugin; {command(name)}"
     wanted = {event: [{"hooks": [group["hooks"][0] | {"command": line}]}] for event, (group,) in hooks.items()}
