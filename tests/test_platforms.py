@@ -51,6 +51,7 @@ def test_anothers_work_is_guarded_in_every_spelling(two):
     for command in (
         "rm API/users.py",
         "rm -rf API",
+        "GIT reset --hard",
         "echo x > api/Users.py",
         "git checkout -- API",
         "mv README.md API/New.py",
