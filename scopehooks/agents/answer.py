@@ -17,6 +17,7 @@ from scopehooks.harnesses.known import HARNESSES, session_in, without_git_hooks
 from scopehooks.install import agent_settings
 from scopehooks.install.reader import reader
 from scopehooks.model.answer import Answer
+from scopehooks.model.environment import SHELL_VARIABLE
 from scopehooks.model.errors import BadInput
 from scopehooks.model.notice import Notice, Topic
 from scopehooks.model.refusal import Refusal
@@ -72,6 +73,8 @@ def _answer(invocation: Invocation, name: str, payload: Payload, is_borrowed: bo
     env, cwd = without_location(invocation.env) | event.variables, invocation.cwd / (event.cwd or text(payload, "cwd"))
     if is_borrowed and _comes_directly_too(name, cwd, env):
         return {}
+    if event.tool.command:
+        env[SHELL_VARIABLE] = event.tool.dialect
     session = session_in(env)
     assert session
     with Places(invocation._replace(cwd=cwd, env=env), keeps=True) as places:

@@ -20,13 +20,20 @@ from scopehooks.guard.scene import Scene
 from scopehooks.harnesses.event import Event, Moment
 from scopehooks.harnesses.known import HARNESSES
 from scopehooks.install import installer
-from scopehooks.model.effect import Write
+from scopehooks.model.effect import How, Write
+from scopehooks.model.notice import Topic
+from scopehooks.agents.shell import reader
 from scopehooks.model.finding import Why
 from scopehooks.model.session import Call
 from scopehooks.model.who import Session
 
 WRITE_PATIENCE = 2.0  # seconds for which an edit waits for another's write to the same file to end
 MAX_TOLD = 500
+
+
+def _is_bare_shell(call: reader.Call) -> bool:
+    only_options = all(word.startswith("-") and word not in ("--version", "--help") for word in call.words[1:])
+    return call.program in ("sh", "bash", "zsh", "dash", "ksh", "fish") and only_options
 
 
 class Handler:
@@ -66,7 +73,9 @@ class Handler:
     def _outline(self) -> Outline:
         tool, cwd = self._tool, self._places.invocation.cwd
         outline = (
-            command_line.outline(tool.command, cwd / tool.directory, self._places) if tool.command else Outline([])
+            command_line.outline(tool.command, cwd / tool.directory, self._places, tool.dialect)
+            if tool.command
+            else Outline([])
         )
         outline.reads += self._absolute(tool.reads)
         if tool.may_write is not None:  # watched as a program is that we do not know
@@ -83,8 +92,29 @@ class Handler:
         for place, typed in edited.items():
             self._announce_write(place, typed)
         command_line.judge(places, outline.calls)
+        for place in changing if self._opens_unseen_shell(outline) else ():
+            self._judge_unseen_input(place)
         for place in (place for place in places.reached() if place.will_write or place in changing):
             self._announce_command(place, outline, place in changing)
+
+    def _opens_unseen_shell(self, outline: Outline) -> bool:
+        is_fed = not {"|", "<"}.isdisjoint(self._tool.command or "")
+        return self._tool.takes_unseen_input and not is_fed and any(map(_is_bare_shell, outline.calls))
+
+    def _judge_unseen_input(self, place: Place) -> None:
+        """Anything may be typed there, so it is judged as if it discarded other agents' files."""
+        place.look()
+        who, ownership = place.scene.who, place.scene.ownership
+        theirs = [
+            path
+            for path in place.scene.files
+            if any(
+                ownership.name_of(one.writer) and not ownership.is_own(who, one, True) for one in ownership.layers(path)
+            )
+        ]
+        if theirs:
+            place.workspace.tell(Topic.REMINDER, "no hook sees what you type into a shell. Make each command a call")
+            files.disturb(place, "command", How.DISCARD, theirs)
 
     def _announce_write(self, place: Place, typed: dict[str, str]) -> None:
         """Judged and recorded under one lock, so that of two sessions that race for a file exactly one gets it."""
@@ -165,7 +195,8 @@ class Handler:
         if call.is_command and not self._harness.shell.runs_git_hooks:
             after_command.catch_up(scene, call, outline.git_commands)
         undo: dict[str, Undo] = {path: partial(self._undone, call, name) for path, name in typed.items()}
-        written = open_calls.end(scene, call, has_run, undo, stays=self._tool.in_background or outline.leaves_running)
+        stays = self._tool.in_background or outline.leaves_running or self._opens_unseen_shell(outline)
+        written = open_calls.end(scene, call, has_run, undo, stays)
         reads.remember(place.workspace, scene.who, [*written, *(call.writes if has_run else ())], by_reading=False)
         after_command.tell_of_harm(scene, call, written)
 

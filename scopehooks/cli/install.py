@@ -2,18 +2,21 @@ import argparse
 import sys
 
 from scopehooks.cli.common import Reply
-from scopehooks.git.checkout import require_recent_git
+from scopehooks.git.checkout import Checkout, require_recent_git
 from scopehooks.guard.workspace import Workspace
 from scopehooks.harnesses.known import HARNESSES
 from scopehooks.install import agent_settings, health, installer
 from scopehooks.install.layout import Layout, Settings
 from scopehooks.install.reader import reader
+from scopehooks.model.errors import BadInput
 from scopehooks.report import setup
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     job = "guard this harness ahead of git, or none (repeats; default: each that is in use here)"
     parser.add_argument("--agent", action="append", default=[], choices=[*HARNESSES, "none"], help=job)
+    job = "write the hooks of each --agent to the settings that are committed, which hosted agents read"
+    parser.add_argument("--shared", action="store_true", help=job)
 
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
@@ -25,6 +28,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     settings = earlier if earlier and earlier.python == sys.executable else Settings(sys.executable)
     names = [name for name in args.agent or agent_settings.found(checkout, workspace.env) if name != "none"]
     guarded, was_on = agent_settings.guarded(checkout), not health.why_off(checkout)
+    shared = _share(checkout, args.agent) if args.shared else []
     directory = installer.install(checkout, settings, names)
     installer.follow_config(workspace)
     if problem := health.why_off(checkout):
@@ -35,6 +39,20 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     agents = agent_settings.reminders(checkout, guarded)
     data = {"hooks": str(directory), "agentSettings": list(agents)}
     # A `prepare` script runs this with every `npm install`.
-    if was_on and layout.settings() == earlier and not any(agents.values()):
+    if was_on and layout.settings() == earlier and not any(agents.values()) and not shared:
         return Reply([setup.unchanged(str(directory))], data)
-    return Reply(setup.installed(str(directory), beside_others, agents, reader(workspace)), data)
+    offered = [] if args.agent else agent_settings.left_to_the_user(checkout, workspace.env)
+    said = [
+        *setup.installed(str(directory), beside_others, agents, reader(workspace)),
+        *(setup.offered(HARNESSES[name].title, name, reader(workspace)) for name in offered),
+        *(setup.to_commit(shared, reader(workspace)) if shared else ()),
+    ]
+    return Reply(said, data)
+
+
+def _share(checkout: Checkout, names: list[str]) -> list[str]:
+    if not names or "none" in names:
+        raise BadInput("--shared changes files that are committed, so name each harness with --agent")
+    for name in names:
+        agent_settings.require_readable(checkout, name, shared=True)
+    return [agent_settings.share(checkout, name) for name in dict.fromkeys(names)]

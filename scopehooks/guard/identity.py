@@ -4,7 +4,14 @@ from collections.abc import Mapping
 
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.ledger import Ledger
+from scopehooks.model.notice import Topic
 from scopehooks.model.who import OVERRIDE_VARIABLE, TASK_VARIABLE, Session, Who
+
+
+_UNREPORTED = (
+    "warning: no hook of {0} has reported this command, so this agent's edits are not guarded. Tell the user to run"
+    " `scopehooks install --agent {0}`, and to start the agent at the root of the checkout"
+)
 
 
 def identify(workspace: Workspace, ledger: Ledger, env: Mapping[str, str] | None = None) -> Who:
@@ -27,6 +34,10 @@ def identify(workspace: Workspace, ledger: Ledger, env: Mapping[str, str] | None
     return Who(override=env.get(OVERRIDE_VARIABLE, "").strip() or None)
 
 
+def _is_reported(ledger: Ledger, harness: str) -> bool:
+    return any(record.harness == harness and not record.ended for record in ledger.sessions.values())
+
+
 def _session(workspace: Workspace, ledger: Ledger, env: Mapping[str, str]) -> Session | None:
     """A shell may not say which session or subagent it is, but the harness has said whose command is running."""
     session = workspace.invocation.identities.session_in(env)
@@ -41,6 +52,8 @@ def _session(workspace: Workspace, ledger: Ledger, env: Mapping[str, str]) -> Se
             for call in commands
             if ledger.sessions[call.session].harness == session.harness and (call.subagent or not session.id)
         ]
+        if not session.id and not _is_reported(ledger, session.harness) and not env.get(TASK_VARIABLE):
+            workspace.tell(Topic.REMINDER, _UNREPORTED.format(session.harness))
         if len({call.session for call in commands}) != 1:
             return session
         subagents = {call.subagent for call in commands}

@@ -73,6 +73,7 @@ class Setup(NamedTuple):
     shared_file: str = ""  # for hooks that are to be committed, if that is another file
     home: tuple[str, str] = ("", "")  # a folder under `~/`, and the variable that moves it
     switches: tuple[Switch, ...] = ()
+    has_native_shell: bool = False  # on Windows, it runs hook commands in PowerShell
 
     @property
     def is_per_user(self) -> bool:

@@ -33,6 +33,7 @@ HARNESS = Harness(
         reminder="Codex silently skips them until you have trusted the folder and reviewed them with /hooks."
         " Let it write to git's directory with --add-dir .git",
         home=("~/.codex", "CODEX_HOME"),
+        has_native_shell=True,
     ),
     _SHELL,
     _event,

@@ -3,7 +3,7 @@
 from scopehooks.harnesses import tools
 from scopehooks.harnesses.adapter import SUBAGENT_VARIABLE, Harness, Setup, Shell, Switch, has_failed
 from scopehooks.harnesses.event import Event, Moment, Payload, Tool, required, text
-from scopehooks.harnesses.formats import Json
+from scopehooks.harnesses.formats import Hook, Json
 
 _SHELL = Shell(id="COPILOT_AGENT_SESSION_ID", has_stray_ids=True)
 _FILE = ".github/hooks/scopehooks.json"
@@ -36,11 +36,15 @@ def _tool(moment: Moment, payload: Payload) -> Tool:
     return tools.other(name, fields)
 
 
+def _entry(hook: Hook) -> dict[str, object]:
+    return {"type": "command", "bash": hook.command, "powershell": hook.powershell, "timeoutSec": hook.seconds}
+
+
 HARNESS = Harness(
     "Copilot CLI",
     Setup(
         _FILE,
-        Json(lambda hook: {"type": "command", "bash": hook.command, "timeoutSec": hook.seconds}, {"version": 1}),
+        Json(_entry, {"version": 1}),
         folders=("~/.copilot",),
         reminder="Copilot CLI runs a project's hooks only in a folder that you have trusted.",
         home=("~/.copilot", "COPILOT_HOME"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -10,8 +11,9 @@ SIGN = "scopehooks agent-hook"
 
 class Hook(NamedTuple):
     event: str
-    command: str
+    command: str  # in the shell that the harness runs it with
     seconds: int
+    powershell: str  # for settings that hold both
 
 
 class Format(Protocol):
@@ -56,7 +58,8 @@ class Script(NamedTuple):
         if self.without_ours(content).strip():
             raise ValueError("scopehooks did not write it. Rename it, and run this again")
         ask, own = (Path(__file__).with_name(name).read_text("utf-8") for name in ("ask.js", self.source))
-        return (ask.replace('"@command"', json.dumps(hooks[-1].command)) + "\n" + own).encode()
+        commands = {"sh": hooks[-1].command, "powershell": hooks[-1].powershell}
+        return (ask.replace('"@commands"', json.dumps(commands, indent=2)) + "\n" + own).encode()
 
     def without_ours(self, content: bytes) -> bytes:
         return b"" if SIGN.encode() in content else content
@@ -80,15 +83,8 @@ class Toml(NamedTuple):
 
     def without_ours(self, content: bytes) -> bytes:
         """The harness rewrites the file and drops comments, so our tables are known by their command alone."""
-        import re
-
-        table = rb"(?:\r?\n|\A)\[\[hooks\]\][ \t]*\r?\n(?:[ \t]*(?:event|matcher|command|timeout)[ \t]*=.*\n?)+"
-
-        def unless_ours(found: re.Match[bytes]) -> bytes:
-            return found[0] if SIGN.encode() not in found[0] else b""
-
-        spaced = re.sub(rb"(?<=[^\r\n])(\r?\n)(?=\[\[hooks\]\])", rb"\1\0\n", content)  # each takes the line before it
-        result = re.sub(table, unless_ours, spaced).replace(b"\0\n", b"").replace(b"\0", b"")
+        table = rb"(?m)^(?:\r?\n)?\[\[hooks\]\][ \t]*\r?\n(?:[ \t]*(?:event|matcher|command|timeout)[ \t]*=.*\n?)+"
+        result = re.sub(table, lambda found: b"" if SIGN.encode() in found[0] else found[0], content)
         if _hook_tables(result) != [one for one in _hook_tables(content) if SIGN not in str(one)]:
             raise ValueError("our hooks in it were rewritten. Remove those that run scopehooks by hand")
         return result

@@ -16,10 +16,13 @@ IDENTITY_VARIABLES = (
     SESSION_VARIABLE,
     *(variable for shell in _SHELLS.values() for variable in (shell.id, shell.root, shell.sign) if variable),
 )
+# The names of settings that a harness gives git through GIT_CONFIG_COUNT. Their values may be secrets.
+SETTING_VARIABLES = tuple(f"GIT_CONFIG_KEY_{number}" for number in range(8))
 # Only these reach the worker, so no secret of the caller's does.
 FORWARDED_VARIABLES = (
     *IDENTITY_VARIABLES,
     *CALL_VARIABLES,
+    *SETTING_VARIABLES,
     *(variable for one in HARNESSES.values() for variable in (one.shell.process, *one.hook_variables) if variable),
 )
 

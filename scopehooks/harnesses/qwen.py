@@ -34,6 +34,7 @@ HARNESS = Harness(
         folders=(".qwen", "~/.qwen"),
         reminder="Restart any Qwen Code session that is running here, and start it at the root of the checkout.",
         switches=(Switch("disableAllHooks", True, (_FILE, f"~/{_FILE}")),),
+        has_native_shell=True,
     ),
     Shell(sign="QWEN_CODE"),
     _event,

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -83,8 +84,6 @@ def _of_file_server(name: str, fields: Payload) -> Tool | None:
         case ("write_file", {"path": str(), "content": str()}) | ("edit_file", {"path": str(), "edits": list()}):
             return edit(fields)
         case "move_file", {"source": str(source), "destination": str(destination)}:
-            import shlex
-
             return Tool(command=shlex.join(["mv", "-T", "--", source, destination]))  # it moves directories too
         case "read_file" | "read_text_file", {"path": str()}:
             return read(fields)

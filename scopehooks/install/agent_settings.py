@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import os
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,9 +17,11 @@ from scopehooks.harnesses.known import HARNESSES
 from scopehooks.install.hook_command import command
 from scopehooks.install.scripts import content_of
 from scopehooks.model.errors import BadInput
+from scopehooks.install.layout import Layout
 from scopehooks.store.files import write_whole
 
 _EXCLUDE_NOTE = "# scopehooks"
+_USERS = "scopehooks-repositories"
 
 
 def in_use(checkout: Checkout, env: Mapping[str, str]) -> list[str]:
@@ -41,6 +45,13 @@ def found(checkout: Checkout, env: Mapping[str, str]) -> list[str]:
         return False
 
     return list(filter(is_open, in_use(checkout, env)))
+
+
+def left_to_the_user(checkout: Checkout, env: Mapping[str, str]) -> list[str]:
+    """The harnesses in use whose hooks go outside the repository, which takes `--agent`."""
+    return [
+        one for one in in_use(checkout, env) if HARNESSES[one].setup.is_per_user and not is_installed(checkout, one)
+    ]
 
 
 def file_of(checkout: Checkout, name: str, shared: bool = False) -> Path:
@@ -86,26 +97,30 @@ def switched_off_by(checkout: Checkout, name: str) -> tuple[Path, Switch] | None
     return None
 
 
-def hooks_for(name: str) -> list[formats.Hook]:
-    harness = HARNESSES[name]
-    greets = not harness.setup.is_per_user  # or every other repository would hear of us
-    return [
-        # A harness that is closing may allow no more than three seconds.
-        formats.Hook(
-            event, command(name, greets and moment == Moment.SESSION_START), 3 if moment == Moment.SESSION_END else 60
-        )
-        for event, moment in harness.moments.items()
-    ]
+def hooks_for(name: str, shared: bool = False) -> list[formats.Hook]:
+    """Shared hooks are for hosted agents, which run on Linux."""
+    setup, hooks = HARNESSES[name].setup, []
+    dialect = "powershell" if sys.platform == "win32" and setup.has_native_shell and not shared else "sh"
+    for event, moment in HARNESSES[name].moments.items():
+        greets = moment == Moment.SESSION_START and not setup.is_per_user  # or every repository would hear of us
+        seconds = 3 if moment == Moment.SESSION_END else 60  # a harness that is closing may allow no more
+        hooks.append(formats.Hook(event, command(name, greets, dialect), seconds, command(name, greets, "powershell")))
+    return hooks
 
 
 def require_readable(checkout: Checkout, name: str, shared: bool = False) -> None:
+    if shared and HARNESSES[name].setup.is_per_user:
+        raise BadInput(f"{HARNESSES[name].title} reads hooks only from a user's own settings, so they cannot be shared")
     _with_ours(file_of(checkout, name, shared), name)
 
 
 def install(checkout: Checkout, name: str, originals: Path) -> None:
     setup, file = HARNESSES[name].setup, file_of(checkout, name)
+    if setup.is_per_user:
+        _keep_users(file, {*_users(file), checkout.common_dir})
     if setup.shared_file and _has_ours(file_of(checkout, name, shared=True)):
-        return _take_out(checkout, name, originals)  # or a harness that loads both would call us twice
+        # A harness that loads both files would call us twice.
+        return _take_out(file, name, _original(originals, checkout, name))
     if (content := _with_ours(file, name)) == content_of(file):
         return None
     if file.exists() and not _has_ours(file) and not setup.is_per_user:  # a user's own may hold keys
@@ -119,22 +134,51 @@ def install(checkout: Checkout, name: str, originals: Path) -> None:
 def share(checkout: Checkout, name: str) -> str:
     """Writes the hooks where they can be committed, and returns that path."""
     file = file_of(checkout, name, shared=True)
-    _save(file, _with_ours(file, name))
+    _save(file, _with_ours(file, name, shared=True))
     _stop_excluding(checkout, _path(name, shared=True))
     return _path(name, shared=True)
 
 
 def uninstall(checkout: Checkout, name: str, originals: Path) -> None:
-    _take_out(checkout, name, originals)
-    if not HARNESSES[name].setup.is_per_user:
-        for folder in Path(_path(name)).parents[:-1]:
-            with contextlib.suppress(OSError):  # it holds something else
-                (checkout.root / folder).rmdir()
-        _stop_excluding(checkout, _path(name))
+    """Hooks that were committed are the team's, and those of a user's may serve other repositories too."""
+    file, original = file_of(checkout, name), _original(originals, checkout, name)
+    if HARNESSES[name].setup.is_per_user:
+        others = _users(file) - {checkout.common_dir}
+        _keep_users(file, others)
+        if not others:
+            _take_out(file, name, original)
+        return
+    for path in dict.fromkeys((_path(name), _path(name, shared=True))):
+        if not _is_committed(checkout, path):
+            _take_out(checkout.root / path, name, original)
+    original.unlink(missing_ok=True)
+    for folder in (*(checkout.root / one for one in Path(_path(name)).parents[:-1]), originals):
+        with contextlib.suppress(OSError):  # it holds something else
+            folder.rmdir()
+    _stop_excluding(checkout, _path(name))
 
 
-def _take_out(checkout: Checkout, name: str, originals: Path) -> None:
-    file, original = file_of(checkout, name).resolve(), _original(originals, checkout, name)
+def _is_committed(checkout: Checkout, path: str) -> bool:
+    return (
+        _has_ours(checkout.root / path)
+        and formats.SIGN.encode() in checkout.attempt("cat-file", "blob", f"HEAD:{path}").stdout
+    )
+
+
+def _users(file: Path) -> set[Path]:
+    """The git directories of the guarded repositories that rely on a user's settings file."""
+    listed = map(Path, os.fsdecode(content_of(file.with_name(_USERS))).splitlines())
+    return {one for one in listed if Layout(one).launcher.exists()}
+
+
+def _keep_users(file: Path, users: Collection[Path]) -> None:
+    if users:
+        _save(file.with_name(_USERS), os.fsencode("".join(f"{one}\n" for one in sorted(users))))
+    else:
+        file.with_name(_USERS).unlink(missing_ok=True)
+
+
+def _take_out(file: Path, name: str, original: Path) -> None:
     if _has_ours(file):
         without_ours = HARNESSES[name].setup.format.without_ours
         with _explained(file):
@@ -144,10 +188,8 @@ def _take_out(checkout: Checkout, name: str, originals: Path) -> None:
         if left or original.exists():
             _save(file, left)
         else:
-            file.unlink()
+            file.resolve().unlink()
     original.unlink(missing_ok=True)
-    with contextlib.suppress(OSError):  # it holds something else
-        originals.rmdir()
 
 
 def _path(name: str, shared: bool = False) -> str:
@@ -172,9 +214,9 @@ def _has_ours(file: Path) -> bool:
     return False
 
 
-def _with_ours(file: Path, name: str) -> bytes:
+def _with_ours(file: Path, name: str, shared: bool = False) -> bytes:
     with _explained(file):
-        return HARNESSES[name].setup.format.with_ours(content_of(file), hooks_for(name))
+        return HARNESSES[name].setup.format.with_ours(content_of(file), hooks_for(name, shared))
 
 
 def _setting(file: Path, key: str) -> Any:

@@ -34,6 +34,9 @@ def checks(workspace: Workspace) -> Iterator[Check]:
     for name in settings.agents if settings else ():
         path = agent_settings.holding_ours(workspace.checkout.root, name, workspace.env) or HARNESSES[name].setup.file
         yield _check(f"{path} has our hooks in every checkout", _agent, workspace, name)
+    for name in agent_settings.guarded(workspace.checkout) if settings else ():
+        if settings and name not in settings.agents:  # a teammate committed them
+            yield _check(f"{HARNESSES[name].title} runs our hooks", require_agent_hooks_on, workspace.checkout, name)
     yield _check("the store opens", lambda: workspace.store.verify())
     yield _check("every manifest is in the notes", workspace.manifests.publish)
     yield _check("the settings are valid", _settings, workspace)

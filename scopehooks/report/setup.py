@@ -15,6 +15,16 @@ def installed(directory: str, beside_others: bool, agents: Mapping[str, str | No
     yield from _first_steps(agents, reader)
 
 
+def offered(title: str, name: str, reader: Reader) -> str:
+    command = reader.shell((SELF, "install", "--agent", name))
+    return f"{title} takes hooks only from your own settings. To add ours there, run `{command}`."
+
+
+def to_commit(files: Sequence[str], reader: Reader) -> Iterator[str]:
+    yield "Commit these settings, and have each hosted agent's setup install scopehooks and run `scopehooks install`."
+    yield f"next: {reader.shell(('git', 'add', '-f', *(f':/{file}' for file in files)))}"
+
+
 def unchanged(directory: str) -> str:
     return f"scopehooks already guards this repository, from {directory}."
 

@@ -26,7 +26,7 @@ def cannot_write(directory: Path, error: Exception) -> CannotCheck:
     return CannotCheck(
         f"cannot write in {directory}: {error}",
         "Check that the disk has room, and that this directory is not read-only.",
-        "In a sandbox, ask the user to allow writes to git's directories. For Codex, that is --add-dir with each of",
+        "In a sandbox, ask the user to allow writes to git's directories. That may be --add-dir with each of",
         "the paths that this prints:",
         next_command=("git", "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir"),
     )

@@ -31,6 +31,8 @@ _MATTERS = re.compile(
          | feature | sparse | protocol | url | hook | i18n )""",
     re.I | re.X,
 )
+# What harnesses set so that git starts no program and asks nothing. None changes an answer of ours.
+_HARMLESS = re.compile(r"safe\.barerepository|core\.(fsmonitor|pager|askpass)|credential\..*", re.I)
 
 
 def own_environment() -> dict[str, str]:
@@ -38,6 +40,13 @@ def own_environment() -> dict[str, str]:
     own = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "SCOPEHOOKS_"))}
     kept = {name: os.environ[name] for name in (*GIT_SETUP_VARIABLES, "PATH") if name in os.environ}
     return {name: value for name, value in own.items() if name not in FORWARDED_VARIABLES} | kept
+
+
+def _has_counted_settings(env: Mapping[str, str]) -> bool:
+    count = env.get("GIT_CONFIG_COUNT") or "0"
+    if not count.isdecimal():
+        return True
+    return not all(_HARMLESS.fullmatch(env.get(f"GIT_CONFIG_KEY_{number}", "")) for number in range(int(count)))
 
 
 def answer(request: bytes, own: Mapping[str, str], client: int) -> Answer | None:
@@ -48,7 +57,7 @@ def answer(request: bytes, own: Mapping[str, str], client: int) -> Answer | None
     python, version, cwd, git_pid, stdin, call, *arguments, _ = fields[split + 1 :]
     is_same_git = all(env.get(name) == own.get(name) for name in GIT_SETUP_VARIABLES)
     settings = env.get("GIT_CONFIG_PARAMETERS", "")
-    has_settings = env.get("GIT_CONFIG_COUNT") or (settings if call == "command" else _MATTERS.search(settings))
+    has_settings = _has_counted_settings(env) or (settings if call == "command" else _MATTERS.search(settings))
     if (python, version) != (sys.executable, __version__) or not is_same_git or has_settings:
         return None
     git_env = {**own, **{name: env[name] for name in COMMITTER_VARIABLES if name in env}}
