@@ -9,6 +9,7 @@ from scopehooks.agents import after_command, command_line, edit_results, open_ca
 from scopehooks.agents import ahead_of_files as files
 from scopehooks.agents.checkouts import Place, Places, real
 from scopehooks.agents.command_line import Outline
+from scopehooks.agents.shell import reader
 from scopehooks.git import history
 from scopehooks.git.objects import blob_id
 from scopehooks.guard import disk, queue, reads
@@ -21,9 +22,8 @@ from scopehooks.harnesses.event import Event, Moment
 from scopehooks.harnesses.known import HARNESSES
 from scopehooks.install import installer
 from scopehooks.model.effect import How, Write
-from scopehooks.model.notice import Topic
-from scopehooks.agents.shell import reader
 from scopehooks.model.finding import Why
+from scopehooks.model.notice import Topic
 from scopehooks.model.session import Call
 from scopehooks.model.who import Session
 

@@ -7,7 +7,6 @@ from scopehooks.model.ledger import Ledger
 from scopehooks.model.notice import Topic
 from scopehooks.model.who import OVERRIDE_VARIABLE, TASK_VARIABLE, Session, Who
 
-
 _UNREPORTED = (
     "warning: no hook of {0} has reported this command, so this agent's edits are not guarded. Tell the user to run"
     " `scopehooks install --agent {0}`, and to start the agent at the root of the checkout"

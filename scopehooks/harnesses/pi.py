@@ -50,7 +50,7 @@ HARNESS = Harness(
         "agent_end": Moment.TURN_END,
         "session_shutdown": Moment.SESSION_END,
     },
-    tells_at=(Moment.AFTER_TOOL,),
+    tells_at=(Moment.SESSION_START, Moment.AFTER_TOOL),
     event_name=lambda payload: required(payload, "type"),
     denial=lambda _, reason: {"denial": reason},
     context=lambda _, told: {"context": told},

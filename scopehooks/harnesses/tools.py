@@ -14,7 +14,9 @@ NATIVE_DIALECT = "powershell" if os.name == "nt" else "sh"  # for a shell tool t
 _PATH = ("file_path", "path", "filePath", "notebook_path", "absolute_path")
 _EVERYWHERE = ("replace_all", "replaceAll", "change_all", "allow_multiple", "expected_replacements")
 _CHANGES_FILES = re.compile(r"edit|write|create|replace|patch|insert|append|delete|remove|rename|move|format|refactor")
-_LEAVES_FILES = re.compile(r"read|view|get|list|ls|search|find|grep|glob|fetch|ask|todos?|task|agent|skill|plan|cron")
+_ONLY_LOOKS = frozenset(("read", "view", "get", "list", "ls", "search", "find", "grep", "glob", "fetch"))
+# These may wait for minutes, in which a person's changes would seem to be theirs.
+_NOT_ABOUT_FILES = frozenset(("ask", "todo", "todowrite", "task", "agent", "skill", "plan", "cron"))
 _FILE_SERVER = re.compile(r"(?:[\W_]|^)(write_file|edit_file|move_file|read_(?:text_)?file)$")
 
 
@@ -66,14 +68,15 @@ def other(name: str, fields: Any) -> Tool:
     if isinstance(fields, dict) and (known := _of_file_server(name, fields)):
         return known
     own_name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.rpartition("__")[2]).lower()
-    if not name or any(map(_LEAVES_FILES.fullmatch, re.split(r"[\W_]+", own_name))):
+    parts, seems_to_edit = set(re.split(r"[\W_]+", own_name)), _CHANGES_FILES.search(own_name)
+    if not name or parts & _NOT_ABOUT_FILES or (parts & _ONLY_LOOKS and not seems_to_edit):
         return Tool()
     texts = list(_texts(fields))
     if found := next((one for one in texts if one.lstrip().startswith("*** Begin Patch")), None):
         return patched(found)
     words = [one for one in texts if len(one) < 1024 and one.isprintable() and "://" not in one][:MAX_WORDS]
     names_a_file = any(re.search(r"/|\w\.\w+$", word) for word in words)
-    return Tool(may_write=tuple(filter(None, words))) if names_a_file or _CHANGES_FILES.search(own_name) else Tool()
+    return Tool(may_write=tuple(filter(None, words))) if names_a_file or seems_to_edit else Tool()
 
 
 def _of_file_server(name: str, fields: Payload) -> Tool | None:

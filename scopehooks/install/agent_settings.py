@@ -15,9 +15,9 @@ from scopehooks.harnesses.adapter import Switch
 from scopehooks.harnesses.event import Moment
 from scopehooks.harnesses.known import HARNESSES
 from scopehooks.install.hook_command import command
+from scopehooks.install.layout import Layout
 from scopehooks.install.scripts import content_of
 from scopehooks.model.errors import BadInput
-from scopehooks.install.layout import Layout
 from scopehooks.store.files import write_whole
 
 _EXCLUDE_NOTE = "# scopehooks"

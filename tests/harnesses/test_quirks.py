@@ -42,7 +42,7 @@ def test_an_indented_heading_is_one_except_among_an_updates_lines():
 def test_an_unknown_tool_gets_the_files_that_it_names(guarded):
     agent = Agent(guarded, "a")
     fields = {"relative_path": "api/users.py", "body": "x"}
-    agent.use("mcp__code__replace_symbol", fields, lambda: guarded.person("echo x | tee -a api/users.py README.md"))
+    agent.use("mcp__code__find_and_replace", fields, lambda: guarded.person("echo x | tee -a api/users.py README.md"))
     assert agent.owners()["api/users.py"] == "me" and "nothing shows by whom: README.md" in agent.told
 
 
