@@ -53,8 +53,8 @@ def test_a_persons_work_needs_adopting(two):
 
 
 def test_a_person_beside_sessions(two):
-    said = two.person.refused("git commit -m x web/cart.js", "[foreign]", "SCOPEHOOKS_TASK=claude-")
-    name = said.partition("SCOPEHOOKS_TASK=")[2].split()[0]
+    said = two.person.refused("git commit -m x web/cart.js", "[foreign]", "wait web/cart.js")
+    name = said.partition("belongs to session ")[2].split(",")[0]
     two.task(name)("git commit -qm x web/cart.js")
     two.a.send("SessionEnd", reason="exit")
     assert "--adopt" in two.b.write("api/users.py")
