@@ -32,8 +32,8 @@ HARNESS = Harness(
         _FILE,
         Json(lambda hook: group(hook, second=1000)),
         folders=(".qwen", "~/.qwen"),
-        reminder="Qwen Code runs a project's hooks only when started at its root, and once you have approved them in its"
-        " dialog or trusted the folder.",
+        reminder="Qwen Code runs a project's hooks only when started at its root, and once you have approved them"
+        " in its dialog or trusted the folder.",
         switches=(Switch("disableAllHooks", True, (_FILE, f"~/{_FILE}")),),
         has_native_shell=True,
     ),
