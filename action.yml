@@ -22,8 +22,8 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
-      with: {python-version: "3.12", update-environment: false}
+      uses: actions/setup-python@v6
+      with: {python-version: "3.15", update-environment: false}
     - shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}

@@ -1,6 +1,7 @@
 import sys
 
 from scopehooks.install import worker_control
+lazy from scopehooks.cli import main
 
 
 def run() -> None:
@@ -14,8 +15,6 @@ def _run() -> None:
     worker_control.hand_over(sys.argv[1:])
     if sys.argv[1:2] and sys.argv[1] in worker_control.WARM_COMMANDS:
         worker_control.start_for_next_time()
-    from scopehooks.cli import main  # only now, since it costs more than a warm call
-
     main.run()
 
 

@@ -57,7 +57,7 @@ class Place:
         self.workspace.env = {**self.workspace.env, TASK_VARIABLE: task}
         self.scene, self._has_looked = actions.act(self.workspace), False
 
-    def look_as(self, other: "Place") -> None:
+    def look_as(self, other: Place) -> None:
         """For a command that reaches in from another checkout, and so does not act as the task bound here."""
         self.scene, self._has_looked = actions.observe(self.workspace), False
         self.scene.who = other.scene.who

@@ -20,6 +20,8 @@ from scopehooks.model.notice import Topic
 from scopehooks.model.symbols import SEPARATOR
 from scopehooks.rules.dropped_commits import made_by, same_maker
 from scopehooks.rules.symbols import own_part
+lazy from scopehooks.audit.auditor import Auditor
+lazy from scopehooks.rules.audit import no_manifest
 
 MAX_REPLACED = 500
 
@@ -94,9 +96,6 @@ def _findings_on(workspace: Workspace, commits: list[str], paths: set[str]) -> t
     """These commits leave the history that reviewers read, and a squash must not clear what was wrong with them."""
     if not commits:
         return ()
-    from scopehooks.audit.auditor import Auditor  # late, because few commits replace others
-    from scopehooks.rules.audit import no_manifest
-
     judged = Auditor(workspace).quietly(commits)
     flags = [flag for audited in judged for flag in audited.flags if flag.level >= Verdict.REVIEW]
     kept = [flag for flag in flags if flag.finding.path in paths or flag.finding.rule == Rule.OVERRIDE]

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from scopehooks.githooks import dispatch
 from scopehooks.guard.workspace import Invocation
 from scopehooks.model.answer import Answer
+lazy from scopehooks.agents.answer import to_git
 
 
 def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[str], stdin: str) -> Answer:
     if call != "git":
         return dispatch.answer(invocation, version, call, arguments, stdin)
-    from scopehooks.agents.answer import to_git  # late, because no git hook needs the shell reader
-
     found = to_git(invocation, list(arguments))
     return found._replace(status=dispatch.STOP if found.status else dispatch.GO)

@@ -15,6 +15,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from scopehooks.install.layout import without_git_shim
+lazy from scopehooks.agents.answer import to_git
+lazy from scopehooks.guard.workspace import Invocation
+lazy from scopehooks.harnesses.known import IDENTITIES
 
 _ONLY_READ = ("status", "diff", "log", "show", "rev-parse", "ls-files", "cat-file", "grep", "blame", "--version")
 
@@ -49,10 +52,6 @@ def run() -> None:
 
 
 def _may_run(arguments: list[str], env: dict[str, str], patch: bytes | None) -> bool:
-    from scopehooks.agents.answer import to_git  # late, because most git commands only read
-    from scopehooks.guard.workspace import Invocation
-    from scopehooks.harnesses.known import IDENTITIES
-
     with tempfile.TemporaryDirectory() as folder:
         if patch is not None:
             Path(folder, "patch").write_bytes(patch)

@@ -64,7 +64,7 @@ class Checkout:
     def _real_root(self) -> Path:
         return self.root.resolve()
 
-    def using(self, index: Path | None) -> "Checkout":
+    def using(self, index: Path | None) -> Checkout:
         return replace(self, index=index)
 
     def attempt(
@@ -127,7 +127,7 @@ class Checkout:
         heads = [self.common_dir / "HEAD", *self.common_dir.glob("worktrees/*/HEAD")]
         return sum(head.read_bytes().strip() == os.fsencode(f"ref: {branch}") for head in heads) > 1
 
-    def siblings(self, on_branch: str | None = None) -> list["Checkout"]:
+    def siblings(self, on_branch: str | None = None) -> list[Checkout]:
         """Every checkout of this repository that is on the disk, this one included."""
         found = []
         for record in self.git("worktree", "list", "--porcelain", "-z").split("\0\0"):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+lazy import psutil
+
 GLOBAL_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source")
 
 
@@ -13,11 +15,9 @@ class GitCommand(NamedTuple):
 
 
 def command_of(pid: int | None) -> GitCommand:
-    import psutil  # late, because an ordinary commit never asks
-
     try:
         program, *words = psutil.Process(pid).cmdline() if pid else [""]
-    except (psutil.Error, ValueError, OSError):
+    except psutil.Error, ValueError, OSError:
         return GitCommand()
     program = program.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
     if program.startswith("git-"):
@@ -29,8 +29,6 @@ def command_of(pid: int | None) -> GitCommand:
 
 def running(name: str) -> list[tuple[str, ...]]:
     """The arguments of each git process on the machine that runs this command."""
-    import psutil
-
     return [command.arguments for command in map(command_of, psutil.pids()) if command.name == name]
 
 

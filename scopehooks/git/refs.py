@@ -17,7 +17,7 @@ def read(git_dir: Path, common_dir: Path, name: str) -> str | None:
     try:
         with open(f"{git_dir if name == 'HEAD' else common_dir}/{name}", "rb") as stream:
             content = stream.read()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     if name == "HEAD" and content.startswith(b"ref: "):
         return read(git_dir, common_dir, os.fsdecode(content[5:].strip()))
@@ -29,7 +29,7 @@ def swap(common_dir: Path, name: str, old: str, new: str) -> bool:
     lock = f"{common_dir}/{name}.lock"
     try:
         stream = open(lock, "xb")  # noqa: SIM115 (only a lock that we made may be removed)
-    except (FileExistsError, FileNotFoundError):
+    except FileExistsError, FileNotFoundError:
         return False
     try:
         with stream:

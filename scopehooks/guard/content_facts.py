@@ -13,6 +13,7 @@ from scopehooks.model.finding import Why
 from scopehooks.model.operation import Source
 from scopehooks.model.secrets import is_secret
 from scopehooks.model.symbols import Touched, Unparsed
+lazy from scopehooks.symbols.changes import digests, touched
 
 GITMODULES = ".gitmodules"
 
@@ -37,8 +38,6 @@ class ContentFacts(Facts):
         return found
 
     def touched(self, change: Change) -> Touched | None:
-        from scopehooks.symbols.changes import touched
-
         return touched(change.path, self._objects.content(change.old), self.content(change))
 
     def changed_since(self, path: str) -> Collection[str]:
@@ -48,8 +47,6 @@ class ContentFacts(Facts):
     def merged_symbols(
         self, path: str, head: str, source: Source, result: Change | None
     ) -> Sequence[Mapping[str, str]]:
-        from scopehooks.symbols.changes import digests
-
         base, ours, theirs = (self._objects.entry(commit, path) for commit in (source.bases[0], head, source.commit))
         with contextlib.suppress(Unparsed):
             if len({base, ours, theirs}) == 3:  # the other cases are judged by the file

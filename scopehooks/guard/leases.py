@@ -3,6 +3,8 @@
 import os
 from functools import cache
 
+lazy import psutil
+
 from scopehooks.git import worktree
 from scopehooks.guard import reach, resources
 from scopehooks.guard.scene import Scene
@@ -55,12 +57,10 @@ def keep_alive(task: Task) -> None:
 
 
 def started_at(pid: int) -> float | None:
-    import psutil  # late, because few tasks are under `run`
-
     try:
         process = psutil.Process(pid)
         return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
-    except (psutil.Error, OSError):  # the second where there is no /proc
+    except psutil.Error, OSError:  # the second where there is no /proc
         return None
 
 

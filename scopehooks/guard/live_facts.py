@@ -23,6 +23,8 @@ from scopehooks.model.symbols import Touched
 from scopehooks.ownership import text, weave, work
 from scopehooks.ownership.edit import Editor, edited
 from scopehooks.rules.wrong_place import carried_by
+lazy from scopehooks.symbols.changes import touched
+lazy from scopehooks.symbols.syntax import is_well_formed
 
 
 class LiveFacts(ContentFacts):
@@ -53,8 +55,6 @@ class LiveFacts(ContentFacts):
 
     def newly_touched(self, change: Change) -> Touched | None:
         """So that undoing a stray edit is allowed. Half-way through a change a file need not parse."""
-        from scopehooks.symbols.changes import touched
-
         now = touched(change.path, self.content(change._replace(new=Entry(0, ""))), self.content(change))
         then = self.touched(change)
         if not then or then.whole_because:
@@ -120,8 +120,6 @@ class LiveFacts(ContentFacts):
         return Change(path, old, Entry(found.mode, blob))
 
     def parses(self, change: Change) -> bool:
-        from scopehooks.symbols.syntax import is_well_formed
-
         return is_well_formed(change.path, self.content(change))
 
     def whole_because(self, path: str) -> str | None:

@@ -61,5 +61,5 @@ def _number(found: re.Match[str]) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", found[1])))
 
 
-def _listing(folder: "os.PathLike[str]") -> list[str]:
+def _listing(folder: os.PathLike[str]) -> list[str]:
     return os.listdir(folder) if os.path.isdir(folder) else []

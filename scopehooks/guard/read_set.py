@@ -11,6 +11,7 @@ from scopehooks.model.notice import Topic
 from scopehooks.model.symbols import Unparsed, is_within, whole
 from scopehooks.model.task import Task
 from scopehooks.rules.symbols import held_in
+lazy from scopehooks.symbols.changes import digests
 
 
 def note_start(workspace: Workspace, task: Task, added: tuple[str, ...]) -> None:
@@ -80,8 +81,6 @@ def _changed(workspace: Workspace, task: Task, checkout: Checkout) -> dict[str, 
 
 
 def _digest(path: str, content: bytes, symbols: list[str]) -> str:
-    from scopehooks.symbols.changes import digests
-
     try:
         return " ".join(
             digest for name, digest in digests(path, content).items() if any(is_within(name, s) for s in symbols)

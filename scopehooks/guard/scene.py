@@ -36,11 +36,11 @@ class Scene:
         config = self.workspace.plans.config_or_default()
         return Ownership(self.ledger, self.checkout.id, config, self.workspace.now, self.files)
 
-    def at(self, checkout: Checkout) -> "Scene":
+    def at(self, checkout: Checkout) -> Scene:
         """The same actor, looking into another checkout."""
         return self if checkout.id == self.checkout.id else Scene(self.workspace, self.ledger, checkout, self.who)
 
-    def wherever(self, ids: Collection[str]) -> list["Scene"]:
+    def wherever(self, ids: Collection[str]) -> list[Scene]:
         here = self.workspace.checkout
         checkouts = here.siblings() if set(ids) - {here.id} else [here]
         return [self.at(checkout) for checkout in checkouts if checkout.id in ids]
@@ -108,7 +108,7 @@ class Scene:
                 {*more, *known, *(p for task in tasks for p in reach.of(self.checkout, config, task.declaration))}
             )
 
-    def unsettled(self, who: Who, checkouts: Collection[str]) -> Iterator[tuple["Scene", list[str]]]:
+    def unsettled(self, who: Who, checkouts: Collection[str]) -> Iterator[tuple[Scene, list[str]]]:
         """An agent's uncommitted work in each of these."""
         for there in self.wherever(checkouts):
             there.look_for(who.tasks)

@@ -12,6 +12,7 @@ from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import BadInput
 from scopehooks.model.notice import Topic
 from scopehooks.model.symbols import SEPARATOR, Unparsed, split
+lazy from scopehooks.symbols.changes import digests
 
 _FORGOTTEN_COLON = re.compile(r"(.+\.\w+):([A-Za-z_$][\w$.]*)")
 
@@ -27,7 +28,7 @@ def checked(workspace: Workspace, declaration: Declaration, already: Declaration
     def check(texts: Iterable[str], known: Sequence[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(text if text in known else _checked(workspace, text) for text in texts))
 
-    return Declaration(*map(check, declaration[:4], already[:4]), needs=declaration.needs)  # type: ignore[misc]
+    return Declaration(*map(check, declaration[:4], already[:4], strict=True), needs=declaration.needs)  # type: ignore[misc]
 
 
 def _checked(workspace: Workspace, text: str) -> str:
@@ -35,8 +36,6 @@ def _checked(workspace: Workspace, text: str) -> str:
         if (typed := _FORGOTTEN_COLON.fullmatch(text)) and os.path.isfile(workspace.checkout.root / typed[1]):
             raise BadInput(f"{text} names no file", f"For a symbol, write {typed[1]}{SEPARATOR}{typed[2]}.")
         return text
-    from scopehooks.symbols.changes import digests
-
     (file, symbol), path = split(text), patterns.compiled(text).prefix
     committed, present = workspace.objects.entry(workspace.head, path), read_file(workspace.checkout.root / path)
     if not committed and not present:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from scopehooks.git import hook_config, sharing
 from scopehooks.git.checkout import Checkout, locate
@@ -22,8 +22,6 @@ from scopehooks.store import database
 from scopehooks.store.ledger import Store
 from scopehooks.store.manifests import Manifests
 from scopehooks.store.plans import Plans
-
-Found = TypeVar("Found")
 
 
 class Invocation(NamedTuple):
@@ -115,7 +113,7 @@ class Workspace:
         if (notice := Notice(topic, subject, items)) not in self.notices:
             self.notices.append(notice)
 
-    def recall(self, query: Callable[[Store], list[Found]]) -> list[Found]:
+    def recall[Found](self, query: Callable[[Store], list[Found]]) -> list[Found]:
         """For reviewers, whose clone may have no store, and who can do without a damaged one."""
         try:
             return query(self.store) if database.file_in(self.checkout.common_dir).exists() else []

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
+lazy import tomllib
 
 SIGN = "scopehooks agent-hook"
 
@@ -124,8 +125,6 @@ def _dumped(settings: dict[str, Any]) -> bytes:
 
 
 def _hook_tables(content: bytes) -> list[Any]:
-    import tomllib
-
     try:
         tables = tomllib.loads(os.fsdecode(content).removeprefix("\ufeff")).get("hooks", [])
     except ValueError as error:

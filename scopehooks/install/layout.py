@@ -56,7 +56,7 @@ class Layout(NamedTuple):
         """None where we are not installed, or the record is damaged: installing again mends both."""
         try:
             return Settings(**json.loads(self.settings_file.read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
+        except FileNotFoundError, ValueError, TypeError:
             return None
 
     def command(self, env: Mapping[str, str]) -> str:

@@ -2,6 +2,11 @@
 
 import os
 import sys
+lazy import contextlib
+lazy import subprocess
+lazy import time
+
+lazy import psutil
 
 from scopehooks.git.discovery import first_line, installed_around
 
@@ -11,7 +16,7 @@ WATCH_ORDERS, WATCHER_LOCK = "watch", "watcher.lock"
 WARM_COMMANDS = ("status", "check", "claim", "commit", "overlap", "agent-hook")
 
 
-def mailbox(common_dir: "str | os.PathLike[str]") -> str:
+def mailbox(common_dir: str | os.PathLike[str]) -> str:
     return os.path.join(common_dir, "scopehooks", "worker")
 
 
@@ -38,8 +43,6 @@ def start_for_next_time() -> None:
         or not (found := installed_around(os.getcwd()))
     ):
         return
-    import contextlib
-
     with contextlib.suppress(OSError):  # a read-only .git, say
         if state == "hung":
             stop(found[2], patience=0)
@@ -50,19 +53,12 @@ def start_for_next_time() -> None:
 
 
 def start(module: str, common_dir: str, env: dict[str, str]) -> None:
-    import subprocess
-
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     command = [sys.executable, "-E", "-P", "-m", module, common_dir]
     subprocess.Popen(command, cwd="/", env=env, start_new_session=True, **quiet)  # type: ignore[call-overload]
 
 
-def stop(common_dir: "str | os.PathLike[str]", patience: float = 3) -> None:
-    import contextlib
-    import time
-
-    import psutil
-
+def stop(common_dir: str | os.PathLike[str], patience: float = 3) -> None:
     box, deadline = mailbox(common_dir), time.monotonic() + patience
     with contextlib.suppress(OSError, ValueError, psutil.Error):
         number, _, *named = first_line(f"{box}/pid").split(" ", 2)
@@ -79,7 +75,7 @@ def stop(common_dir: "str | os.PathLike[str]", patience: float = 3) -> None:
                 time.sleep(0.01)
 
 
-def take_lock(common_dir: "str | os.PathLike[str]", name: str = "lock") -> int | None:
+def take_lock(common_dir: str | os.PathLike[str], name: str = "lock") -> int | None:
     """Held by the one worker, or watcher, for as long as it lives."""
     if sys.platform == "win32":
         return None
@@ -96,7 +92,7 @@ def take_lock(common_dir: "str | os.PathLike[str]", name: str = "lock") -> int |
     return lock
 
 
-def is_running(common_dir: "str | os.PathLike[str]", name: str = "lock") -> bool:
+def is_running(common_dir: str | os.PathLike[str], name: str = "lock") -> bool:
     if (lock := take_lock(common_dir, name)) is not None:
         os.close(lock)
     return lock is None

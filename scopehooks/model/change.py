@@ -34,7 +34,7 @@ class Change(NamedTuple):
         return f"{self.new.mode:o}" if self.new else None
 
     @classmethod
-    def from_raw(cls, record: str, path: str) -> "Change":
+    def from_raw(cls, record: str, path: str) -> Change:
         """From one line of git's `--raw` output."""
         old_mode, new_mode, old, new, _ = record.lstrip("\n:").split(" ")
         before = None if old_mode == "000000" else Entry(int(old_mode, 8), old)

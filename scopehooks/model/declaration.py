@@ -18,19 +18,19 @@ class Declaration(NamedTuple):
     read: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()  # NAME:MODE
 
-    def plus(self, more: "Declaration") -> "Declaration":
+    def plus(self, more: Declaration) -> Declaration:
         if not any(more):
             return self
         return Declaration(*(tuple(dict.fromkeys(a + b)) for a, b in zip(self, more, strict=True)))
 
-    def minus(self, other: "Declaration") -> "Declaration":
+    def minus(self, other: Declaration) -> Declaration:
         return Declaration(*(tuple(p for p in a if p not in b) for a, b in zip(self, other, strict=True)))
 
     def to_json(self) -> dict[str, list[str]]:
         return {key: list(values) for key, values in zip(KEYS, self, strict=True) if values or key == "writeSet"}
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Declaration":
+    def from_json(cls, data: Mapping[str, Any]) -> Declaration:
         return cls._make([tuple(data[key]) if key in data else () for key in KEYS])
 
 

@@ -88,7 +88,7 @@ class Finding(NamedTuple):
         return bool(self.symbol) or self.why == Why.WHOLE_FILE
 
     @classmethod
-    def from_json(cls, data: Mapping[str, object]) -> "Finding":
+    def from_json(cls, data: Mapping[str, object]) -> Finding:
         """From a manifest, so nothing is assumed. A rule of a later version reads as `foreign`."""
         text = {key: value for key, value in data.items() if isinstance(value, str)}
         rule = next((rule for rule in Rule if rule == text.get("rule")), Rule.FOREIGN)

@@ -28,7 +28,7 @@ class Folding(NamedTuple):
         return [name for name, is_on in self._asdict().items() if is_on]
 
     @classmethod
-    def from_json(cls, names: Iterable[str]) -> "Folding":
+    def from_json(cls, names: Iterable[str]) -> Folding:
         return cls._make(map(set(names).__contains__, cls._fields))
 
 

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+lazy from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
 from scopehooks.model import folding
 from scopehooks.model.errors import BadInput
 
@@ -94,8 +96,6 @@ def _literal_matcher(name: str) -> Callable[[str], object]:
 
 def _wildcard_matcher(body: str) -> Callable[[str], object]:
     # Imported late: it is slow to load, and most declarations have no wildcard.
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
     regex, _ = GitIgnoreSpecPattern.pattern_to_regex("/" + re.sub(r"[][]", r"\\\g<0>", body))
     assert isinstance(regex, str)
     return re.compile(regex, re.S).search

@@ -20,11 +20,11 @@ class Session(NamedTuple):
     process: str | None = None
 
     @property
-    def as_twin(self) -> "Session":
+    def as_twin(self) -> Session:
         """A conversation that is open in two processes at once is two writers. The later one is known by this."""
         return self._replace(id=f"{self.id}@{self.process}")
 
-    def among(self, known: Collection[str]) -> "Session":
+    def among(self, known: Collection[str]) -> Session:
         return self.as_twin if self.process and self.as_twin.id in known else self
 
     @property

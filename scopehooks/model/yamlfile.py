@@ -2,13 +2,12 @@
 
 import difflib
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple
+
+lazy import yaml
 
 from scopehooks.model import patterns
 from scopehooks.model.errors import BadInput
-
-if TYPE_CHECKING:
-    import yaml
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
@@ -20,12 +19,10 @@ _SYNTAX_HINTS = {
     b"\n\t": "Indent with spaces, not tabs.",
 }
 
-T = TypeVar("T")
-
 
 class Field(NamedTuple):
     file: str
-    node: "yaml.Node"
+    node: yaml.Node
 
     def error(self, cause: str, *hints: str) -> BadInput:
         return BadInput(f"{self.file}:{self.node.start_mark.line + 1}: {cause}", *hints)
@@ -47,7 +44,7 @@ class Field(NamedTuple):
             raise self.error("expected text here, not a list or a mapping", QUOTE_HINT)
         return "" if self.is_empty else str(self.node.value).strip()
 
-    def parsed(self, parse: Callable[[str], T]) -> T:
+    def parsed[T](self, parse: Callable[[str], T]) -> T:
         text = self.text()
         try:
             return parse(text)
@@ -59,13 +56,13 @@ class Field(NamedTuple):
             raise self.error(f"expected {' or '.join(allowed)}, not {self.text()!r}")
         return word
 
-    def items(self) -> list["Field"]:
+    def items(self) -> list[Field]:
         """The entries of a list. A single value is a list of one."""
         if self.is_text or self.is_mapping:
             return [] if self.is_empty else [self]
         return [item for node in self.node.value if not (item := Field(self.file, node)).is_empty]
 
-    def mapping(self, known: Collection[str] | None = None) -> dict[str, "Field"]:
+    def mapping(self, known: Collection[str] | None = None) -> dict[str, Field]:
         if self.is_empty:
             return {}
         if not self.is_mapping:
@@ -98,8 +95,6 @@ class Field(NamedTuple):
 
 
 def load(file: str, content: bytes, known: Collection[str]) -> dict[str, Field]:
-    import yaml  # late, because most hook calls read no YAML
-
     if len(content) > MAX_BYTES:
         raise BadInput(f"{file} is larger than {MAX_BYTES // 1024} KiB")
     try:

@@ -74,7 +74,7 @@ def duration(seconds: float) -> str:
 def columns(rows: Sequence[Sequence[str]], indent: str = "  ") -> list[str]:
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [min(max(map(len, column)), 48) for column in zip(*cells, strict=True)]
-    return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells]
+    return [(indent + "  ".join(map(str.ljust, row, widths, strict=True))).rstrip() for row in cells]
 
 
 def lines(text: Iterable[str]) -> str:

@@ -16,10 +16,10 @@ class Case(NamedTuple):
     ownership: Ownership
     facts: Facts
 
-    def as_task(self, task: Task) -> "Case":
+    def as_task(self, task: Task) -> Case:
         return self._replace(who=self.who._replace(tasks=(task,)))
 
-    def as_one(self) -> "Case":
+    def as_one(self) -> Case:
         """A session that holds several tasks must say which it is, so until then it is none of them."""
         return self._replace(who=self.who._replace(tasks=())) if len(self.who.tasks) > 1 else self
 

@@ -40,7 +40,7 @@ def file_in(common_dir: Path) -> Path:
 
 
 @contextlib.contextmanager
-def opened(common_dir: Path) -> Iterator["Copies"]:
+def opened(common_dir: Path) -> Iterator[Copies]:
     file = file_in(common_dir)
     try:
         if not file.exists():  # closing a second handle on an open database would drop SQLite's locks

@@ -10,7 +10,7 @@ from scopehooks.store import database
 from scopehooks.store.files import cannot_write
 from scopehooks.symbols.facts import Facts
 
-VERSION = 6  # raise it when a query or the facts change
+VERSION = 7  # raise it when a query or the facts change
 MAX_UNUSED = 20_000
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;

@@ -4,15 +4,14 @@ import bisect
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from tree_sitter import Node
 
 from scopehooks.model.symbols import TOP_LEVEL
 from scopehooks.symbols.languages import Import, callbacks, language_of, text
 from scopehooks.symbols.outline import CALLABLE, Span, spans_in
 from scopehooks.symbols.parsing import Captures, matches_in
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 MAX_STEPS = 24
 CALL = "()"  # in a chain such as `make().save`, which is stored as "make () save"
@@ -63,7 +62,7 @@ class Facts:
         )
 
     @classmethod
-    def from_json(cls, data: Any) -> "Facts":
+    def from_json(cls, data: Any) -> Facts:
         return cls(
             {name: Definition(*row) for name, row in data[0].items()}, [Import(*row) for row in data[1]], data[2]
         )
@@ -79,7 +78,7 @@ def facts_of(path: str, content: bytes) -> Facts:
     return facts
 
 
-def chain(node: "Node") -> str:
+def chain(node: Node) -> str:
     """`a.b(x).c` as "a b () c", where the expression is no more than that."""
     steps: list[str] = []
     while (kind := node.type) in _STEPS:
@@ -95,7 +94,7 @@ def chain(node: "Node") -> str:
     return " ".join((start, *steps[::-1])) if steps and start != UNKNOWN else start
 
 
-def _plain_chain(node: "Node") -> str:
+def _plain_chain(node: Node) -> str:
     """From the text, which serves for types and for every language."""
     if node.end_byte - node.start_byte > 400:
         return UNKNOWN
@@ -144,7 +143,7 @@ def _fill(facts: Facts, path: str, matches: list[Captures], spans: list[Span]) -
         definition.calls = list(dict.fromkeys(definition.calls))
 
 
-def _holder(node: "Node", spans: list[Span], starts: list[int]) -> tuple[str, int]:
+def _holder(node: Node, spans: list[Span], starts: list[int]) -> tuple[str, int]:
     """The innermost definition around it, and where that ends."""
     at = node.start_byte
     for position in range(bisect.bisect_right(starts, at) - 1, -1, -1):
@@ -155,7 +154,7 @@ def _holder(node: "Node", spans: list[Span], starts: list[int]) -> tuple[str, in
     return "", 0
 
 
-def _called(node: "Node", captures: Captures, constructors: Sequence[str]) -> str:
+def _called(node: Node, captures: Captures, constructors: Sequence[str]) -> str:
     if "receiver" in captures:
         return f"{chain(captures['receiver'][0])} {text(node)}"
     if "in_macro" in captures:
@@ -180,7 +179,7 @@ def _describe(facts: Facts, name: str, end: int, role: str, captures: Captures) 
         definition.variables.setdefault(PASSED + slot, chain(node))
 
 
-def _among_tokens(node: "Node") -> str:
+def _among_tokens(node: Node) -> str:
     """A macro's arguments are bare tokens, so the path or receiver is read back from the name."""
     steps = [text(node)]
     while (mark := node.prev_sibling) and mark.type in (".", "::") and (earlier := mark.prev_sibling):
@@ -189,7 +188,7 @@ def _among_tokens(node: "Node") -> str:
     return " ".join(steps[::-1])
 
 
-def _declare(variables: dict[str, str], node: "Node", captures: Captures, within: str = "") -> None:
+def _declare(variables: dict[str, str], node: Node, captures: Captures, within: str = "") -> None:
     """The first type that is known stands for every use of the name."""
     if variables.get(name := text(node), UNKNOWN) != UNKNOWN:
         return

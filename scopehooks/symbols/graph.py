@@ -34,7 +34,7 @@ def graph_of(
     progress: Progress = lambda done, total: None,
     contents: Mapping[str, bytes] | None = None,
     store: Cache | None = None,
-) -> "Graph":
+) -> Graph:
     """`contents` has the blobs that are not among git's objects."""
     store = store or Cache(checkout.common_dir)
     wanted = {key_of(path, blob): path for path, blob in files.items()}

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+lazy from tree_sitter import Node
 
 from scopehooks.symbols.languages import text
 from scopehooks.symbols.parsing import Captures
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 DEFAULT = "default"  # what a module exports with no name
 CALLABLE = ("class", "function", "variable", "scope")  # where two patterns match one node, the earlier kind wins
@@ -62,7 +61,7 @@ def _name(captures: Captures, kind: str) -> str:
     return f"{_type_name(captures['owner'][0])}.{name}" if "owner" in captures else name
 
 
-def _is_in_named_object(member: "Node") -> bool:
+def _is_in_named_object(member: Node) -> bool:
     """One that is declared or exported at the top of the file, and not, say, an argument."""
     holder = member.parent and member.parent.parent
     if holder and holder.type in ("as_expression", "satisfies_expression"):
@@ -75,7 +74,7 @@ def _is_in_named_object(member: "Node") -> bool:
     return holder.type == "variable_declarator" and top is not None and top.type in ("program", "export_statement")
 
 
-def _extent(node: "Node") -> tuple[int, int]:
+def _extent(node: Node) -> tuple[int, int]:
     """With its decorators, `export`, and the comments directly above or beside it."""
     while (parent := node.parent) and parent.type in _WRAPPERS and _is_only_one(node, parent):
         node = parent
@@ -88,7 +87,7 @@ def _extent(node: "Node") -> tuple[int, int]:
     return first.start_byte, (_trailing_comment(node) or node).end_byte
 
 
-def _trailing_comment(node: "Node") -> "Node | None":
+def _trailing_comment(node: Node) -> Node | None:
     """Of a definition that fits on one line."""
     if node.start_point.row != node.end_point.row:
         return None
@@ -98,15 +97,15 @@ def _trailing_comment(node: "Node") -> "Node | None":
     return after if after and "comment" in after.type and after.start_point.row == node.end_point.row else None
 
 
-def _is_only_one(node: "Node", parent: "Node") -> bool:
+def _is_only_one(node: Node, parent: Node) -> bool:
     return sum(child.type == node.type for child in parent.named_children) == 1
 
 
-def _before(node: "Node") -> "Node | None":
+def _before(node: Node) -> Node | None:
     """Python's grammar puts a comment at the top of a block outside the block."""
     before = node.prev_named_sibling
     return before or (parent.prev_named_sibling if (parent := node.parent) and parent.type == "block" else None)
 
 
-def _type_name(node: "Node") -> str:
+def _type_name(node: Node) -> str:
     return str((_NAME.findall(re.split(r"[<\[]", text(node))[0]) or ["?"])[-1])

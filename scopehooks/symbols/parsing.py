@@ -2,13 +2,11 @@
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING
+
+lazy from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from scopehooks.model.symbols import Unparsed
 from scopehooks.symbols.languages import extension_of, language_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Language, Node, Query
 
 MAX_BYTES = 1 << 20
 
@@ -16,9 +14,7 @@ Captures = dict[str, list["Node"]]
 
 
 @cache
-def compiled(extension: str) -> tuple["Language", "Query"]:
-    from tree_sitter import Language, Query
-
+def compiled(extension: str) -> tuple[Language, Query]:
     grammar, query = language_of(f".{extension}").grammar(extension)
     language = Language(grammar)
     return language, Query(language, query)
@@ -26,8 +22,6 @@ def compiled(extension: str) -> tuple["Language", "Query"]:
 
 def matches_in(path: str, content: bytes, lenient: bool = False) -> list[Captures]:
     """`lenient` takes what it can from a file with syntax errors, which suits the graph and not the rules."""
-    from tree_sitter import Parser, QueryCursor
-
     if not (extension := extension_of(path)):
         raise Unparsed("is in a language that is not read")
     if len(content) > MAX_BYTES or b"\0" in content:
@@ -50,7 +44,7 @@ def _without_gaps(path: str, content: bytes) -> bytes:
     return bytes(filled)
 
 
-def _first_error(node: "Node") -> "Node":
+def _first_error(node: Node) -> Node:
     while not node.is_error and (inner := next((child for child in node.children if child.has_error), None)):
         node = inner
     return node

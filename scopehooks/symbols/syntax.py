@@ -1,9 +1,11 @@
 """Whether a file parses. One in a language that is not read is taken to."""
 
-import ast
 import json
-import tomllib
 import warnings
+lazy import ast
+lazy import tomllib
+
+lazy import yaml
 
 from scopehooks.model.symbols import Unparsed
 from scopehooks.symbols.languages import extension_of
@@ -11,8 +13,6 @@ from scopehooks.symbols.parsing import MAX_BYTES, matches_in
 
 
 def is_well_formed(path: str, content: bytes) -> bool:
-    import yaml
-
     if len(content) > MAX_BYTES:
         return True
     try:
@@ -28,6 +28,6 @@ def is_well_formed(path: str, content: bytes) -> bool:
                 list(yaml.compose_all(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
             case _ if extension_of(path):
                 matches_in(path, content)
-    except (ValueError, SyntaxError, RecursionError, yaml.YAMLError, Unparsed):
+    except ValueError, SyntaxError, RecursionError, yaml.YAMLError, Unparsed:
         return False
     return True

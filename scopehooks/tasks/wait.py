@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from scopehooks.guard import actions, paused, queue, reach
 from scopehooks.guard.live_facts import LiveFacts
@@ -16,7 +15,6 @@ from scopehooks.rules.case import Case
 from scopehooks.tasks.claim import Request, wish_of
 
 INTERVAL = 0.25
-Result = TypeVar("Result")
 
 
 def wait(workspace: Workspace, paths: Sequence[str], patience: float) -> Waiter:
@@ -40,7 +38,9 @@ def wait_for_pause(workspace: Workspace, patience: float) -> None:
         workspace.look_again()
 
 
-def claim_in_turn(workspace: Workspace, request: Request, claim: Callable[[], Result], patience: float) -> Result:
+def claim_in_turn[Result](
+    workspace: Workspace, request: Request, claim: Callable[[], Result], patience: float
+) -> Result:
     deadline = time.monotonic() + patience
     while True:
         try:

@@ -69,7 +69,7 @@ def answer(request: bytes, own: Mapping[str, str], client: int) -> Answer | None
             result = hook_call.answer(invocation._replace(git_pid=int(git_pid)), version, call, arguments, stdin)
         else:
             return None
-    except (NeedsCaller, SystemExit):  # argparse exits, after printing to a terminal that we do not have
+    except NeedsCaller, SystemExit:  # argparse exits, after printing to a terminal that we do not have
         return None
     # What stopped us, such as a sandbox that we were started in, may not stop the caller.
     return result if result.is_certain else None

@@ -165,14 +165,14 @@ class Server:
 def _parent_of(pid: int) -> int | None:
     try:
         return psutil.Process(pid).ppid()
-    except (psutil.Error, OSError):
+    except psutil.Error, OSError:
         return None
 
 
 def _memory() -> int:
     try:
         return int(psutil.Process().memory_info().rss)
-    except (psutil.Error, OSError):
+    except psutil.Error, OSError:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024  # the peak, which Linux gives in kilobytes
 
 

@@ -35,7 +35,7 @@ class Watcher:
         while roots := self._roots():
             try:
                 self._watch(roots)
-            except (OSError, RuntimeError):
+            except OSError, RuntimeError:
                 self._poll(roots)
 
     def _roots(self) -> list[Path]:

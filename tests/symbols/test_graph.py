@@ -8,6 +8,7 @@ from scopehooks.git.checkout import locate
 from scopehooks.git.objects import Objects
 from scopehooks.symbols.changes import touched
 from scopehooks.symbols.graph import graph_of, source_files
+from scopehooks.symbols.parsing import matches_in
 
 # In each, Store.save calls check, and run calls Store.save. The decoy's check is called by nothing else.
 PROJECTS = {
@@ -230,3 +231,11 @@ def test_a_rebound_cls_is_not_the_class(plain):
     )
     graph = graph_for(plain, {"m.py": f"class A:\n    def __init__(self): ...\n{methods}"})
     assert graph.callees("m.py::A.make") and not graph.callees("m.py::A.other")
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["lazy import json", "lazy from a import b", "x = t'{a}'", "x = {**a for a in b}", "match x:\n  case +1: pass"],
+)
+def test_the_newest_python_is_read(code):
+    assert any("function" in found for found in matches_in("a.py", f"{code}\ndef f(): pass\n".encode()))

@@ -15,6 +15,7 @@ from tree_sitter import Language, Node, Parser
 from scopehooks.agents.shell import options, printed
 from scopehooks.agents.shell.words import BETWEEN_ITEMS, ESCAPED_SPACE, UNKNOWN, native, one_value, source, values
 from scopehooks.harnesses.known import FORWARDED_VARIABLES
+lazy from scopehooks.agents.shell import powershell, windows_shells
 
 MAX_STEPS = 20_000  # nodes visited. Loops multiply them.
 MAX_DEPTH = 8  # of shells within shells, and functions
@@ -69,7 +70,7 @@ class Shell:
     depth: int = 0
     cd_worked: bool | None = None  # if the last command was a `cd`, and that is known
 
-    def child(self) -> "Shell":
+    def child(self) -> Shell:
         return replace(self, variables=dict(self.variables), exported=dict(self.exported), earlier=list(self.earlier))
 
 
@@ -112,8 +113,6 @@ class Reader:
                 yield from self.script(trap, replace(shell.child(), depth=shell.depth + 1))
 
     def powershell(self, text: str, shell: Shell) -> Iterator[Call]:
-        from scopehooks.agents.shell import powershell  # late, because most lines need no second grammar
-
         if shell.depth < MAX_DEPTH:
             yield from powershell.calls(self, text, shell)
 
@@ -357,8 +356,6 @@ class Reader:
             yield call._replace(written=self._written)
 
     def _in_windows_shell(self, call: Call, shell: Shell) -> Iterator[Call]:
-        from scopehooks.agents.shell import windows_shells
-
         inner = Shell(call.cwd, {**self._env, **call.changed}, dict(call.changed), depth=shell.depth + 1)
         if call.program == "cmd":
             yield from windows_shells.cmd_calls(self, call, inner)

@@ -7,10 +7,8 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
+lazy from tree_sitter import Node
 
 # Stands for whatever is known only once the command runs. No real argument can hold it.
 UNKNOWN = "\0"
@@ -22,7 +20,7 @@ MAX_VALUES = 2000
 Piece = tuple[str, bool]  # text, and whether it was quoted
 
 
-def source(node: "Node") -> str:
+def source(node: Node) -> str:
     return os.fsdecode(node.text or b"").replace(ESCAPED_SPACE, "\\ ")
 
 
@@ -32,7 +30,7 @@ def native(path: str, platform: str = sys.platform) -> str:
     return f"{drive[1].upper()}:/{path[drive.end() :]}" if drive else path
 
 
-def values(node: "Node", variables: Mapping[str, str], cwd: Path | None) -> list[str]:
+def values(node: Node, variables: Mapping[str, str], cwd: Path | None) -> list[str]:
     pieces = _pieces(node, variables, cwd)
     if pieces and not pieces[0][1] and re.match(r"~(/|$)", pieces[0][0]):
         pieces[:1] = [(variables.get("HOME", UNKNOWN), True), (pieces[0][0][1:], False)]
@@ -45,7 +43,7 @@ def values(node: "Node", variables: Mapping[str, str], cwd: Path | None) -> list
     return list(itertools.islice(found, MAX_VALUES))
 
 
-def one_value(node: "Node | None", variables: Mapping[str, str], cwd: Path | None) -> str:
+def one_value(node: Node | None, variables: Mapping[str, str], cwd: Path | None) -> str:
     return "".join(text for text, _ in _pieces(node, variables, cwd)) if node else ""
 
 
@@ -54,7 +52,7 @@ _HIDE = {ord(char): 0xF8F0 + n for n, char in enumerate(_SPECIAL)}
 _REVEAL = {hidden: char for char, hidden in _HIDE.items()}
 
 
-def _pieces(node: "Node", variables: Mapping[str, str], cwd: Path | None) -> list[Piece]:
+def _pieces(node: Node, variables: Mapping[str, str], cwd: Path | None) -> list[Piece]:
     text = source(node)
     match node.type:
         case "raw_string":
@@ -89,7 +87,7 @@ def _pieces(node: "Node", variables: Mapping[str, str], cwd: Path | None) -> lis
             ]
 
 
-def _double_quoted(node: "Node", variables: Mapping[str, str], cwd: Path | None) -> str:
+def _double_quoted(node: Node, variables: Mapping[str, str], cwd: Path | None) -> str:
     raw, at, parts = node.text or b"", 1, []
     for child in [*(child for child in node.named_children if child.type != "string_content"), None]:
         end = child.start_byte - node.start_byte if child else len(raw) - 1

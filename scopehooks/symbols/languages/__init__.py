@@ -19,10 +19,9 @@ A query's captures:
 import importlib
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
+from typing import NamedTuple, Protocol, cast
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
+lazy from tree_sitter import Node
 
 _BY_EXTENSION = {
     **dict.fromkeys(("py", "pyi"), "python"),
@@ -50,7 +49,7 @@ class Language(Protocol):
     def grammar(self, extension: str) -> tuple[object, str]:
         """The grammar, and the query for it."""
 
-    def imports(self, node: "Node") -> Iterable[Import]: ...
+    def imports(self, node: Node) -> Iterable[Import]: ...
 
     def candidates(self, module: str, importer: str) -> Iterator[str]:
         """Where a module may be, best first. `**/x` is under any source root, and a final `/` means a directory."""
@@ -70,5 +69,5 @@ def _loaded(name: str) -> Language:
     return cast(Language, importlib.import_module(f"{__name__}.{name}"))
 
 
-def text(node: "Node | None") -> str:
+def text(node: Node | None) -> str:
     return node.text.decode(errors="replace") if node and node.text else ""

@@ -1,10 +1,9 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+lazy import tree_sitter_go
+lazy from tree_sitter import Node
 
 from scopehooks.symbols.languages import PACKAGE, Import, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 SELF = CONSTRUCTORS = ()
 SHARES_DIRECTORY, HAS_IMPLICIT_SELF = True, False
@@ -30,12 +29,10 @@ _QUERY = """
 
 
 def grammar(extension: str) -> tuple[object, str]:
-    import tree_sitter_go
-
     return tree_sitter_go.language(), _QUERY
 
 
-def imports(node: "Node") -> Iterator[Import]:
+def imports(node: Node) -> Iterator[Import]:
     if node.type == "package_clause":
         yield Import(PACKAGE, "", text(node.named_children[-1]))
         return

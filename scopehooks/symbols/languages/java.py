@@ -1,10 +1,9 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+lazy import tree_sitter_java
+lazy from tree_sitter import Node
 
 from scopehooks.symbols.languages import Import, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 SELF = ("this",)
 CONSTRUCTORS = ()  # one is named after its class
@@ -30,12 +29,10 @@ _QUERY = """
 
 
 def grammar(extension: str) -> tuple[object, str]:
-    import tree_sitter_java
-
     return tree_sitter_java.language(), _QUERY
 
 
-def imports(node: "Node") -> Iterator[Import]:
+def imports(node: Node) -> Iterator[Import]:
     words = text(node).rstrip("; ").split()
     parent, _, name = words[-1].rpartition(".")
     if "static" not in words:

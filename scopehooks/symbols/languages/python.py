@@ -1,16 +1,20 @@
 import posixpath
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+lazy import tree_sitter_python
+lazy from tree_sitter import Node
 
 from scopehooks.symbols.languages import Import, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 SELF = ("self", "cls")
 CONSTRUCTORS = ("__init__",)
 SHARES_DIRECTORY = HAS_IMPLICIT_SELF = False
-GAPS = {rb"\b(?:def|class|type) \w+\[(?P<gap>[^()=\n]{1,200}=[^()\n]{1,200}?)] *[(:=]": b"x"}  # def f[T = int]
+GAPS = {
+    rb"\b(?:def|class|type) \w+\[(?P<gap>[^()=\n]{1,200}=[^()\n]{1,200}?)] *[(:=]": b"x",  # def f[T = int]
+    rb"(?m)^[ \t]*lazy(?P<gap> ) *(?:import|from)\b": b";",  # lazy import x
+    rb"[\[({]\s*(?P<gap>\*\*?)(?=[^,:]{1,200}?\sfor\s)": b" ",  # [*x for x in y]
+    rb"\bcase [^:\n]{0,200}?(?P<gap>\+)\d": b"-",  # case +1:
+}
 
 _QUERY = """
 (function_definition name: (identifier) @name) @function
@@ -33,12 +37,10 @@ _QUERY = """
 
 
 def grammar(extension: str) -> tuple[object, str]:
-    import tree_sitter_python
-
     return tree_sitter_python.language(), _QUERY
 
 
-def imports(node: "Node") -> Iterator[Import]:
+def imports(node: Node) -> Iterator[Import]:
     source = text(node.child_by_field_name("module_name"))
     if node.named_children[-1].type == "wildcard_import":
         yield Import("*", source, None)

@@ -1,12 +1,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+lazy import tree_sitter_rust
+lazy from tree_sitter import Node
 
 from scopehooks.symbols.languages import Import, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 SELF = ("self", "Self")
 CONSTRUCTORS = ()
@@ -33,12 +32,10 @@ _QUERY = """
 
 
 def grammar(extension: str) -> tuple[object, str]:
-    import tree_sitter_rust
-
     return tree_sitter_rust.language(), _QUERY
 
 
-def imports(node: "Node") -> Iterator[Import]:
+def imports(node: Node) -> Iterator[Import]:
     if node.type == "source_file":
         yield from (Import(root, root, None) for root in ("crate", "super"))
     elif node.type == "mod_item":
@@ -47,7 +44,7 @@ def imports(node: "Node") -> Iterator[Import]:
         yield from _used(node.child_by_field_name("argument") or node, "")
 
 
-def _used(node: "Node", prefix: str) -> Iterator[Import]:
+def _used(node: Node, prefix: str) -> Iterator[Import]:
     if node.type in ("scoped_use_list", "use_list"):
         path = text(node.child_by_field_name("path"))
         for item in (node.child_by_field_name("list") or node).named_children:

@@ -3,12 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+lazy import tree_sitter_javascript
+lazy import tree_sitter_typescript
+lazy from tree_sitter import Node
 
 from scopehooks.symbols.languages import Import, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 SELF = ("this",)
 CONSTRUCTORS = ("constructor",)
@@ -84,9 +84,6 @@ _JSX = "[(jsx_opening_element name: (identifier) @callee) (jsx_self_closing_elem
 
 
 def grammar(extension: str) -> tuple[object, str]:
-    import tree_sitter_javascript
-    import tree_sitter_typescript
-
     if extension == "tsx":
         return tree_sitter_typescript.language_tsx(), _SHARED + _TYPED + _JSX
     if extension.endswith("ts"):
@@ -94,7 +91,7 @@ def grammar(extension: str) -> tuple[object, str]:
     return tree_sitter_javascript.language(), _SHARED + _UNTYPED + _JSX
 
 
-def imports(node: "Node") -> Iterator[Import]:
+def imports(node: Node) -> Iterator[Import]:
     fields = ("declaration", "value") if node.type == "export_statement" else ("right",)
     if declared := next(filter(None, map(node.child_by_field_name, fields)), None):
         if node.type != "export_statement" or any(child.type == "default" for child in node.children):
