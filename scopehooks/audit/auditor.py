@@ -4,10 +4,11 @@ import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from scopehooks.audit import merges
 from scopehooks.audit.exchange import last_synced
 from scopehooks.audit.originals import Originals
 from scopehooks.audit.past_scopes import Known, PastScopes
-from scopehooks.git import carried, history, log
+from scopehooks.git import carried, log
 from scopehooks.git.checkout import GitFailed
 from scopehooks.guard.content_facts import ContentFacts
 from scopehooks.guard.workspace import Workspace
@@ -19,7 +20,7 @@ from scopehooks.model.declaration import Declaration
 from scopehooks.model.finding import Rule, Why
 from scopehooks.model.manifest import FileClass, Manifest, UnreadableManifest
 from scopehooks.model.notice import Topic
-from scopehooks.model.operation import Operation, Source, Split
+from scopehooks.model.operation import Operation, Split
 from scopehooks.rules import audit as rules
 from scopehooks.rules import traces
 
@@ -37,9 +38,17 @@ class Auditor:
         self._nearby: dict[str, tuple[Commit, Sequence[Change]]] = {}
 
     def audit(self, ids: Iterable[str], count_lines: bool = False) -> Iterator[list[Audited]]:
-        for batch in log.read(self._workspace.checkout, ids, count_lines):
+        checkout = self._workspace.checkout
+
+        def read(some: list[str]) -> tuple[list[Logged], dict[str, Split | None]]:
+            batch = log.read(checkout, some, count_lines)
+            return batch, merges.split_all(checkout, batch)
+
+        for batch, splits in log.in_batches(ids, read):
             self._nearby = {logged.commit.id: (logged.commit, logged.changes) for logged in batch}
-            judged = [self._judge(logged) for logged in batch]
+            judged = [self._judge(logged, splits.get(logged.commit.id, Split(logged.changes))) for logged in batch]
+            if count_lines:
+                log.count_lines_of(checkout, [a.logged for a in judged if a.logged.is_merge and a.not_merged_in])
             if any(map(self._may_be_unfetched, judged)) and self._has_remote:
                 self._workspace.tell(Topic.NOT_FETCHED)
             yield judged
@@ -64,7 +73,7 @@ class Auditor:
     def _has_remote(self) -> bool:
         return bool(self._workspace.checkout.git("remote"))
 
-    def _judge(self, logged: Logged) -> Audited:
+    def _judge(self, logged: Logged, split: Split | None) -> Audited:
         manifest, flags = _read(logged)
         if logged.is_cut_off:
             return self._judge_cut_off(logged, manifest, flags)
@@ -76,7 +85,6 @@ class Auditor:
         elif manifest:
             flags += rules.judge_fit(logged.commit, logged.changes, manifest)
         is_recorded = manifest is not None and manifest.actor != "unknown"
-        split = self._split_merge(logged) if len(logged.commit.parents) > 1 else Split(logged.changes)
         if not split:
             self._workspace.tell(Topic.SHALLOW)
             flags.append(rules.SHALLOW)
@@ -99,7 +107,7 @@ class Auditor:
     def _judge_unrecorded(
         self, logged: Logged, manifest: Manifest | None, split: Split, facts: ContentFacts, flags: list[Flag]
     ) -> Audited:
-        commit, authored, is_merge = logged.commit, split.authored, len(logged.commit.parents) > 1
+        commit, authored, is_merge = logged.commit, split.authored, logged.is_merge
         names = trailer.tasks_named(commit.message, in_squash=True)
         known = self._scopes.of(logged, names) if names else None
         scopes = {name: known.declarations.get(name) for name in names} if known else {}
@@ -125,7 +133,7 @@ class Auditor:
     ) -> Iterator[Flag]:
         if known.problem:
             self._workspace.tell(Topic.UNREADABLE_CONFIG, known.problem)
-        recorded = self._originals.by_path(logged, split.authored, names) if len(logged.commit.parents) < 2 else {}
+        recorded = {} if logged.is_merge else self._originals.by_path(logged, split.authored, names)
         by_tasks = [c for c in split.authored if c.path not in recorded or recorded[c.path].actor != "person"]
         for change in (change for change in split.authored if change.path in recorded):
             # A task's file is judged below, beside the others. Its manifest only adds what it had noted.
@@ -177,18 +185,6 @@ class Auditor:
                 ]
                 claimed -= {change.path for change in carried.split(objects, commit.parent, doubted, sources).authored}
         return [change for change in changes if change.path not in claimed]
-
-    def _split_merge(self, logged: Logged) -> Split | None:
-        """None where a shallow clone lacks the base."""
-        objects, (head, *merged) = self._workspace.objects, logged.commit.parents
-        quick = [Source(tip, [objects.merge_base(head, tip)], True) for tip in merged]
-        split = carried.split(objects, head, logged.changes, quick)
-        if split.authored or split.dropped:  # there may be more than one base
-            sources = carried.sources_of(self._workspace.checkout, objects, head, Operation(merging=tuple(merged)))
-            if history.shallow_ends(self._workspace.checkout) and any(None in source.bases for source in sources):
-                return None
-            return carried.split(objects, head, logged.changes, sources)
-        return split
 
     def _ancestors(self, commit: Commit) -> Iterator[tuple[Commit, Sequence[Change]]]:
         objects = self._workspace.objects

@@ -8,7 +8,7 @@ from typing import Protocol
 from scopehooks.audit.auditor import Auditor
 from scopehooks.cli import terminal
 from scopehooks.cli.common import Reply
-from scopehooks.git import log
+from scopehooks.git import log, objects
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import pasted_log
 from scopehooks.model.audit import Audited, Verdict
@@ -16,10 +16,10 @@ from scopehooks.model.errors import BadInput
 from scopehooks.model.notice import Topic
 from scopehooks.model.tally import Tally
 from scopehooks.report import notices
-from scopehooks.report.audit.as_annotations import GithubFormat, SarifFormat
-from scopehooks.report.audit.as_html import HtmlFormat
 from scopehooks.report.audit.as_json import JsonFormat
 from scopehooks.report.audit.as_text import TextFormat
+lazy from scopehooks.report.audit.as_annotations import GithubFormat, SarifFormat
+lazy from scopehooks.report.audit.as_html import HtmlFormat
 
 FORMATS = ("text", "json", "sarif", "html", "github")
 
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     fail_on = None if args.fail_on == "never" else Verdict[args.fail_on.upper()]
     least = min(fail_on or Verdict.REVIEW, Verdict.REVIEW)
     workspace.publish_manifests()
-    gc.set_threshold(100_000)  # a batch makes many objects and no cycles
+    _tune_for_bulk()
     batches = Auditor(workspace).audit(_ids(args, workspace), count_lines=args.format == "text" and not args.oneline)
     first = next(batches, [])  # a bad revision is reported before any output starts
     output, tally, progress, seen = _format(args, workspace, least), Tally(), terminal.Progress(args.progress), 0
@@ -72,6 +72,13 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
             workspace.tell(Topic.NO_SUCH_TASK, name)
         stream.write(output.end(tally, [notices.words(notice) for notice in workspace.notices]).encode())
     return Reply([], None, int(fail_on is not None and tally.worst >= fail_on))
+
+
+def _tune_for_bulk() -> None:
+    gc.freeze()
+    gc.set_threshold(100_000)  # a batch makes many objects and no cycles
+    sys.setswitchinterval(0.0005)  # or git waits on a full pipe while commits are judged
+    objects.trust_ids()
 
 
 def _ids(args: argparse.Namespace, workspace: Workspace) -> Iterable[str]:

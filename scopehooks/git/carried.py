@@ -34,10 +34,10 @@ def sources_of(
             now = (result[c.path] if c.path in result else objects.entry(head, c.path) for c in theirs)
             if all(objects.holds_change(c.old, c.new, entry) for c, entry in zip(theirs, now, strict=True)):
                 sources.append(guess)
-    return [source for source in sources if not _is_stash(objects, source.commit)]
+    return [source for source in sources if not is_stash(objects, source.commit)]
 
 
-def _is_stash(objects: Objects, commit: str) -> bool:
+def is_stash(objects: Objects, commit: str) -> bool:
     """It holds uncommitted work, which nothing may carry."""
     parents = objects.commit(commit).parents
     return len(parents) > 1 and objects.has(parents[1]) and objects.commit(parents[1]).message.startswith("index on ")
@@ -54,16 +54,16 @@ def split(
     if not sources:
         return Split(changes)
     left = {change.path: change for change in changes}
-    changed = set(left)
+    changed = {change.path: change.old for change in changes}
     clean: dict[str, Entry | None] = {}
     dropped: dict[str, str] = {}
     kept_ours: dict[str, str] = {}
     on_both_sides: set[str] = set()
     for source in sources:
-        missing, before = [], dict(clean)
+        missing, before = [], changed | clean
         folder, bases = subtree.place_of(objects, head, changes, source)
         for base in bases:
-            theirs = objects.changes(base, source.commit)
+            theirs = objects.brought_by(source, base)
             theirs = [change._replace(path=folder + change.path) for change in theirs] if folder else theirs
             absent, contested = {}, []
             for change in theirs:
@@ -77,12 +77,14 @@ def split(
                     contested.append(change)
                     if not source.is_guess:
                         on_both_sides.add(path)
-                    is_clean = path in left and _merge_into(clean, objects, change, ours) and len(bases) == 1
+                    is_clean = (
+                        path in left and _merge_into(clean, objects, change, left[path], ours) and len(bases) == 1
+                    )
                     if not is_clean and not source.is_guess:
                         left.pop(path, None)
                 if path in left and left[path].new == change.new:
                     del left[path]
-            if left and not source.is_guess:
+            if not source.is_guess and (left if absent else _differing(left, clean)):
                 _excuse_renames(objects, base, head, source.commit, contested, left)
                 _excuse_moves(theirs, left, absent)
             missing.append(set(absent))
@@ -90,26 +92,31 @@ def split(
             kept_ours |= {c.path: source.commit for c in unchanged if _has_clean_lines(objects, c, head)}
         if source.is_parent:
             dropped |= dict.fromkeys(sorted(set.intersection(*missing)), source.commit)
-    differing = [
-        c for c in left.values() if c.path not in conflicts and (c.path not in clean or clean[c.path] != c.new)
-    ]
+    differing = [change for change in _differing(left, clean) if change.path not in conflicts]
     edited = [change for change in differing if change.path in on_both_sides]
     return Split(
         [change for change in differing if change.path not in on_both_sides], clean, dropped, edited, sources, kept_ours
     )
 
 
+def _differing(left: dict[str, Change], clean: dict[str, Entry | None]) -> list[Change]:
+    return [change for path, change in left.items() if path not in clean or clean[path] != change.new]
+
+
 def _has_clean_lines(objects: Objects, change: Change, head: str | None) -> bool:
     """Whether some of their change to a file that both changed conflicts with nothing."""
     ours = objects.entry(head, change.path)
-    if not (change.old and change.new and ours) or not all(objects.has(e.blob) for e in (change.old, change.new, ours)):
+    if not (change.old and change.new and ours) or ours == change.new:
         return False
-    return objects.merged_our_way(change.old, ours, change.new) not in (None, ours.blob)
+    is_here = all(objects.has(entry.blob) for entry in (change.old, change.new, ours))
+    return is_here and objects.merged_our_way(change.old, ours, change.new) not in (None, ours.blob)
 
 
-def _merge_into(clean: dict[str, Entry | None], objects: Objects, change: Change, ours: Entry | None) -> bool:
+def _merge_into(
+    clean: dict[str, Entry | None], objects: Objects, change: Change, made: Change, ours: Entry | None
+) -> bool:
     try:
-        clean[change.path] = objects.merged(change.old, ours, change.new)
+        clean[change.path] = objects.merged(change.old, ours, change.new, likely=made.new)
     except Conflict:
         return False
     return True

@@ -6,16 +6,17 @@ import re
 import subprocess
 import tempfile
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scopehooks.git import history, notes
 from scopehooks.git.checkout import Checkout
 from scopehooks.model.audit import Logged
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.errors import BadInput
+from scopehooks.model.operation import Source
 
 _MARK = "\x01"
 _FIELDS = ("%H", "%T", "%P", "%an", "%ae", "%ad", "%ct", "%B", "%N")
@@ -39,6 +40,15 @@ _TAKES_VALUE = (
 _FIRST_BATCHES = (25, 100, 400)  # small, so that the first screen appears at once
 _BATCH = 1000
 _MEMORY = ("-c", "core.packedGitLimit=48m", "-c", "core.packedGitWindowSize=8m", "-c", "core.deltaBaseCacheLimit=24m")
+_BULK = {"GIT_FLUSH": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
+_RANGES_IN_A_COMMAND = 350  # Windows takes 32,767 characters
+_RANGE = re.compile(r"\w+\n\w+\n((?:\^\w+\n)*)")  # both ends, then the bases
+
+
+class _Diff(NamedTuple):
+    fields: list[str]
+    changes: list[Change]
+    lines: dict[str, tuple[int, int] | None]
 
 
 def commit_ids(cwd: Path, env: Mapping[str, str], arguments: Sequence[str]) -> Iterator[str]:
@@ -68,59 +78,94 @@ def commit_ids(cwd: Path, env: Mapping[str, str], arguments: Sequence[str]) -> I
             raise _bad_arguments(os.fsdecode(errors.read()))
 
 
-def read(checkout: Checkout, ids: Iterable[str], count_lines: bool) -> Iterator[list[Logged]]:
-    """In batches, in order, a few ahead of the caller."""
-    ends, remaining = history.shallow_ends(checkout), iter(ids)
-    workers = min(os.cpu_count() or 1, 3)
-    ahead: deque[Future[str]] = deque()
+def in_batches[T](ids: Iterable[str], work: Callable[[list[str]], T]) -> Iterator[T]:
+    """In order. Other threads work a few batches ahead of the caller."""
+    remaining, workers = iter(ids), min(os.cpu_count() or 1, 3)
+    ahead: deque[Future[T]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for size in itertools.chain(_FIRST_BATCHES, itertools.repeat(_BATCH)):
             if not (batch := list(itertools.islice(remaining, size))):
                 break
-            ahead.append(pool.submit(_describe, checkout, batch, ends, count_lines))
+            ahead.append(pool.submit(work, batch))
             if len(ahead) > workers or size == _FIRST_BATCHES[0]:
-                yield _parse(ahead.popleft().result(), ends)
+                yield ahead.popleft().result()
         while ahead:
-            yield _parse(ahead.popleft().result(), ends)
+            yield ahead.popleft().result()
 
 
-def _describe(checkout: Checkout, ids: list[str], ends: set[str], count_lines: bool) -> str:
-    diff = ("-r", "-z", "--raw", "--no-renames", "--root", "--diff-merges=first-parent", "--ignore-submodules=none")
-    header = (f"--format={_MARK}{'%x00'.join(_FIELDS)}", "--date=raw", "--encoding=UTF-8", "--always", "--no-abbrev")
-    sources = ("--no-notes", f"--notes={notes.REF}", *(["--numstat"] if count_lines else []))
+def read(checkout: Checkout, ids: Sequence[str], count_lines: bool) -> list[Logged]:
+    """A merge's lines are left to `count_lines_of`."""
+    ends = history.shallow_ends(checkout)
     # Where a shallow clone ends there is no parent to compare with, so the commit is compared with itself.
-    lines = "".join(f"{commit} {commit}\n" if commit in ends else f"{commit}\n" for commit in ids)
-    command = (*_MEMORY, "--no-replace-objects", "diff-tree", "--stdin", *diff, *header, *sources)
-    return checkout.git(*command, stdin=lines.encode(), env={"GIT_FLUSH": "0"})
+    asked = [f"{commit} {commit}" if commit in ends else commit for commit in ids]
+    options = ("--raw", "--root", "--diff-merges=off", f"--notes={notes.REF}", *["--numstat"] * count_lines)
+    found = [_logged(diff, ends) for diff in _diffs(checkout, asked, *options, fields=_FIELDS)]
+    merges = [logged for logged in found if logged.is_merge]
+    for merge, diff in zip(merges, _from_first_parents(checkout, merges, "--raw"), strict=True):
+        merge.changes.extend(diff.changes)
+    return [logged for logged in found if logged.commit.email != notes.AUTHOR_EMAIL]  # which --reflog would list
 
 
-def _parse(output: str, ends: set[str]) -> list[Logged]:
-    found: list[Logged] = []
-    tokens = iter(output.split("\0"))
+def count_lines_of(checkout: Checkout, merges: Sequence[Logged]) -> None:
+    """Fills in their lines. Counting for every merge would cost as much as for all the other commits together."""
+    for merge, diff in zip(merges, _from_first_parents(checkout, merges, "--numstat"), strict=True):
+        merge.lines.update(diff.lines)
+
+
+def sources_of(checkout: Checkout, merges: Sequence[Commit]) -> list[list[Source]]:
+    """For each merge, the parents that it takes in, with what each had changed."""
+    sides = [(merge.parents[0], tip) for merge in merges for tip in merge.parents[1:]]
+    bases = dict(zip(sides, _merge_bases(checkout, sides), strict=True))
+    asked = [f"{tip} {base}" for (_, tip), found in bases.items() for base in found]
+    diffs = dict(zip(asked, _diffs(checkout, asked, "--raw"), strict=True))
+
+    def source(head: str, tip: str) -> Source:
+        changes: dict[str | None, list[Change]] = {base: diffs[f"{tip} {base}"].changes for base in bases[head, tip]}
+        return Source(tip, list(changes) or [None], True, changes=changes)
+
+    return [[source(merge.parents[0], tip) for tip in merge.parents[1:]] for merge in merges]
+
+
+def _merge_bases(checkout: Checkout, sides: Sequence[tuple[str, str]]) -> Iterator[list[str]]:
+    """Unlike `git merge-base`, `rev-parse` takes many pairs at once."""
+    for start in range(0, len(sides), _RANGES_IN_A_COMMAND):
+        ranges = map("...".join, sides[start : start + _RANGES_IN_A_COMMAND])
+        listed = checkout.git(*_MEMORY, "-c", "core.warnAmbiguousRefs=false", "rev-parse", *ranges, env=_BULK)
+        yield from (bases.replace("^", "").split() for bases in _RANGE.findall(listed))
+
+
+def _from_first_parents(checkout: Checkout, merges: Sequence[Logged], option: str) -> list[_Diff]:
+    return _diffs(checkout, [f"{merge.commit.id} {merge.commit.parent}" for merge in merges], option)
+
+
+def _diffs(checkout: Checkout, asked: Sequence[str], *options: str, fields: Sequence[str] = ("%H",)) -> list[_Diff]:
+    """One for each commit asked about. A second id after the commit's is what to compare it with."""
+    if not asked:
+        return []
+    diff = ("-r", "-z", "--no-renames", "--ignore-submodules=none", "--no-abbrev", "--always", "--no-notes")
+    header = (f"--format={_MARK}{'%x00'.join(fields)}", "--date=raw", "--encoding=UTF-8")
+    command = (*_MEMORY, "diff-tree", "--stdin", *diff, *header, *options)
+    tokens = iter(checkout.git(*command, stdin="\n".join([*asked, ""]).encode(), env=_BULK).split("\0"))
+    found: list[_Diff] = []
     for token in tokens:
         if token.startswith((":", "\n:")):
             found[-1].changes.append(Change.from_raw(token, next(tokens)))
         elif token.startswith(_MARK):
-            tree, parents, author, email, date, made_at, message, note = itertools.islice(tokens, len(_FIELDS) - 1)
-            seconds, _, zone = date.partition(" ")
-            hours, minutes = divmod(abs(int(zone or 0)), 100)
-            offset = (hours * 60 + minutes) * (-1 if zone.startswith("-") else 1)
-            is_end = token[1:] in ends
-            commit = Commit(
-                token[1:],
-                tree,
-                () if is_end else tuple(parents.split()),
-                message,
-                author,
-                email,
-                int(seconds or 0),
-                offset,
-            )
-            found.append(Logged(commit, int(made_at or 0), note or None, [], {}, is_end))
+            found.append(_Diff([token[1:], *itertools.islice(tokens, len(fields) - 1)], [], {}))
         elif "\t" in token:
             added, removed, path = token.lstrip("\n").split("\t", 2)
             found[-1].lines[path] = None if added == "-" else (int(added), int(removed))
-    return [logged for logged in found if logged.commit.email != notes.AUTHOR_EMAIL]  # which --reflog would list
+    return found
+
+
+def _logged(diff: _Diff, ends: set[str]) -> Logged:
+    commit_id, tree, listed, author, email, date, made_at, message, note = diff.fields
+    seconds, _, zone = date.partition(" ")
+    hours, minutes = divmod(abs(int(zone or 0)), 100)
+    offset = (hours * 60 + minutes) * (-1 if zone.startswith("-") else 1)
+    parents = () if commit_id in ends else tuple(listed.split())
+    commit = Commit(commit_id, tree, parents, message, author, email, int(seconds or 0), offset)
+    return Logged(commit, int(made_at or 0), note or None, diff.changes, diff.lines, commit_id in ends)
 
 
 def _first_path(cwd: Path, env: Mapping[str, str], arguments: Sequence[str]) -> int:

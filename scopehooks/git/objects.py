@@ -3,7 +3,7 @@
 import contextlib
 import os
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pygit2
@@ -11,6 +11,7 @@ from pygit2.enums import FileMode
 
 from scopehooks.git.checkout import Checkout, GitFailed
 from scopehooks.model.change import GITLINK, Change, Commit, Entry
+from scopehooks.model.operation import Source
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
@@ -22,6 +23,11 @@ def blob_id(content: bytes) -> str:
 def file_id(file: Path) -> str | None:
     """The id of a file's bytes as they are, with none of git's filters."""
     return str(pygit2.hashfile(os.fsencode(file))) if os.path.isfile(file) else None  # type: ignore[arg-type]
+
+
+def trust_ids() -> None:
+    """For the whole process: like git, do not hash each object that is read to see whether it fits its id."""
+    pygit2.option(pygit2.enums.Option.ENABLE_STRICT_HASH_VERIFICATION, False)
 
 
 class Conflict(Exception):
@@ -71,13 +77,6 @@ class Objects:
             return str(found.id) if isinstance(found, pygit2.Commit) else None
         return None
 
-    def merge_base(self, one: str, other: str) -> str | None:
-        """One base, with no process started. None also where a shallow clone's history ends first."""
-        with contextlib.suppress(KeyError, pygit2.GitError):
-            base = self.repository.merge_base(one, other)
-            return str(base) if base else None
-        return None
-
     def entry(self, revision: str | None, path: str) -> Entry | None:
         found = self._at(revision, path)
         return None if found is None else _file(found)
@@ -100,6 +99,9 @@ class Objects:
         """Skips equal subtrees, so the cost follows the change. libgit2's own diff visits every file."""
         return sorted(self._walk("", self.tree(old), self.tree(new)), key=lambda change: change.path)
 
+    def brought_by(self, source: Source, base: str | None) -> Sequence[Change]:
+        return source.changes[base] if base in source.changes else self.changes(base, source.commit)
+
     def renames(self, old: str | None, new: str | None) -> dict[str, str]:
         """As git's merge finds them. It also fetches the blobs that a partial clone lacks."""
         query = (
@@ -115,11 +117,16 @@ class Objects:
         fields = self._checkout.git(*query).split("\0")
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
-    def merged(self, base: Entry | None, ours: Entry | None, theirs: Entry | None) -> Entry | None:
+    def merged(
+        self, base: Entry | None, ours: Entry | None, theirs: Entry | None, likely: Entry | None = None
+    ) -> Entry | None:
+        """If the result is `likely`, that is found in half the time, and with nothing written."""
         if ours in (base, theirs) or theirs == base:
             return ours if theirs == base else theirs
         if not (base and ours and theirs) or not all(self.has(entry.blob) for entry in (base, ours, theirs)):
             raise Conflict
+        if likely and self._merges_as_text_into(likely, base, ours, theirs):
+            return likely
         index = self.repository.merge_trees(self._lone_file(base), self._lone_file(ours), self._lone_file(theirs))
         if index.conflicts:
             raise Conflict
@@ -145,6 +152,17 @@ class Objects:
                 return
             yield parent
             parent = self.commit(parent).parent
+
+    def _merges_as_text_into(self, result: Entry, *sides: Entry) -> bool:
+        """pygit2 gives the merged file as a string, so this can confirm a result but cannot safely make one."""
+        base, ours, theirs = (pygit2.IndexEntry("f", pygit2.Oid(hex=side.blob), FileMode(side.mode)) for side in sides)
+        try:
+            text = self.repository.merge_file_from_index(base, ours, theirs)
+        except UnicodeDecodeError, RuntimeError:  # not UTF-8, or binary
+            return False
+        if not text.automergeable:
+            raise Conflict
+        return result == Entry(text.mode, blob_id(text.contents.encode()))
 
     def _lone_file(self, entry: Entry) -> pygit2.Oid:
         builder = self.repository.TreeBuilder()

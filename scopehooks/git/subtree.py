@@ -41,7 +41,7 @@ def place_of(objects: Objects, head: str | None, changes: Sequence[Change], sour
 
 def _candidates(objects: Objects, changes: Sequence[Change], source: Source) -> list[str]:
     """The folders below which a change that the source did not make has the path of one of the source's files."""
-    theirs = {change.path for change in objects.changes(source.bases[0], source.commit)}
+    theirs = {change.path for change in objects.brought_by(source, source.bases[0])}
     unexplained = [change.path for change in changes if change.path not in theirs][:MAX_CLUES]
     cuts = (cut for path in unexplained for cut in _cuts(path))
     votes = Counter(folder for folder, rest in cuts if rest in theirs or objects.entry(source.commit, rest))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.finding import Finding
-from scopehooks.model.manifest import Manifest
+from scopehooks.model.manifest import FileClass, Manifest
 
 
 class Verdict(IntEnum):
@@ -32,6 +32,10 @@ class Logged(NamedTuple):
     lines: dict[str, tuple[int, int] | None]  # added and removed, if counted. None for a binary file.
     is_cut_off: bool  # a shallow clone lacks its parents
 
+    @property
+    def is_merge(self) -> bool:
+        return len(self.commit.parents) > 1
+
 
 class Flag(NamedTuple):
     finding: Finding
@@ -50,6 +54,13 @@ class Audited(NamedTuple):
     @property
     def task(self) -> str | None:
         return next(iter(self.scopes)) if len(self.scopes) == 1 else None
+
+    @property
+    def not_merged_in(self) -> list[Change]:
+        """Its changes, less what it carries if it is a merge."""
+        if not self.logged.is_merge:
+            return self.logged.changes
+        return [change for change in self.logged.changes if self.classes.get(change.path) != FileClass.CARRIED]
 
     @property
     def evidence(self) -> list[dict[str, Any]]:

@@ -44,6 +44,7 @@ class Source(NamedTuple):
     bases: Sequence[str | None]  # several after criss-cross merges
     is_parent: bool = False
     is_guess: bool = False
+    changes: Mapping[str | None, Sequence[Change]] = {}  # by base, where they have been read already
 
 
 class Split(NamedTuple):

@@ -82,12 +82,9 @@ class TextFormat(NamedTuple):
         return self._paint(_VERDICT_COLOURS[verdict], f"[{verdict}]")
 
     def _stat(self, audited: Audited) -> Iterator[str]:
-        changes, counts = audited.logged.changes, audited.logged.lines
-        if len(audited.logged.commit.parents) > 1:  # as in git, a merge does not repeat what it brought in
-            own = [change for change in changes if audited.classes.get(change.path) != FileClass.CARRIED]
-            if len(own) < len(changes):
-                yield self._paint(_DIM, f" {counted(len(changes) - len(own), 'file')} carried")
-            changes = own
+        changes, counts = audited.not_merged_in, audited.logged.lines  # as in git, a merge does not repeat the rest
+        if carried := len(audited.logged.changes) - len(changes):
+            yield self._paint(_DIM, f" {counted(carried, 'file')} carried")
         if not changes:
             return
         sizes = [counts.get(change.path) or (0, 0) for change in changes]
