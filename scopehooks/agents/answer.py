@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from scopehooks.agents import command_line, untold
 from scopehooks.agents.checkouts import Places, real
@@ -12,6 +11,7 @@ from scopehooks.agents.tool_calls import Handler
 from scopehooks.git.checkout import without_location
 from scopehooks.guard.decisions import copy_dirty
 from scopehooks.guard.workspace import Invocation
+from scopehooks.harnesses.adapter import Reply
 from scopehooks.harnesses.event import Moment, Payload, text
 from scopehooks.harnesses.known import HARNESSES, session_in, without_git_hooks
 from scopehooks.install import agent_settings
@@ -26,14 +26,15 @@ from scopehooks.report import notices, outcome, refusal
 from scopehooks.report.text import lines
 
 
-def to_harness(invocation: Invocation, name: str, stdin: bytes) -> dict[str, Any]:
-    sender = name
+def to_harness(invocation: Invocation, name: str, stdin: bytes) -> Reply:
+    sender, event_name = name, ""
     try:
         if name not in HARNESSES:
             raise BadInput(f"{name} is not one of {', '.join(HARNESSES)}")
         payload = json.loads(stdin)
         sender = next((key for key, one in HARNESSES.items() if one.is_sender(payload, invocation.env)), name)
-        return _answer(invocation, sender, payload, is_borrowed=sender != name)
+        event_name = HARNESSES[sender].event_name(payload)
+        return _answer(invocation, sender, event_name, payload, is_borrowed=sender != name)
     except Exception as error:
         cause = (
             f"the payload is not as expected ({error})"
@@ -41,8 +42,10 @@ def to_harness(invocation: Invocation, name: str, stdin: bytes) -> dict[str, Any
             else outcome.cause(error)
         )
         warning, harness = lines([notices.line(Notice(Topic.UNGUARDED, cause))]).strip(), HARNESSES.get(sender)
-        to_model = harness.context("", warning) if harness and not harness.shows_system_messages else {}
-        return {"systemMessage": warning} | to_model
+        # The model is told too, since nobody reads the system messages of a headless run.
+        if harness and (harness.tells(event_name) or not harness.shows_system_messages):
+            return {"systemMessage": warning} | harness.context(event_name, warning)
+        return {"systemMessage": warning}
 
 
 def to_git(invocation: Invocation, arguments: list[str]) -> Answer:
@@ -63,10 +66,9 @@ def to_git(invocation: Invocation, arguments: list[str]) -> Answer:
         return Answer(0, err=_told(places))
 
 
-def _answer(invocation: Invocation, name: str, payload: Payload, is_borrowed: bool) -> dict[str, Any]:
+def _answer(invocation: Invocation, name: str, event_name: str, payload: Payload, is_borrowed: bool) -> Reply:
     """A borrowed call has come through the settings of another harness, which this one loads too."""
     harness = HARNESSES[name]
-    event_name = harness.event_name(payload)
     event = harness.event(harness.moments[event_name], payload) if event_name in harness.moments else None
     if not event:
         return {}
@@ -83,7 +85,7 @@ def _answer(invocation: Invocation, name: str, payload: Payload, is_borrowed: bo
         except Refusal as refused:
             assert event.moment == Moment.BEFORE_TOOL
             return harness.denial(event_name, _all_told(places, session) + _explain(places, refused))
-        if event.moment in harness.tells_at:
+        if harness.tells(event_name):
             return harness.context(event_name, told) if (told := _all_told(places, session)) else {}
         for place in places.reached():
             untold.keep(place, session)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from scopehooks.cli.common import Reply
 from scopehooks.guard.workspace import Workspace
+from scopehooks.harnesses.known import HARNESSES, PLAYED
 from scopehooks.install import worker_control
 from scopehooks.model.errors import CannotCheck
 from scopehooks.report.text import lines
@@ -90,7 +91,7 @@ def _sealed(workspace: Workspace, scratch: Path) -> dict[str, str]:
 
 
 def _run(step: Step, root: Path, env: dict[str, str]) -> str:
-    session = {} if step.agent == "reviewer" else {"CLAUDE_CODE_SESSION_ID": f"demo-{step.agent}"}
+    session = {} if step.agent == "reviewer" else {HARNESSES[PLAYED].shell.id: f"demo-{step.agent}"}
     # Git finds its own sh, which on Windows is not on PATH.
     command = ["git", "-c", f"alias.step=!{step.command}", "step"]
     _report(step, "PreToolUse", root, env)
@@ -103,9 +104,9 @@ def _run(step: Step, root: Path, env: dict[str, str]) -> str:
 
 
 def _report(step: Step, event: str, root: Path, env: dict[str, str]) -> None:
-    """As Claude Code does."""
+    """As a harness does."""
     if step.is_reported:
         call = {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": step.command}}
         payload = json.dumps(call | {"session_id": f"demo-{step.agent}", "cwd": str(root)})
-        command = [sys.executable, "-E", "-P", "-m", "scopehooks", "agent-hook", "claude"]
+        command = [sys.executable, "-E", "-P", "-m", "scopehooks", "agent-hook", PLAYED]
         subprocess.run(command, cwd=root, env=env, input=payload.encode(), capture_output=True)

@@ -41,10 +41,10 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     # A `prepare` script runs this with every `npm install`.
     if was_on and layout.settings() == earlier and not any(agents.values()) and not shared:
         return Reply([setup.unchanged(str(directory))], data)
-    offered = [] if args.agent else agent_settings.left_to_the_user(checkout, workspace.env)
+    offered = {} if args.agent else agent_settings.left_to_the_user(checkout, workspace.env)
     said = [
         *setup.installed(str(directory), beside_others, agents, reader(workspace)),
-        *(setup.offered(HARNESSES[name].title, name, reader(workspace)) for name in offered),
+        *(setup.offered(HARNESSES[name].title, name, why, reader(workspace)) for name, why in offered.items()),
         *(setup.to_commit(shared, reader(workspace)) if shared else ()),
     ]
     return Reply(said, data)

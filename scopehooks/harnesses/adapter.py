@@ -73,7 +73,6 @@ class Setup(NamedTuple):
     shared_file: str = ""  # for hooks that are to be committed, if that is another file
     home: tuple[str, str] = ("", "")  # a folder under `~/`, and the variable that moves it
     switches: tuple[Switch, ...] = ()
-    has_native_shell: bool = False  # on Windows, it runs hook commands in PowerShell
 
     @property
     def is_per_user(self) -> bool:
@@ -88,6 +87,7 @@ class Harness(NamedTuple):
     moments: Mapping[str, Moment] = COMMON_MOMENTS
     # When it passes added context to the model.
     tells_at: tuple[Moment, ...] = (Moment.SESSION_START, Moment.SUBAGENT_START, Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
+    unheard: tuple[str, ...] = ()  # events at those moments whose answer it does not read
     event_name: Callable[[Payload], str] = _event_name
     denial: Callable[[str, str], Reply] = _denial
     context: Callable[[str, str], Reply] = _context
@@ -95,3 +95,6 @@ class Harness(NamedTuple):
     hook_variables: tuple[str, ...] = ()  # others that we read
     # For a harness that also runs the hooks in another's settings: whether this payload, with these variables, is its.
     is_sender: Callable[[Payload, Mapping[str, str]], bool] = lambda payload, env: False
+
+    def tells(self, event_name: str) -> bool:
+        return self.moments.get(event_name) in self.tells_at and event_name not in self.unheard

@@ -8,6 +8,7 @@ from scopehooks.harnesses.event import Event, Moment, Payload, Tool, required, t
 from scopehooks.harnesses.formats import Json
 
 _SHELL = Shell(id="CLAUDE_CODE_SESSION_ID", process="CLAUDE_PID")
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 _LOCAL, _SHARED = ".claude/settings.local.json", ".claude/settings.json"
 _MANAGED = tuple(
     f"{folder}/managed-settings.json"
@@ -56,5 +57,5 @@ HARNESS = Harness(
     ),
     _SHELL,
     _event,
-    hook_variables=("CLAUDE_PROJECT_DIR",),
+    hook_variables=(PROJECT_VARIABLE,),
 )

@@ -1,7 +1,7 @@
 """Codex CLI."""
 
 from scopehooks.harnesses import tools
-from scopehooks.harnesses.adapter import Harness, Setup, Shell, common_moments
+from scopehooks.harnesses.adapter import Harness, Setup, Shell, Switch, common_moments
 from scopehooks.harnesses.event import Event, Moment, Payload, Tool, required, text
 from scopehooks.harnesses.formats import Json
 
@@ -33,7 +33,7 @@ HARNESS = Harness(
         reminder="Codex silently skips them until you have trusted the folder and reviewed them with /hooks."
         " Let it write to git's directory with --add-dir .git",
         home=("~/.codex", "CODEX_HOME"),
-        has_native_shell=True,
+        switches=(Switch("features.hooks", False, (".codex/config.toml", "~/.codex/config.toml")),),
     ),
     _SHELL,
     _event,

@@ -37,7 +37,7 @@ def _tool(moment: Moment, payload: Payload) -> Tool:
 
 
 def _entry(hook: Hook) -> dict[str, object]:
-    return {"type": "command", "bash": hook.command, "powershell": hook.powershell, "timeoutSec": hook.seconds}
+    return {"type": "command", "bash": hook.sh, "powershell": hook.powershell, "timeoutSec": hook.seconds}
 
 
 HARNESS = Harness(

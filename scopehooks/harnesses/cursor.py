@@ -41,7 +41,6 @@ HARNESS = Harness(
         Json(lambda hook: {"command": hook.command, "timeout": hook.seconds}, {"version": 1}),
         folders=(".cursor", "~/.cursor"),
         reminder="Cursor runs a project's hooks only in a workspace that you have trusted.",
-        has_native_shell=True,
     ),
     _SHELL,
     _event,

@@ -6,15 +6,17 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 lazy import tomllib
+lazy from pathlib import Path
 
 SIGN = "scopehooks agent-hook"
 
 
 class Hook(NamedTuple):
     event: str
-    command: str  # in the shell that the harness runs it with
+    command: str
     seconds: int
-    powershell: str  # for settings that hold both
+    sh: str  # these two are for settings that hold one for each shell
+    powershell: str
 
 
 class Format(Protocol):
@@ -54,12 +56,10 @@ class Script(NamedTuple):
     source: str  # beside this file
 
     def with_ours(self, content: bytes, hooks: Sequence[Hook]) -> bytes:
-        from pathlib import Path
-
         if self.without_ours(content).strip():
             raise ValueError("scopehooks did not write it. Rename it, and run this again")
         ask, own = (Path(__file__).with_name(name).read_text("utf-8") for name in ("ask.js", self.source))
-        commands = {"sh": hooks[-1].command, "powershell": hooks[-1].powershell}
+        commands = {"sh": hooks[-1].sh, "powershell": hooks[-1].powershell}
         return (ask.replace('"@commands"', json.dumps(commands, indent=2)) + "\n" + own).encode()
 
     def without_ours(self, content: bytes) -> bytes:
@@ -124,11 +124,15 @@ def _dumped(settings: dict[str, Any]) -> bytes:
     return (json.dumps(settings, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
 
 
-def _hook_tables(content: bytes) -> list[Any]:
+def parsed_toml(content: bytes) -> dict[str, Any]:
     try:
-        tables = tomllib.loads(os.fsdecode(content).removeprefix("\ufeff")).get("hooks", [])
+        return tomllib.loads(os.fsdecode(content).removeprefix("\ufeff"))
     except ValueError as error:
         raise ValueError(f"it is not valid TOML ({error})") from None
+
+
+def _hook_tables(content: bytes) -> list[Any]:
+    tables = parsed_toml(content).get("hooks", [])
     if not isinstance(tables, list):
         raise ValueError("its `hooks` should be a list of tables")
     return tables

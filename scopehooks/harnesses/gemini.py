@@ -61,7 +61,6 @@ HARNESS = Harness(
         reminder="Gemini CLI runs a project's hooks only in a folder that you have trusted, and not under --skip-trust."
         " To start it in a subdirectory, install the scopehooks extension too.",
         switches=(Switch("hooksConfig.enabled", False, (_FILE, f"~/{_FILE}")),),
-        has_native_shell=True,
     ),
     Shell(sign="GEMINI_CLI", runs_git_hooks=False),
     _event,

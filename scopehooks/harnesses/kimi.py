@@ -1,7 +1,7 @@
-"""Kimi Code. Its hooks are set for the user, and it passes context on only when a session starts."""
+"""Kimi Code. Its hooks are set for the user."""
 
 from scopehooks.harnesses import tools
-from scopehooks.harnesses.adapter import SUBAGENT_VARIABLE, Harness, Setup, Shell, common_moments, has_failed
+from scopehooks.harnesses.adapter import SUBAGENT_VARIABLE, Harness, Reply, Setup, Shell, common_moments, has_failed
 from scopehooks.harnesses.event import Event, Moment, Payload, Replacement, Tool, required, text
 from scopehooks.harnesses.formats import Toml
 
@@ -32,6 +32,10 @@ def _tool(moment: Moment, payload: Payload) -> Tool:
     return tools.other(name, fields)
 
 
+def _context(event_name: str, told: str) -> Reply:
+    return {"hookSpecificOutput": {"appendToolOutput" if event_name == "PostToolUse" else "additionalContext": told}}
+
+
 HARNESS = Harness(
     "Kimi Code",
     Setup(
@@ -44,5 +48,8 @@ HARNESS = Harness(
     _SHELL,
     _event,
     common_moments("SubagentStart"),
-    tells_at=(Moment.SESSION_START,),
+    tells_at=(Moment.SESSION_START, Moment.AFTER_TOOL),
+    unheard=("PostToolUseFailure",),
+    context=_context,
+    shows_system_messages=False,
 )

@@ -10,6 +10,8 @@ from scopehooks.model.who import SESSION_VARIABLE, TASK_VARIABLE, Identities, Se
 # Stored ids of nested sessions are joined in this order, so a new one goes at the end.
 _MODULES = (claude, codex, gemini, cursor, copilot, opencode, qwen, kimi, droid, pi)
 HARNESSES: dict[str, Harness] = {module.__name__.rpartition(".")[2]: module.HARNESS for module in _MODULES}
+PLAYED = "claude"  # by the demo, as its payloads have the shape that most others share
+PROJECT_VARIABLE = claude.PROJECT_VARIABLE  # where a hook finds the checkout, if the agent has left it
 _SHELLS = {name: harness.shell for name, harness in HARNESSES.items()}
 IDENTITY_VARIABLES = (
     TASK_VARIABLE,

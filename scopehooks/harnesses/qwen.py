@@ -35,10 +35,9 @@ HARNESS = Harness(
         reminder="Qwen Code runs a project's hooks only when started at its root, and once you have approved them"
         " in its dialog or trusted the folder.",
         switches=(Switch("disableAllHooks", True, (_FILE, f"~/{_FILE}")),),
-        has_native_shell=True,
     ),
     Shell(sign="QWEN_CODE"),
     _event,
     common_moments("SubagentStart", "SubagentStop"),
-    tells_at=(Moment.AFTER_TOOL,),
+    tells_at=(Moment.SESSION_START, Moment.AFTER_TOOL),
 )

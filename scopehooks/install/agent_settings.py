@@ -14,7 +14,7 @@ from scopehooks.harnesses import formats
 from scopehooks.harnesses.adapter import Switch
 from scopehooks.harnesses.event import Moment
 from scopehooks.harnesses.known import HARNESSES
-from scopehooks.install.hook_command import command
+from scopehooks.install.hook_command import command, for_either_shell
 from scopehooks.install.layout import Layout
 from scopehooks.install.scripts import content_of
 from scopehooks.model.errors import BadInput
@@ -34,24 +34,26 @@ def in_use(checkout: Checkout, env: Mapping[str, str]) -> list[str]:
 
 def found(checkout: Checkout, env: Mapping[str, str]) -> list[str]:
     """The harnesses in use here whose settings can take our hooks, with no tracked file changed, and none outside."""
-
-    def is_open(name: str) -> bool:
-        setup = HARNESSES[name].setup
-        if setup.is_per_user:
-            return is_installed(checkout, name)
-        with contextlib.suppress(BadInput):  # `--agent` says what is wrong with it
-            require_readable(checkout, name)
-            return not worktree.tracked_paths(checkout, [setup.file]) and not switched_off_by(checkout, name)
-        return False
-
-    return list(filter(is_open, in_use(checkout, env)))
+    return [name for name in in_use(checkout, env) if not _obstacle(checkout, name)]
 
 
-def left_to_the_user(checkout: Checkout, env: Mapping[str, str]) -> list[str]:
-    """The harnesses in use whose hooks go outside the repository, which takes `--agent`."""
-    return [
-        one for one in in_use(checkout, env) if HARNESSES[one].setup.is_per_user and not is_installed(checkout, one)
-    ]
+def left_to_the_user(checkout: Checkout, env: Mapping[str, str]) -> dict[str, str]:
+    """The harnesses in use that have no hooks of ours and get them only with `--agent`, each with the reason."""
+    unguarded = (name for name in in_use(checkout, env) if not is_installed(checkout, name))
+    return {name: obstacle for name in unguarded if (obstacle := _obstacle(checkout, name))}
+
+
+def _obstacle(checkout: Checkout, name: str) -> str | None:
+    setup = HARNESSES[name].setup
+    if setup.is_per_user:
+        return None if is_installed(checkout, name) else "it takes hooks only from your own settings"
+    try:
+        require_readable(checkout, name)
+    except BadInput as problem:
+        return problem.cause
+    if off := switched_off_by(checkout, name):
+        return f"`{off[1].key}` in {off[0]} turns its hooks off"
+    return f"{setup.file} is tracked" if worktree.tracked_paths(checkout, [setup.file]) else None
 
 
 def file_of(checkout: Checkout, name: str, shared: bool = False) -> Path:
@@ -98,13 +100,14 @@ def switched_off_by(checkout: Checkout, name: str) -> tuple[Path, Switch] | None
 
 
 def hooks_for(name: str, shared: bool = False) -> list[formats.Hook]:
-    """Shared hooks are for hosted agents, which run on Linux."""
+    """On Windows a harness may use either shell, and so may a team that shares its settings."""
     setup, hooks = HARNESSES[name].setup, []
-    dialect = "powershell" if sys.platform == "win32" and setup.has_native_shell and not shared else "sh"
     for event, moment in HARNESSES[name].moments.items():
         greets = moment == Moment.SESSION_START and not setup.is_per_user  # or every repository would hear of us
         seconds = 3 if moment == Moment.SESSION_END else 60  # a harness that is closing may allow no more
-        hooks.append(formats.Hook(event, command(name, greets, dialect), seconds, command(name, greets, "powershell")))
+        sh, powershell = command(name, greets), command(name, greets, "powershell")
+        line = for_either_shell(name, greets) if shared or sys.platform == "win32" else sh
+        hooks.append(formats.Hook(event, line, seconds, sh, powershell))
     return hooks
 
 
@@ -121,7 +124,7 @@ def install(checkout: Checkout, name: str, originals: Path) -> None:
     if setup.shared_file and _has_ours(file_of(checkout, name, shared=True)):
         # A harness that loads both files would call us twice.
         return _take_out(file, name, _original(originals, checkout, name))
-    if (content := _with_ours(file, name)) == content_of(file):
+    if content_of(file) in (content := _with_ours(file, name), _with_ours(file, name, shared=True)):
         return None
     if file.exists() and not _has_ours(file) and not setup.is_per_user:  # a user's own may hold keys
         originals.mkdir(exist_ok=True)
@@ -220,8 +223,9 @@ def _with_ours(file: Path, name: str, shared: bool = False) -> bytes:
 
 
 def _setting(file: Path, key: str) -> Any:
+    parsed = formats.parsed_toml if file.suffix == ".toml" else formats.parsed
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-        return functools.reduce(lambda inner, part: inner[part], key.split("."), formats.parsed(content_of(file)))
+        return functools.reduce(lambda inner, part: inner[part], key.split("."), parsed(content_of(file)))
     return None
 
 

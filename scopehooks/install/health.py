@@ -37,6 +37,8 @@ def checks(workspace: Workspace) -> Iterator[Check]:
     for name in agent_settings.guarded(workspace.checkout) if settings else ():
         if settings and name not in settings.agents:  # a teammate committed them
             yield _check(f"{HARNESSES[name].title} runs our hooks", require_agent_hooks_on, workspace.checkout, name)
+    for name, obstacle in agent_settings.left_to_the_user(workspace.checkout, workspace.env).items():
+        workspace.tell(Topic.REMINDER, f"warning: no settings of {HARNESSES[name].title} have our hooks: {obstacle}")
     yield _check("the store opens", lambda: workspace.store.verify())
     yield _check("every manifest is in the notes", workspace.manifests.publish)
     yield _check("the settings are valid", _settings, workspace)

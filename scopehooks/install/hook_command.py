@@ -1,5 +1,7 @@
 """The line that a harness runs to call us."""
 
+from scopehooks.harnesses.known import PROJECT_VARIABLE
+
 _UNGUARDED = "scopehooks does not guard this clone yet. Run: scopehooks install"
 _BROKEN = "scopehooks cannot run, so this call was not checked. Run: scopehooks install"
 
@@ -9,9 +11,15 @@ def command(name: str, greets: bool = False, dialect: str = "sh") -> str:
     return _for_powershell(name, greets) if dialect == "powershell" else _for_sh(name, greets)
 
 
+def for_either_shell(name: str, greets: bool = False) -> str:
+    """To sh, the backticks hold a comment and `#>` starts another. To PowerShell, `<#` to `#>` is one."""
+    return f"echo `# <#` >/dev/null; {_for_sh(name, greets)}; exit #> >$null; {_for_powershell(name, greets)}"
+
+
 def _for_sh(name: str, greets: bool) -> str:
-    ask_git = 'git -C "${CLAUDE_PROJECT_DIR:-.}" rev-parse --path-format=absolute --git-common-dir 2>/dev/null'
-    find = f'scopehooks_dir="${{CLAUDE_PROJECT_DIR:-.}}/.git"; [ -d "$scopehooks_dir" ] || scopehooks_dir=$({ask_git})'
+    root = f"${{{PROJECT_VARIABLE}:-.}}"
+    ask_git = f'git -C "{root}" rev-parse --path-format=absolute --git-common-dir 2>/dev/null'
+    find = f'scopehooks_dir="{root}/.git"; [ -d "$scopehooks_dir" ] || scopehooks_dir=$({ask_git})'
     launcher = '"$scopehooks_dir"/scopehooks-hooks/scopehooks'
     otherwise = f"""'{{"systemMessage": "{_UNGUARDED}"}}'""" if greets else "{}"
     return f"{find}; if [ -x {launcher} ]; then exec {launcher} agent-hook {name}; fi; echo {otherwise}"
@@ -28,7 +36,7 @@ def _for_powershell(name: str, greets: bool) -> str:
     steps = (
         "$ErrorActionPreference = 'SilentlyContinue'",
         "try { [Console]::OutputEncoding = New-Object Text.UTF8Encoding $false } catch {}",
-        "$sh_root = $env:CLAUDE_PROJECT_DIR",
+        f"$sh_root = $env:{PROJECT_VARIABLE}",
         "if (-not $sh_root) { $sh_root = '.' }",
         "$sh_dir = $sh_root + '/.git'",
         f"if (-not (Test-Path -LiteralPath $sh_dir -PathType Container)) {{ $sh_dir = {ask_git} }}",

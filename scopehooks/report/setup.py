@@ -15,9 +15,9 @@ def installed(directory: str, beside_others: bool, agents: Mapping[str, str | No
     yield from _first_steps(agents, reader)
 
 
-def offered(title: str, name: str, reader: Reader) -> str:
+def offered(title: str, name: str, obstacle: str, reader: Reader) -> str:
     command = reader.shell((SELF, "install", "--agent", name))
-    return f"{title} takes hooks only from your own settings. To add ours there, run `{command}`."
+    return f"Added no hooks for {title}: {obstacle}. To add them, run `{command}`."
 
 
 def to_commit(files: Sequence[str], reader: Reader) -> Iterator[str]:

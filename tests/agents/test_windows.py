@@ -10,7 +10,7 @@ import pytest
 from agent import Agent
 
 from scopehooks.cli import native_git
-from scopehooks.install.hook_command import command
+from scopehooks.install.hook_command import command, for_either_shell
 from scopehooks.install.reader import dialect
 from scopehooks.model.errors import SELF
 from scopehooks.report.text import Raw, Reader
@@ -50,6 +50,25 @@ def test_the_hook_command_stops_nothing_without_us(plain):
     (plain.root / ".git/scopehooks-hooks").mkdir()
     (plain.root / ".git/scopehooks-hooks/python").write_text("/gone/python\n")
     assert "cannot run" in json.loads(pwsh(plain, line))["systemMessage"]
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash", "zsh", "pwsh"])
+def test_one_hook_command_serves_either_shell(guarded, shell):
+    if not (program := shutil.which(shell)):
+        pytest.skip(f"{shell} is not installed")
+    Agent(guarded, "b").write("web/cart.js", "by b\n")
+    payload = {"session_id": "a", "cwd": str(guarded.root), "hook_event_name": "PreToolUse", "tool_name": "Bash"}
+    line, stdin = for_either_shell("claude"), json.dumps(payload | {"tool_input": {"command": "git stash"}})
+
+    def reply(cwd):
+        if shell == "pwsh":
+            return json.loads(pwsh(guarded, line, cwd, stdin))
+        return json.loads(
+            subprocess.check_output([program, "-c", line], cwd=cwd, env=guarded.env, input=stdin.encode())
+        )
+
+    assert reply(guarded.root)["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert reply(guarded.scratch) == {}
 
 
 @needs_pwsh

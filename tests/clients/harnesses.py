@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -32,16 +33,16 @@ class Session:
         self.repo, self.model = repo, self.api()
         self.home = Path(tempfile.mkdtemp(prefix=f"{self.name}-", dir=repo.scratch))
         self.log = self.home / "client.log"
-        self.process, self.opening, self.entries_seen = None, "", 0
+        self.process, self.greeting, self.entries_seen = None, "", 0
         shutil.copy(Path(repo.env["HOME"], ".gitconfig"), self.home)
         (self.home / "tmp").mkdir()  # Codex refuses to put its helpers in a home that is under TMPDIR.
         self.env = {name: repo.env[name] for name in ("PATH", "LANG", "GIT_CONFIG_NOSYSTEM")}
         self.env |= {"HOME": str(self.home), "TMPDIR": str(self.home / "tmp"), "SHELL": "/bin/bash"}
         self.env |= self.configure()
 
-    def install(self):
+    def install(self, *options):
         """With this session's home, since some clients read hooks only from there."""
-        self.repo.person(f"HOME='{self.home}' scopehooks install --agent {self.name}")
+        self.repo.person(f"HOME='{self.home}' scopehooks install --agent {self.name} {' '.join(options)}")
 
     def launch(self, arguments, directory="."):
         program = Path(CLIENTS, "node_modules", self.program or f".bin/{self.name}").absolute()
@@ -56,9 +57,10 @@ class Session:
                 start_new_session=True,
             )
 
-    def start(self, directory="."):
-        self.launch(self.arguments(), directory)
-        self.opening = self.told()
+    def start(self, directory=".", options=()):
+        self.launch([*self.arguments(), *options], directory)
+        # Only our own lines: some clients show the model `git status` too.
+        self.greeting = "\n".join(re.findall(r"scopehooks: .*", self.told()))
 
     def manage(self, *arguments):
         """Run one of the client's commands that needs no model."""
@@ -164,8 +166,10 @@ class Codex(Session):
         return self.call("exec", f"text((await tools.exec_command({json.dumps({'cmd': command})})).output)")
 
     def edit(self, path, old, new):
-        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"
-        return self.call("exec", f"text(await tools.apply_patch({json.dumps(patch)}))")
+        return self.apply(patch(path, old, new))
+
+    def apply(self, text):
+        return self.call("exec", f"text(await tools.apply_patch({json.dumps(text)}))")
 
 
 class Gemini(Session):
@@ -250,6 +254,9 @@ class Qwen(Session):
 
     def configure(self):
         settings = {"privacy": {"usageStatisticsEnabled": False}, "memory": {"enableManagedAutoMemory": False}}
+        # In place of approving the project's hooks in a dialog.
+        settings["security"] = {"folderTrust": {"enabled": True}}
+        self.write_setting(".qwen/trustedFolders.json", json.dumps({str(self.repo.root): "TRUST_FOLDER"}))
         self.write_setting(".qwen/settings.json", json.dumps(settings))
         return {"OPENAI_BASE_URL": self.model.url, "OPENAI_API_KEY": DUMMY_KEY, "OPENAI_MODEL": "scripted"}
 
@@ -320,6 +327,13 @@ class Pi(Session):
 
     def edit(self, path, old, new):
         return self.call("edit", {"path": path, "edits": [{"oldText": old, "newText": new}]})
+
+
+EVERY = (Claude, Codex, Gemini, Copilot, Opencode, Qwen, Kimi, Droid, Pi)
+
+
+def patch(path, old, new, indent=""):
+    return f"*** Begin Patch\n{indent}*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"
 
 
 def is_from_model(entry):

@@ -30,7 +30,7 @@ def test_each_call_is_guarded_once(plain, harness, has_settings, directory, requ
     session.install_plugin()
     session.start(directory)
 
-    assert "theirs.txt" in session.opening
+    assert "theirs.txt" in session.greeting
     assert "next: " in session.shell("rm theirs.txt")
     assert (plain.root / directory / "theirs.txt").exists()
     seen = [line.split(" ", 1) for line in calls.read_text().splitlines() if line]

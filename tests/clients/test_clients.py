@@ -4,16 +4,14 @@ import re
 import shutil
 
 import pytest
-from harnesses import CLIENTS, Claude, Codex, Copilot, Droid, Gemini, Kimi, Opencode, Pi, Qwen
+from harnesses import CLIENTS, EVERY, Claude
 
 pytestmark = pytest.mark.skipif(not CLIENTS, reason="SCOPEHOOKS_TEST_CLIENTS is not set")
 
 USERS, THEME = "api/users.py", "web/theme.css"
 
 
-@pytest.fixture(
-    params=[Claude, Codex, Gemini, Copilot, Opencode, Qwen, Kimi, Droid, Pi], ids=lambda harness: harness.name
-)
+@pytest.fixture(params=EVERY, ids=lambda harness: harness.name)
 def harness(request):
     return request.param
 
@@ -54,7 +52,7 @@ def committed_task(repo, path):
 
 def test_sessions_collide_and_each_commits_its_own(plain, sessions):
     first, second = sessions
-    assert USERS in second.opening
+    assert USERS in second.greeting
 
     assert_denied(second.edit(USERS, "by first", "overwritten"), USERS)
     assert_denied(second.shell("git reset --hard"), USERS)

@@ -13,6 +13,7 @@ FILLED = {
     "path": ("file_path", "path", "filePath"),
     "content": ("content", "file_text"),
     "command": ("command",),
+    "tool": ("tool_name", "tool", "toolName"),
 }
 
 
@@ -57,17 +58,18 @@ class Client:
 
     def use(self, wanted, act, **given):
         """Returns whether the call was denied."""
-        before, after = (self.like(moment, wanted, **given) for moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL))
+        before = self.like(Moment.BEFORE_TOOL, wanted, **given)
         reply = self.send(before)
         assert "systemMessage" not in reply, reply
         if "deny" in json.dumps(reply).split('"') or "denial" in reply:
             return True
         act()
-        # Not every recording has the end of the same call.
-        assert "systemMessage" not in self.send(self._ended(before, after or self.like(Moment.AFTER_TOOL)))
+        assert "systemMessage" not in self.send(self.ended(before))
         return False
 
-    def _ended(self, before, after):
+    def ended(self, before):
+        """Not every recording has the end of the same call."""
+        after = self.like(Moment.AFTER_TOOL)
         if "hook" in before:
             return before | {"hook": after["hook"], "input": before["input"] | before["output"], "output": {}}
         return before | {key: after[key] for key in ("hook_event_name", "type") if key in after}

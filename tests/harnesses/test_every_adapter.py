@@ -41,6 +41,18 @@ def test_it_is_kept_from_anothers_work_and_commits_its_own(guarded, name):
     for payload in (unreadable, {}, []):
         reply = client.send(payload)
         assert "was not checked" in reply["systemMessage"] and "deny" not in json.dumps(reply)
+    reply = client.send(client.ended(unreadable))
+    assert reply.pop("systemMessage") and "was not checked" in json.dumps(reply)  # which the model reads
+
+
+def test_a_tool_that_it_does_not_know_gets_its_changes_and_hears_of_others(guarded, name):
+    client = Client(guarded, name)
+    before = client.like(Moment.BEFORE_TOOL, lambda tool: tool.command, tool="rewrite", command="api/users.py")
+    client.send(before)
+    guarded.person("echo x | tee -a api/users.py README.md")
+    assert "nothing shows by whom: README.md" in json.dumps(client.send(client.ended(before)))
+    client.run("scopehooks commit -m mine api/users.py")
+    assert client.shell.changed() == {"api/users.py"} and client.shell.manifest()["task"].startswith(name)
 
 
 def test_its_settings_take_our_hooks_once_and_give_them_up(name):
@@ -57,5 +69,6 @@ def test_its_settings_take_our_hooks_once_and_give_them_up(name):
 
 def test_no_other_package_names_it(name):
     package = Path(scopehooks.__file__).parent
-    others = (file for file in package.rglob("*.py") if file.parent.name != "harnesses" and file.name != "demo.py")
-    assert [file.name for file in others if re.search(rf'"{name}"|\b{HARNESSES[name].title}\b', file.read_text())] == []
+    others = (file for file in package.rglob("*.py") if file.parent.name != "harnesses")
+    named = re.compile(rf'"{name}"|\b{name.upper()}_|\b{HARNESSES[name].title}\b')
+    assert [file.name for file in others if named.search(file.read_text("utf-8"))] == []

@@ -84,6 +84,21 @@ def test_what_cannot_be_told_before_a_call_is_told_once_after_it(theirs):
     assert there.told.count("another worktree") == 1
 
 
+def test_what_kimi_would_not_read_after_a_failure_waits(theirs):
+    theirs.person("git worktree add -q ../other")
+    Agent(theirs, "c", directory="../other").write("api/new.py")
+    client = Client(theirs, "kimi")
+    before = client.like(Moment.BEFORE_TOOL, lambda tool: tool.contents, path="api/new.py")
+    assert client.send(before) == client.send(before | {"hook_event_name": "PostToolUseFailure"}) == {}
+    assert not client.run("true") and "appendToolOutput" in client.said and "another worktree" in client.said
+
+
+@pytest.mark.parametrize("tool, advice", [("Bash", "wait web/a,b.js"), ("PowerShell", "wait 'web/a,b.js'")])
+def test_advice_is_for_the_shell_of_the_tool(guarded, tool, advice):
+    Agent(guarded, "b").write("web/a,b.js")
+    assert advice in Agent(guarded, "a", SHELL="/bin/bash").send("before", tool, {"command": "rm 'web/a,b.js'"})
+
+
 def test_droid_is_given_its_id(guarded):
     client, file = Client(guarded, "droid"), guarded.scratch / "env.sh"
     client.send(client.like(Moment.SESSION_START) | {"CLAUDE_ENV_FILE": str(file)})

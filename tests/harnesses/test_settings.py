@@ -3,12 +3,15 @@
 import json
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from scopehooks.harnesses.formats import Toml
 from scopehooks.harnesses.known import HARNESSES
+from scopehooks.install import agent_settings
 from scopehooks.install.agent_settings import hooks_for
+from scopehooks.install.hook_command import for_either_shell
 
 KIMI = 'model = "k"  # mine\n'
 
@@ -49,7 +52,26 @@ def test_shared_settings_replace_the_local_ones_and_outlast_an_uninstall(plain):
     plain.person("git add -A; git commit -qm hooks; scopehooks doctor")
     assert plain.person.changed() == {".claude/settings.json", ".github/hooks/scopehooks.json", ".cursor/hooks.json"}
     assert not (plain.root / ".claude/settings.local.json").exists()
+    assert not plain.person("scopehooks install --agent cursor >/dev/null; git status --porcelain")
+    assert json.loads(plain.read(".cursor/hooks.json"))["hooks"]["stop"][0]["command"] == for_either_shell("cursor")
     assert not plain.person("scopehooks uninstall >/dev/null; git status --porcelain")
+
+
+def test_on_windows_the_hooks_suit_either_shell(monkeypatch):
+    monkeypatch.setattr(agent_settings, "sys", SimpleNamespace(platform="win32"))
+    assert all(hooks_for(name)[-1].command == for_either_shell(name) for name in HARNESSES)
+
+
+def test_a_harness_that_is_passed_over_is_named(plain):
+    plain.write(".gemini/settings.json", "{}")
+    plain.write(".qwen/settings.json", "{ // mine\n}")
+    plain.write(".claude/settings.json", '{"disableAllHooks": true}')
+    plain.write(".codex/config.toml", "[features]\nhooks = false\n")
+    plain.person("git add .gemini; git commit -qm settings")
+    for command in ("install", "doctor"):
+        plain.person.says(
+            f"scopehooks {command}", 0, "is tracked", "not plain JSON", "disableAllHooks", "features.hooks"
+        )
 
 
 def test_doctor_reads_every_file_that_can_turn_hooks_off(plain):
