@@ -2,7 +2,7 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from scopehooks.guard import actions, leases
 from scopehooks.guard.scene import Scene
@@ -14,7 +14,6 @@ from scopehooks.model.notice import Topic
 from scopehooks.model.session import SessionRecord
 from scopehooks.model.who import Session
 from scopehooks.ownership import relabel
-from scopehooks.store.copies import KEPT_FOR
 
 CLEAR_GAP = 60.0  # seconds between the end of a session and the start of the one that /clear replaces it with
 
@@ -25,10 +24,9 @@ def attend(workspace: Workspace, session: Session, harness: str, event: Event) -
     with workspace.store.editing() as ledger:
         session = session.as_twin if _is_open_elsewhere(session, ledger.sessions) else session.among(ledger.sessions)
         assert session.root
-        if event.moment == Moment.SESSION_START:
-            _forget_the_long_gone(Scene(workspace, ledger))
-            if event.reason in ("clear", "fork") and session.root not in ledger.sessions:
-                _carry_over(Scene(workspace, ledger), session.root, harness, process, event.reason)
+        is_continued = event.moment == Moment.SESSION_START and event.reason in ("clear", "fork")
+        if is_continued and session.root not in ledger.sessions:
+            _carry_over(Scene(workspace, ledger), session.root, harness, process, event.reason)
         is_new = session.root not in ledger.sessions
         record = ledger.sessions.setdefault(
             session.root, SessionRecord(f"{harness}-{(session.tag or '')[:6]}", harness, 0)
@@ -40,7 +38,9 @@ def attend(workspace: Workspace, session: Session, harness: str, event: Event) -
             record.seen_running = [int(process), start, leases.namespace()] if start else []
         branch = actions.branch_name(workspace.checkout)
         # With no work in hand, any branch is its branch.
-        if record.branches.setdefault(here, branch) != branch and session.root not in _sessions_in(workspace, [here]):
+        if record.branches.setdefault(here, branch) != branch and session.root not in workspace.store.files.sessions_in(
+            [here]
+        ):
             record.branches[here] = branch
     return is_new
 
@@ -107,7 +107,7 @@ def _rename(scene: Scene, rename: Callable[[Writer], Writer]) -> None:
         there.relabel(relabel.renamed(rename))
 
 
-def _carry_over(scene: Scene, new_id: str, harness: str, process: str | None, reason: str) -> None:
+def _carry_over(scene: Scene, new_id: str, harness: str, process: str | None, reason: str | None) -> None:
     """The same agent goes on under a new id. A fork in another process is a second agent."""
     sessions = scene.ledger.sessions
 
@@ -116,26 +116,11 @@ def _carry_over(scene: Scene, new_id: str, harness: str, process: str | None, re
             return process == record.process and (reason == "clear" or bool(record.ended))
         return reason == record.ended == "clear" and scene.workspace.now - record.active_at < CLEAR_GAP
 
-    earlier = [key for key, record in sessions.items() if record.harness == harness and is_predecessor(record)]
+    candidates = sessions.having(ended="clear") | (sessions.having(process=process) if process else {})
+    earlier = [key for key, record in candidates.items() if record.harness == harness and is_predecessor(record)]
     if old_id := max(earlier, key=lambda key: sessions[key].active_at, default=None):
         sessions[new_id] = sessions.pop(old_id)
         sessions[new_id].calls = [call._replace(session=new_id) for call in sessions[new_id].calls]
         for task in scene.ledger.tasks.values():
             task.session = new_id if task.session == old_id else task.session
         _rename(scene, lambda writer: writer._replace(session=new_id) if writer.session == old_id else writer)
-
-
-def _forget_the_long_gone(scene: Scene) -> None:
-    workspace, sessions = scene.workspace, scene.ledger.sessions
-    if gone := {
-        key for key, one in sessions.items() if workspace.now - one.active_at > (86400 if one.ended else KEPT_FOR)
-    }:
-        for key in gone.difference(_sessions_in(workspace, workspace.store.files.checkouts())):
-            del sessions[key]
-    workspace.store.drop_scratch(workspace.now - KEPT_FOR)
-
-
-def _sessions_in(workspace: Workspace, checkouts: Collection[str]) -> Iterator[str | None]:
-    """Those that have uncommitted work there."""
-    works = (work for key in checkouts for work in workspace.store.files.of(key).values())
-    return (layer.writer.session for work in works for layer in work.layers)

@@ -57,7 +57,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     ledger = workspace.store.read()
     who = identify(workspace, ledger)
     request = _request(args, workspace, who.name)
-    is_anothers = request.name != who.session_name and request.name in (one.name for one in ledger.sessions.values())
+    is_anothers = request.name != who.session_name and ledger.sessions.id_of(request.name)
     takes_over = is_anothers and request.resume and who.session_name
     if takes_over or (not who.tasks and request.name == who.session_name):
         if any(request.declaration):

@@ -19,6 +19,7 @@ BOUND_MARKER = "scopehooks-bound"
 @contextlib.contextmanager
 def settled(workspace: Workspace) -> Iterator[Scene]:
     """Under the store's lock."""
+    workspace.store.tidy()
     with workspace.store.editing() as ledger:
         scene = Scene(workspace, ledger)
         _forget_removed_worktrees(scene)

@@ -117,7 +117,11 @@ def changed_plan(workspace: Workspace, task: Task) -> PlanFile | None:
 
 def follow_plans(scene: Scene) -> None:
     """A plan that cannot be applied stops only its own task, when that next acts."""
-    for task in [*scene.ledger.tasks.values()] * 2:  # twice, since one plan may take what a later one gives up
+    tasks = scene.ledger.tasks
+    files = scene.workspace.plans.task_files if tasks else {}
+    for task in [
+        task for name, task in tasks.items() if name in files
+    ] * 2:  # twice, since one plan may take what a later one gives up
         if file := changed_plan(scene.workspace, task):
             with contextlib.suppress(Problem):
                 apply_plan(scene, task, file, Who())

@@ -21,7 +21,7 @@ def identify(workspace: Workspace, ledger: Ledger, env: Mapping[str, str] | None
     if name := env.get(TASK_VARIABLE, "").strip():
         if task := ledger.tasks.get(name):
             return who._replace(tasks=(task,), is_named=True)
-        key = next((key for key, found in ledger.sessions.items() if found.name == name), None)
+        key = ledger.sessions.id_of(name)
         return Who((), Session(key), name, is_named=True) if key else Who((), session, None, name, is_named=True)
     bound = [task for task in ledger.tasks.values() if task.worktree == workspace.checkout.id]
     candidates = bound or [task for task in ledger.tasks.values() if not task.worktree]
@@ -34,7 +34,7 @@ def identify(workspace: Workspace, ledger: Ledger, env: Mapping[str, str] | None
 
 
 def _is_reported(ledger: Ledger, harness: str) -> bool:
-    return any(record.harness == harness and not record.ended for record in ledger.sessions.values())
+    return any(record.harness == harness and not record.ended for record in ledger.sessions.open.values())
 
 
 def _session(workspace: Workspace, ledger: Ledger, env: Mapping[str, str]) -> Session | None:

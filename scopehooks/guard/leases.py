@@ -22,9 +22,9 @@ _NAMESPACE = "/proc/self/ns/pid"
 def lapse_expired(scene: Scene) -> None:
     now = scene.workspace.now
     for task in scene.ledger.tasks.values():
-        task.runs = [run for run in task.runs if is_running(*run)]
         if task.runs:
-            task.active_at = now
+            task.runs = [run for run in task.runs if is_running(*run)]
+            task.active_at = now if task.runs else task.active_at
         if not task.lapsed and task.expires_at < now:
             keep_owners(scene, task, task.declaration)
             task.lapsed = True
@@ -34,7 +34,9 @@ def lapse_expired(scene: Scene) -> None:
 
 def end_killed(scene: Scene) -> None:
     """Only a caller in the same namespace can tell that a process is gone."""
-    for record in (record for record in scene.ledger.sessions.values() if record.seen_running and not record.ended):
+    for record in (
+        record for record in scene.ledger.sessions.open.values() if record.seen_running and not record.ended
+    ):
         pid, start, seen_in = record.seen_running
         if seen_in == namespace() and not is_running(pid, start):
             record.ended, record.calls, record.seen_running = "killed", [], ()

@@ -80,7 +80,7 @@ def compiled(text: str) -> Pattern:
     assert plain
     prefix = _ESCAPE.sub(r"\1", plain[0])
     is_literal = plain[0] == body
-    matches = _literal_matcher(prefix) if is_literal else _wildcard_matcher(body)
+    matches = _literal_matcher(prefix) if is_literal else lambda path: _wildcard_matcher(body)(path)
     return Pattern(text.startswith("!"), body, prefix, is_literal, matches)
 
 
@@ -94,8 +94,9 @@ def _literal_matcher(name: str) -> Callable[[str], object]:
     return lambda path: path == name or path.startswith(inside)
 
 
+@lru_cache(maxsize=4 * MAX_PATTERNS)
 def _wildcard_matcher(body: str) -> Callable[[str], object]:
-    # Imported late: it is slow to load, and most declarations have no wildcard.
+    """Made at the first match, since it is slow and most paths differ from a pattern before its wildcard."""
     regex, _ = GitIgnoreSpecPattern.pattern_to_regex("/" + re.sub(r"[][]", r"\\\g<0>", body))
     assert isinstance(regex, str)
     return re.compile(regex, re.S).search

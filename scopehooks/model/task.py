@@ -31,7 +31,7 @@ class Claim:
 
     @property
     def declaration(self) -> Declaration:
-        return self.plan.plus(self.claimed)
+        return self.plan.plus(self.claimed) if any(self.plan) else self.claimed
 
     @property
     def expires_at(self) -> float:

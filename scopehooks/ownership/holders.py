@@ -1,10 +1,12 @@
 """Which task has declared each path."""
 
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 from scopehooks.model import folding, patterns
 from scopehooks.model.config import Config
+from scopehooks.model.declaration import Declaration
 from scopehooks.model.generated import Generated, lockfile_at, manifests_beside
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.symbols import SEPARATOR, whole
@@ -13,17 +15,19 @@ from scopehooks.model.task import Task
 
 class Holders:
     def __init__(self, ledger: Ledger, checkout: str, config: Config) -> None:
-        self.tasks = {task.name: task for task in sorted(ledger.tasks.values(), key=lambda task: task.claimed_at)}
+        self.tasks = dict(ledger.tasks)
         self.checkout, self.config = checkout, config
-        self.declared = {name: task.declaration for name, task in self.tasks.items()}
         self._holders: dict[str, Task | None] = {}
         self._source_holders: dict[Generated, list[Task]] = {}
 
     @cached_property
+    def declared(self) -> dict[str, Declaration]:
+        return {name: task.declaration for name, task in self.tasks.items()}
+
+    @cached_property
     def split_files(self) -> folding.Paths:
         """The files in which some set names a symbol."""
-        sets = [self.config.protected, *(t for d in self.declared.values() for t in (d.write, d.shared, d.protected))]
-        return folding.Paths(patterns.compiled(text).prefix for texts in sets for text in texts if SEPARATOR in text)
+        return folding.Paths([*_split_files(self.config.protected), *self._index.split_files])
 
     def holder(self, path: str) -> Task | None:
         """Generated output goes with its source, and a lockfile with the manifest beside it."""
@@ -36,8 +40,8 @@ class Holders:
             return holders[0]
         if lockfile_at(path) and (beside := next(filter(None, map(self.holder, manifests_beside(path))), None)):
             return beside
-        candidates = self._by_top.get(_top(path), []) + self._by_top.get("", [])
-        claimants = [task for task in candidates if self._has_declared(task, path)]
+        candidates = (self.tasks[name] for name in self._index.near(path))
+        claimants = [task for task in candidates if not task.lapsed and self._has_declared(task, path)]
         if len(claimants) < 2:
             return claimants[0] if claimants else None
         names = {task.name for task in claimants}
@@ -66,13 +70,8 @@ class Holders:
         return self._source_holders[generated]
 
     @cached_property
-    def _by_top(self) -> dict[str, list[Task]]:
-        """By top directory, so that a sweep of many files does not try each against every task."""
-        found = defaultdict(list)
-        for task in (task for task in self.tasks.values() if not task.lapsed):
-            for top in set(map(_top, patterns.roots(self.declared[task.name].write))):
-                found[top].append(task)
-        return found
+    def _index(self) -> _Index:
+        return _index(tuple(self.declared), tuple(self.declared.values()), folding.current())
 
     def _has_declared(self, task: Task, path: str) -> bool:
         declared = self.declared[task.name]
@@ -80,5 +79,31 @@ class Holders:
         return patterns.covers(declared.write, path) and not is_protected
 
 
-def _top(path: str) -> str:
-    return folding.key(path.partition("/")[0])
+class _Index:
+    """Of all declarations, so that no path is tried against every task."""
+
+    def __init__(self, names: Sequence[str], declarations: Sequence[Declaration], fold: folding.Folding) -> None:
+        self._names, self._key = names, fold.key
+        self._by_root: dict[str, list[int]] = defaultdict(list)
+        for place, declared in enumerate(declarations):
+            for root in patterns.roots(declared.write):
+                self._by_root[fold.key(root)].append(place)
+        self.split_files = [
+            path for one in declarations for path in _split_files(one.write + one.shared + one.protected)
+        ]
+
+    def near(self, path: str) -> list[str]:
+        """The tasks whose writeSets may cover it, in their order."""
+        root = self._key(path)
+        places = {*self._by_root.get("", ())}
+        while root:
+            places.update(self._by_root.get(root, ()))
+            root = root.rpartition("/")[0]
+        return [self._names[place] for place in sorted(places)]
+
+
+_index = lru_cache(maxsize=4)(_Index)
+
+
+def _split_files(texts: Sequence[str]) -> list[str]:
+    return [patterns.compiled(text).prefix for text in texts if SEPARATOR in text]

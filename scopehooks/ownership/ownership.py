@@ -1,7 +1,7 @@
 """Whose each dirty file is, in one checkout at one moment."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from scopehooks.model.config import Config
 from scopehooks.model.folding import Paths
@@ -28,6 +28,12 @@ def wrote(who: Who, writer: Writer, kin_apart: bool = False) -> bool:
 
 def is_unsure(who: Who, layer: Layer) -> bool:
     return any(wrote(who, writer) for writer in layer.unsure_for)
+
+
+@lru_cache(maxsize=1024)
+def _plain(task: str) -> Layer:
+    """Made once, since a sweep may ask about many thousands of files."""
+    return Layer(Writer(task))
 
 
 class Ownership(Holders):
@@ -112,7 +118,7 @@ class Ownership(Holders):
     @cached_property
     def at_work(self) -> list[str]:
         """The names of the tasks and sessions that are here now."""
-        present = (s for s in self.sessions.values() if self.checkout in s.branches and s.is_present(self.now))
+        present = (s for s in self.sessions.open.values() if self.checkout in s.branches and s.is_present(self.now))
         return [
             *(name for name, task in self.tasks.items() if task.is_at_work(self.checkout)),
             *(s.name for s in present),
@@ -121,7 +127,7 @@ class Ownership(Holders):
     @cached_property
     def busy(self) -> list[str]:
         """Those of them whose commits and stashes a person must leave alone."""
-        idle = {record.name for record in self.sessions.values() if record.is_idle}
+        idle = {record.name for record in self.sessions.open.values() if record.is_idle}
         return [name for name in self.at_work if name not in idle]
 
     def presumed(self, path: str, earlier: Sequence[Layer] = (), changed_at: float = 0) -> Layer:
@@ -129,7 +135,7 @@ class Ownership(Holders):
         holder = self.holder(path)
         likely = self._members_writers(path) or ([holder] if holder and self.checkout in holder.checkouts else [])
         if len(likely) == 1 and not (earlier or changed_at or self._roaming):
-            return self._plain[likely[0].name]
+            return _plain(likely[0].name)
         rivals = [task for task in self._roaming if task not in likely and self._may_have_changed(task, path, likely)]
         if len(likely) != 1:
             return Layer(PERSON, tuple(Writer(task.name) for task in likely + rivals))
@@ -148,14 +154,9 @@ class Ownership(Holders):
         return task.worktree == self.checkout and not likely and path not in self._stale
 
     @cached_property
-    def _plain(self) -> dict[str, Layer]:
-        """Made once, since a sweep may ask about many thousands of files."""
-        return {name: Layer(Writer(name)) for name in self.tasks}
-
-    @cached_property
     def _unwatched(self) -> list[Task]:
         """The tasks here whose edits no harness reports."""
-        watched = {key for key, s in self.sessions.items() if self.checkout in s.branches and not s.ended}
+        watched = {key for key, s in self.sessions.open.items() if self.checkout in s.branches and not s.ended}
         return [
             task
             for task in self.tasks.values()

@@ -103,7 +103,7 @@ def _writer(name: str | None, refusal: Refusal, reader: Reader) -> str:
     if task := refusal.ledger.tasks.get(name):
         state = "whose lease ran out" if task.lapsed else f"active {duration(reader.now - task.active_at)} ago"
         return f"task {name}, {state}"
-    if record := next((one for one in refusal.ledger.sessions.values() if one.name == name), None):
+    if record := refusal.ledger.sessions.named(name):
         state = "active" if record.is_present(reader.now) else "which left"
         return f"session {name}, {state} {duration(reader.now - record.active_at)} ago"
     return "another session" if " " in name else f"agent {name}" if "/" in name else f"task {name}"

@@ -41,7 +41,9 @@ class Refused(NamedTuple):
 
     @property
     def ended(self) -> set[str]:
-        return {one.name for one in self.refusal.ledger.sessions.values() if not one.is_present(self.reader.now)}
+        """The sessions that have left, among the owners that the refusal names."""
+        owners = map(self.refusal.ledger.sessions.named, {f.owner for f in self.refusal.findings if f.owner})
+        return {one.name for one in owners if one and not one.is_present(self.reader.now)}
 
     def claim(self, *more: str) -> tuple[str, ...]:
         task = self.refusal.who.task

@@ -50,7 +50,7 @@ def opened(common_dir: Path) -> Iterator[Copies]:
                 with turn_taken(file.with_name("create.turn"), database.PATIENCE):
                     for step in _STEPS[_version(connection) :]:  # another caller may have had its turn first
                         connection.executescript(step)
-            connection.execute("PRAGMA synchronous = NORMAL")
+            database.tune(connection)
             yield Copies(connection)
     except (sqlite3.Error, zlib.error) as error:
         raise CannotCheck(

@@ -13,6 +13,7 @@ from scopehooks.store.files import cannot_write, turn_taken
 from scopehooks.store.migrations import STEPS
 
 PATIENCE = 60.0
+MAX_LOG_BYTES = 4 << 20  # to which the write-ahead log is cut back, after a large change
 REPAIR = (SELF, "doctor", "--repair")
 
 
@@ -71,11 +72,16 @@ def connect(common_dir: Path) -> sqlite3.Connection:
             raise DamagedStore(file, "it has been emptied")
         if version > len(STEPS):
             raise CannotCheck(f"{file} was written by a newer scopehooks", "Upgrade scopehooks.")
-        connection.execute("PRAGMA synchronous = NORMAL")
+        tune(connection)
     if version < len(STEPS):
         with decoding(file):
             _migrate(connection)
     return connection
+
+
+def tune(connection: sqlite3.Connection) -> None:
+    connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute(f"PRAGMA journal_size_limit = {MAX_LOG_BYTES}")
 
 
 @contextlib.contextmanager

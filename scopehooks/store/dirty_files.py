@@ -18,6 +18,7 @@ from scopehooks.store import database, records
 from scopehooks.store.copies import KEPT_FOR
 
 MAX_SHELVED = 2000
+MAX_CONTENT_BYTES = 256 << 20  # compressed. Past it, shelved records go. Those of dirty files never do.
 _ONE_BY_ONE = 200  # paths, past which it is quicker to read every record
 
 
@@ -25,6 +26,10 @@ class Fate(StrEnum):
     COMMITTED = "committed"
     STASHED = "stashed"
     LOST = "lost"
+
+
+_SHELF = "files INDEXED BY shelf WHERE fate IS NOT NULL"
+_BEST_FIRST = f"SELECT id FROM {_SHELF} ORDER BY fate = '{Fate.STASHED}' DESC, time DESC"
 
 
 class Shelved(NamedTuple):
@@ -56,6 +61,11 @@ class DirtyFiles:
                 found.append(following)
         return found[1:]
 
+    def sessions_in(self, checkouts: Collection[str]) -> set[str | None]:
+        """Those that have uncommitted work there, or may have."""
+        layers = (layer for key in checkouts for work in self.of(key).values() for layer in work.layers)
+        return {writer.session for layer in layers for writer in (layer.writer, *layer.unsure_for)}
+
     def content(self, blob: str) -> bytes | None:
         with database.explained(self._file):
             row = self._run("SELECT data FROM contents WHERE blob = ?", (blob,)).fetchone()
@@ -81,13 +91,20 @@ class DirtyFiles:
             values = (fate, time.time(), checkout, os.fsencode(path))
             self._run("UPDATE files SET fate = ?, time = ? WHERE fate IS NULL AND checkout = ? AND path = ?", values)
         if fates:
-            self._run("DELETE FROM files WHERE fate = ? AND time < ?", (Fate.COMMITTED, time.time() - 3600))
-            spare = "SELECT id FROM files WHERE fate IS NOT NULL ORDER BY fate = ? DESC, time DESC LIMIT -1 OFFSET ?"
-            expired = "fate IS NOT NULL AND time < ?"
-            self._run(
-                f"DELETE FROM files WHERE {expired} OR id IN ({spare})",
-                (time.time() - KEPT_FOR, Fate.STASHED, MAX_SHELVED),
-            )
+            self.clear_shelf()
+
+    def clear_shelf(self) -> None:
+        now = time.time()
+        expired = "time < ? OR fate = ? AND time < ?"
+        self._run(f"DELETE FROM {_SHELF} AND ({expired})", (now - KEPT_FOR, Fate.COMMITTED, now - 3600))
+        if self._run(f"SELECT count(*) FROM {_SHELF}").fetchone()[0] > MAX_SHELVED:
+            self._run(f"DELETE FROM files WHERE id IN ({_BEST_FIRST} LIMIT -1 OFFSET ?)", (MAX_SHELVED,))
+
+    def fit_contents(self) -> None:
+        shelved = self._run(_BEST_FIRST).fetchall()
+        while shelved and self._run("SELECT total(length(data)) FROM contents").fetchone()[0] > MAX_CONTENT_BYTES:
+            for _ in range(len(shelved) // 20 + 1):
+                self._run("DELETE FROM files WHERE id = ?", shelved.pop())
 
     def _select(self, condition: str, values: list[object], paths: Collection[str] | None) -> list[Shelved]:
         if paths is not None and len(paths) <= _ONE_BY_ONE:

@@ -2,17 +2,19 @@
 
 import contextlib
 import json
+import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from scopehooks.model.ledger import Ledger
-from scopehooks.store import database, records
+from scopehooks.store import database, limits, snapshot
 from scopehooks.store.dirty_files import DirtyFiles
 
 # The sh hooks start Python after a checkout or reset only while this file exists.
 WATCHING = "watching"
+_TIDIED = "tidied"
 
 
 class Event(NamedTuple):
@@ -27,13 +29,18 @@ def is_watching(common_dir: Path) -> bool:
 
 
 class Store:
+    _latest: ClassVar[snapshot.Snapshot] = {}  # that any call in this process has seen, to save decoding it again
+
     def __init__(self, common_dir: Path) -> None:
-        self._file = database.file_in(common_dir)
+        self._common_dir, self._file = common_dir, database.file_in(common_dir)
         self._connection = database.connect(common_dir)
         self._open: Ledger | None = None
+        self._seen: tuple[int, snapshot.Snapshot] | None = None  # with the store's version then
+        self._is_closed = False
         self.files = DirtyFiles(self._file, self._connection)
 
     def close(self) -> None:
+        self._is_closed = True
         self._connection.close()
 
     @contextlib.contextmanager
@@ -44,22 +51,36 @@ class Store:
             return
         with database.explained(self._file), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
-            before = self._rows()
-            self._open = ledger = self._decode(before)
+            version, draft = self._draft()
+            self._open = ledger = draft.ledger
             try:
                 yield ledger
             finally:
                 self._open = None
-            for table, rows, after in zip(records.TABLES, before, records.from_ledger(ledger), strict=True):
-                self._save(table, rows, after)
+            saved = draft.save(self._connection)
             self._watch(any(ledger.stale.values()) or bool(self.files.checkouts()))
+        self._seen, Store._latest = (version, saved), saved
 
     def read(self) -> Ledger:
         if self._open:
             return self._open
         with database.explained(self._file), self._connection:
             self._connection.execute("BEGIN")  # so that a claim and its binding are from one moment
-            return self._decode(self._rows())
+            return self._draft()[1].ledger
+
+    def tidy(self) -> None:
+        """Applies the limits, if that is due. A failure can wait for the next time."""
+        if self._open or abs(time.time() - (self.scratch(_TIDIED) or 0)) < limits.INTERVAL:
+            return
+        self._seen = None
+        with contextlib.suppress(sqlite3.Error):
+            self.keep_scratch(_TIDIED, time.time())
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                for statement in snapshot.INDEXES:
+                    self._connection.execute(statement)
+                limits.enforce(self._connection, self.files, time.time())
+            limits.shrink(self._connection)
 
     def version(self) -> int:
         """Differs once another connection has changed the store."""
@@ -77,10 +98,6 @@ class Store:
                 "REPLACE INTO scratch VALUES (?, ?, ?)", (ascii(name), json.dumps(data), time.time())
             )
 
-    def drop_scratch(self, before: float) -> None:
-        with database.explained(self._file):
-            self._connection.execute("DELETE FROM scratch WHERE time < ?", (before,))
-
     def record(self, kind: str, subject: str, **data: object) -> None:
         with database.explained(self._file):
             row = (time.time(), kind, subject, json.dumps(data))
@@ -88,14 +105,14 @@ class Store:
 
     def events_about(self, commit_prefix: str) -> list[Event]:
         return self._events(
-            "kind IN ('rewrite', 'drop') AND subject BETWEEN ? AND ?", commit_prefix, commit_prefix + "g"
+            f"kind IN {limits.COMMIT_EVENTS} AND subject BETWEEN ? AND ?", commit_prefix, commit_prefix + "g"
         )
 
     def events_of(self, kind: str, subject: str) -> list[Event]:
         return self._events("kind = ? AND subject = ?", kind, subject)
 
     def scope_events(self) -> list[Event]:
-        return self._events("kind IN ('claim', 'widen', 'resume', 'plan', 'release')")
+        return self._events(f"kind IN {limits.SCOPE_EVENTS}")
 
     def verify(self) -> None:
         with self.editing():  # which also shows that it can be written
@@ -109,17 +126,25 @@ class Store:
             rows = self._connection.execute(query, values)
             return [Event(when, kind, subject, json.loads(data)) for when, kind, subject, data in rows]
 
-    def _rows(self) -> list[dict[str, str]]:
-        return [dict(self._connection.execute(f"SELECT name, data FROM {table}")) for table in records.TABLES]
-
-    def _decode(self, tables: list[dict[str, str]]) -> Ledger:
+    def _draft(self) -> tuple[int, snapshot.Draft]:
+        """Inside a transaction."""
         with database.decoding(self._file):
-            return records.to_ledger(*({name: json.loads(text) for name, text in rows.items()} for rows in tables))
+            version = self.version()
+            if not self._seen or self._seen[0] != version:
+                Store._latest = loaded = snapshot.load(self._connection, Store._latest)
+                self._seen = version, loaded
+            return version, snapshot.Draft(self._seen[1], self._select)
 
-    def _save(self, table: str, before: dict[str, str], after: dict[str, Any]) -> None:
-        texts = {name: json.dumps(data) for name, data in after.items() if data}
-        self._connection.executemany(f"DELETE FROM {table} WHERE name = ?", [(k,) for k in before.keys() - texts])
-        self._connection.executemany(f"REPLACE INTO {table} VALUES (?, ?)", texts.items() - before.items())
+    def _select(self, query: str, values: tuple[object, ...], decode: Callable[[Any], Any]) -> list[Any]:
+        """For the part of a ledger that is read late, which may be after its store is closed."""
+        with database.decoding(self._file), contextlib.ExitStack() as stack:
+            connection = self._connection
+            if self._is_closed:
+                connection = stack.enter_context(contextlib.closing(database.connect(self._common_dir)))
+            try:
+                return list(map(decode, connection.execute(query, values)))
+            except UnicodeEncodeError:  # no row can have such a name
+                return []
 
     def _watch(self, wanted: bool) -> None:
         marker = self._file.with_name(WATCHING)

@@ -2,47 +2,47 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from scopehooks.model.change import Entry
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.layer import Layer, Line, Origin, Work, Writer
-from scopehooks.model.ledger import Ledger
 from scopehooks.model.session import Call, SessionRecord
 from scopehooks.model.stale import StaleFile
 from scopehooks.model.task import Approval, Binding, Claim, Task
 from scopehooks.model.waiter import Waiter
 
 Data = dict[str, Any]
-TABLES = ("claims", "bindings", "sessions", "stale", "waiters")
 _CLAIM, _BINDING, _SESSION, _WAITER = (
     tuple(f.name for f in dataclasses.fields(kind)) for kind in (Claim, Binding, SessionRecord, Waiter)
 )
 
 
-def from_ledger(ledger: Ledger) -> tuple[Data, ...]:
-    """One mapping for each of `TABLES`."""
-    tasks = ledger.tasks.items()
-    return (
-        {n: _only(vars(t), _CLAIM) | {"plan": t.plan.to_json(), "claimed": t.claimed.to_json()} for n, t in tasks},
-        {
-            n: _only(vars(t), _BINDING) | {"approvals": {p: a._asdict() for p, a in t.approvals.items()}}
-            for n, t in tasks
-        },
-        {key: vars(one) | {"calls": [call._asdict() for call in one.calls]} for key, one in ledger.sessions.items()},
-        ledger.stale,
-        {str(place): vars(waiter) for place, waiter in enumerate(ledger.waiters)},
-    )
+_CONTAINERS = {
+    kind: tuple(f.name for f in dataclasses.fields(kind) if f.default_factory in (list, dict))
+    for kind in (Task, SessionRecord, Waiter)
+}
 
 
-def to_ledger(claims: Data, bindings: Data, sessions: Data, stale: Data, waiters: Data) -> Ledger:
-    return Ledger(
-        {name: _task(claims[name], bindings[name]) for name in sorted(claims, key=lambda n: claims[n]["claimed_at"])},
-        {key: _session(data) for key, data in sessions.items()},
-        {key: {path: StaleFile(*row[:3]) for path, row in files.items()} for key, files in stale.items()},
-        sorted(map(_waiter, waiters.values()), key=lambda waiter: waiter.since),
-    )
+def copy_of[Record: (Task, SessionRecord, Waiter)](record: Record) -> Record:
+    """What is inside its lists and dicts is shared, so that may be replaced but not changed."""
+    twin = object.__new__(type(record))
+    twin.__dict__ = fields = record.__dict__.copy()
+    for name in _CONTAINERS[type(record)]:
+        fields[name] = fields[name].copy()
+    return twin
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Kind:
+    """Of record in the ledger. It has a row in each of its tables."""
+
+    tables: tuple[str, ...]
+    decode: Callable[..., Any]
+    encode: Callable[[Any], Iterable[Any]]
+    copy: Callable[[Any], Any] = copy_of
+    fields: Callable[[Any], Data] = vars
 
 
 def from_work(work: Work) -> Data:
@@ -66,6 +66,13 @@ def _layer(data: Data) -> Layer:
     return Layer(Writer(*data["writer"][:3]), asked, Origin(data["origin"]), data["call"], tuple(data["adopted_from"]))
 
 
+def _from_task(task: Task) -> tuple[Data, Data]:
+    return (
+        _only(vars(task), _CLAIM) | {"plan": task.plan.to_json(), "claimed": task.claimed.to_json()},
+        _only(vars(task), _BINDING) | {"approvals": {path: one._asdict() for path, one in task.approvals.items()}},
+    )
+
+
 def _task(claim: Data, binding: Data) -> Task:
     fields = _only(claim, _CLAIM) | _only(binding, _BINDING)
     fields |= {key: Declaration.from_json(claim[key]) for key in ("plan", "claimed")}
@@ -79,6 +86,10 @@ def _session(data: Data) -> SessionRecord:
     return SessionRecord(**fields)
 
 
+def _stale(files: Data) -> dict[str, StaleFile]:
+    return {path: StaleFile(*row[:3]) for path, row in files.items()}
+
+
 def _waiter(data: Data) -> Waiter:
     fields: Data = _only(data, _WAITER) | {"writer": Writer(*data["writer"][:3])}
     return Waiter(**fields)
@@ -86,3 +97,9 @@ def _waiter(data: Data) -> Waiter:
 
 def _only(data: Mapping[str, Any], names: Iterable[str]) -> Data:
     return {name: data[name] for name in names if name in data}
+
+
+TASKS = Kind(("claims", "bindings"), _task, _from_task)
+SESSIONS = Kind(("sessions",), _session, lambda one: [vars(one) | {"calls": [call._asdict() for call in one.calls]}])
+STALE = Kind(("stale",), _stale, lambda files: [files], dict, lambda files: files)
+WAITERS = Kind(("waiters",), _waiter, lambda one: [vars(one)])

@@ -82,7 +82,7 @@ def take_over(workspace: Workspace, name: str) -> list[str]:
     """The files and commits of a session that has ended."""
     with actions.settled(workspace) as scene:
         sessions, own = scene.ledger.sessions, scene.who.session_id or ""
-        key = next(key for key, record in sessions.items() if record.name == name)
+        key = sessions.id_of(name) or ""
         if sessions[key].is_present(workspace.now):
             raise Declined(f"session {name} is still active", next_command=asking(f"the user to end {name}"))
         sessions[own].took_over += [name, *sessions[key].took_over]

@@ -24,7 +24,7 @@ def among_live_tasks(workspace: Workspace, declared_only: bool) -> list[Meeting]
     """By what each task or session has changed or, while that is nothing, by what it declared."""
     scene, recorded = actions.observe(workspace), workspace.store.files.checkouts()
     agents = [(Who((task,)), task.checkouts) for task in scene.ledger.tasks.values() if not task.lapsed]
-    sessions = {} if declared_only else scene.ledger.sessions
+    sessions = {} if declared_only else scene.ledger.sessions.open_or(workspace.store.files.sessions_in(recorded))
     agents += [
         (Who((), Session(key), one.name), [c for c in recorded if c in one.branches]) for key, one in sessions.items()
     ]

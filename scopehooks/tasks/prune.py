@@ -56,7 +56,9 @@ def _why_keep(workspace: Workspace, claims: Ledger, checkout: Checkout, checkout
         return "it has unmerged commits"
     if own := linked.own_settings(checkout, main):
         return f"its ignored file {own[0]} is found nowhere else"
-    is_visited = any(checkout.id in one.branches and one.is_present(workspace.now) for one in claims.sessions.values())
+    is_visited = any(
+        checkout.id in one.branches and one.is_present(workspace.now) for one in claims.sessions.open.values()
+    )
     return "a session is still open in it" if is_visited and any(t.worktree == checkout.id for t in tasks) else None
 
 

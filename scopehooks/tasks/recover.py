@@ -189,9 +189,9 @@ def _as_it_was(scene: Scene, copy: Copy) -> Work:
     same = (
         c for c in reversed(_under(scene.workspace, [copy.path])) if (c.blob, c.checkout) == (copy.blob, copy.checkout)
     )
-    sessions = {record.name: key for key, record in scene.ledger.sessions.items()}
+    sessions = scene.ledger.sessions
     names = dict.fromkeys(other.owner for other in same if abs(other.time - copy.time) < 1)
-    writers = (Writer(name if name in scene.ledger.tasks else None, sessions.get(name or "")) for name in names)
+    writers = (Writer(name if name in scene.ledger.tasks else None, sessions.id_of(name or "")) for name in names)
     return Work(tuple(map(Layer, dict.fromkeys(writers))), seen=UNSEEN)
 
 

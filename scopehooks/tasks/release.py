@@ -96,9 +96,7 @@ def _without(task: Task, texts: Sequence[str], is_directory: NamesDirectory) -> 
 
 def _leaver(scene: Scene, name: str, abandon: bool) -> Who:
     who, ledger = scene.who, scene.ledger
-    session = next(
-        (key for key, record in ledger.sessions.items() if record.name == name and name not in ledger.tasks), None
-    )
+    session = None if name in ledger.tasks else ledger.sessions.id_of(name)
     leaver = Who((), Session(session), name) if session else Who((existing(ledger, name),))
     if not (may_manage(who, leaver.task) if leaver.task else who.is_person or who.session_id == session):
         raise Declined(

@@ -34,6 +34,7 @@ def overview(workspace: Workspace) -> Overview:
     with scene.editing() as ledger:
         queue.refresh(scene)
     unused = {name: file.path for name, file in workspace.plans.task_files.items() if name not in ledger.tasks}
+    sessions = ledger.sessions.open_or(held)
     seen = [
         SessionView(
             one.name,
@@ -43,7 +44,7 @@ def overview(workspace: Workspace) -> Overview:
             held[key],
             [n for n, t in ledger.tasks.items() if t.session == key],
         )
-        for key, one in ledger.sessions.items()
+        for key, one in sessions.items()
         if (is_present := one.is_present(workspace.now)) or held[key]
     ]
     return Overview(

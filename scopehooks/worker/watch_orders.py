@@ -21,7 +21,7 @@ class WatchOrders:
     def follow(self, ledger: Ledger) -> None:
         now = time.time()
         live = [(task.expires_at, task.checkouts) for task in ledger.tasks.values() if task.expires_at > now]
-        live += [(s.active_at + DEFAULT_TTL, [*s.branches]) for s in ledger.sessions.values() if s.is_present(now)]
+        live += [(s.active_at + DEFAULT_TTL, [*s.branches]) for s in ledger.sessions.open.values() if s.is_present(now)]
         ids = {key for _, keys in live for key in keys}
         if ids != self._roots.keys():
             found = {one.id: str(one.root) for one in locate(self._common_dir, self._env).siblings()}

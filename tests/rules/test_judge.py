@@ -12,6 +12,7 @@ from scopehooks.model.layer import PERSON, Layer, Line, Work, Writer
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.operation import Operation, Split
 from scopehooks.model.session import SessionRecord
+from scopehooks.model.sessions import Sessions
 from scopehooks.model.task import Task
 from scopehooks.model.waiter import Waiter
 from scopehooks.model.who import Session, Who
@@ -31,7 +32,7 @@ TASKS = {
     "web": task("web", write=("web/",)),
     "old": task("old", write=("old/",), lapsed=True),
 }
-LEDGER = Ledger(TASKS, {name: SessionRecord(name, "claude", NOW, branches={".": "main"}) for name in "ab"})
+LEDGER = Ledger(TASKS, Sessions({name: SessionRecord(name, "claude", NOW, branches={".": "main"}) for name in "ab"}))
 CONFIG = Config(generated=(Generated(("web/client",), ("api/schema",)),))
 WHO = {name: Who((one,)) for name, one in TASKS.items()} | {name: Who((), Session(name), name) for name in "ab"}
 WHO |= {"person": Who(), "stranger": Who((), Session("s"))}
