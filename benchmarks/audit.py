@@ -1,8 +1,9 @@
-"""`scopehooks audit` beside `git log --stat`, on commits with manifests that edit Python's standard library."""
+"""`scopehooks audit` beside `git log --stat`, on a real history or on commits that edit Python's standard library."""
 
 import argparse
 import os
 import random
+import shutil
 import subprocess
 import sysconfig
 import tempfile
@@ -22,8 +23,8 @@ from scopehooks.model.manifest import FileRecord, Manifest
 NOT_SOURCE = {"site-packages", "test", "idlelib", "lib2to3", "encodings", "pydoc_data"}
 COMMANDS = {
     "git log --stat": ("git", "log", "--stat"),
-    "audit --format json": ("scopehooks", "audit", "--format", "json"),
-    "audit": ("scopehooks", "audit"),
+    "audit --format json": ("scopehooks", "audit", "--fail-on", "never", "--format", "json"),
+    "audit": ("scopehooks", "audit", "--fail-on", "never"),
 }
 
 
@@ -71,6 +72,14 @@ def build(repo, commits, max_lines):
     repo.run("git", "repack", "-adfq")
 
 
+def copy(repo, source):
+    """With its manifests and its packs as they are. The source is only read."""
+    repo.run("git", "clone", "-q", "--mirror", str(source.resolve()), "../copy")
+    shutil.rmtree(repo.root / ".git")
+    (repo.root.parent / "copy").rename(repo.root / ".git")
+    repo.run("git", "config", "core.bare", "false")
+
+
 def watch(repo, command):
     """Seconds to the first full screen, and the peak memory of the command together with its children."""
     with tempfile.NamedTemporaryFile() as output:
@@ -85,12 +94,20 @@ def watch(repo, command):
             except psutil.Error:
                 continue
             time.sleep(0.02)
-    return first, peak
+    return first or time.perf_counter() - start, peak
+
+
+def processor_seconds(repo, command):
+    before = os.times()
+    repo.run(*command)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--commits", type=int, default=10_000)
+    parser.add_argument("--repository", type=Path, metavar="PATH", help="measure a copy of this one's history")
+    parser.add_argument("--commits", type=int, default=10_000, help="how many to build, or of the newest to read")
     parser.add_argument(
         "--max-lines", type=int, help="cut each file to this many lines, to build a long history quickly"
     )
@@ -98,9 +115,18 @@ if __name__ == "__main__":
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         repo = Scratch(Path(folder, "repo"))
-        build(repo, args.commits, args.max_lines)
-        took = medians({name: partial(repo.timed, *command) for name, command in COMMANDS.items()}, args.rounds)
-        for name, command in COMMANDS.items():
+        if args.repository:
+            copy(repo, args.repository)
+        else:
+            build(repo, args.commits, args.max_lines)
+        commands = {name: (*command, f"--max-count={args.commits}") for name, command in COMMANDS.items()}
+        took = medians({name: partial(repo.timed, *command) for name, command in commands.items()}, args.rounds)
+        used = {name: processor_seconds(repo, command) for name, command in commands.items()}
+        for name, command in commands.items():
             first, peak = watch(repo, command)
-            ratio = took[name] / took["git log --stat"]
-            print(f"{name:20} {took[name]:6.2f} s  x{ratio:.2f}  first screen {first:.2f} s  peak {peak / 1e6:.0f} MB")
+            print(
+                f"{name:20} {took[name]:6.2f} s  x{took[name] / took['git log --stat']:.2f}",
+                f"CPU x{used[name] / used['git log --stat']:.2f}",
+                f"first screen {first:.2f} s  peak {peak / 1e6:.0f} MB",
+                sep="  ",
+            )
