@@ -183,7 +183,9 @@ class Auditor:
                     for o in operations
                     for s in carried.sources_of(self._workspace.checkout, objects, commit.parent, o)
                 ]
-                claimed -= {change.path for change in carried.split(objects, commit.parent, doubted, sources).authored}
+                claimed -= {
+                    change.path for change in carried.split_files(objects, commit.parent, doubted, sources).authored
+                }
         return [change for change in changes if change.path not in claimed]
 
     def _ancestors(self, commit: Commit) -> Iterator[tuple[Commit, Sequence[Change]]]:

@@ -16,7 +16,7 @@ def split_all(checkout: Checkout, batch: Sequence[Logged]) -> dict[str, Split | 
     objects, is_shallow = Objects(checkout), bool(history.shallow_ends(checkout))
 
     def split(merge: Logged, sources: Sequence[Source]) -> Split:
-        return carried.split(objects, merge.commit.parent, merge.changes, sources)
+        return carried.split_files(objects, merge.commit.parent, merge.changes, sources)
 
     def settled(merge: Logged, parents: list[Source]) -> Split | None:
         """Of several bases, the newest usually explains everything."""

@@ -50,6 +50,19 @@ def split(
     sources: Sequence[Source],
     conflicts: Collection[str] = (),
 ) -> Split:
+    """`split_files`, and which of the files that a merge leaves alone lack lines that met no conflict."""
+    found = split_files(objects, head, changes, sources, conflicts)
+    untaken = found.untaken if len(sources) == 1 and sources[0].is_parent else ()
+    return found._replace(kept_ours={c.path: sources[0].commit for c in untaken if _has_clean_lines(objects, c, head)})
+
+
+def split_files(
+    objects: Objects,
+    head: str | None,
+    changes: Sequence[Change],
+    sources: Sequence[Source],
+    conflicts: Collection[str] = (),
+) -> Split:
     """A path is carried if a source changed it, and the result is the source's or both sides changed it."""
     if not sources:
         return Split(changes)
@@ -57,7 +70,7 @@ def split(
     changed = {change.path: change.old for change in changes}
     clean: dict[str, Entry | None] = {}
     dropped: dict[str, str] = {}
-    kept_ours: dict[str, str] = {}
+    untaken: list[Change] = []
     on_both_sides: set[str] = set()
     for source in sources:
         missing, before = [], changed | clean
@@ -84,18 +97,18 @@ def split(
                         left.pop(path, None)
                 if path in left and left[path].new == change.new:
                     del left[path]
-            if not source.is_guess and (left if absent else _differing(left, clean)):
+            is_unexplained = left and (absent or _differing(left, clean))
+            if is_unexplained and not source.is_guess:
                 _excuse_renames(objects, base, head, source.commit, contested, left)
                 _excuse_moves(theirs, left, absent)
             missing.append(set(absent))
-            unchanged = (c for c in contested if source.is_parent and len(sources) == 1 and c.path not in changed)
-            kept_ours |= {c.path: source.commit for c in unchanged if _has_clean_lines(objects, c, head)}
+            untaken += (change for change in contested if change.path not in changed)
         if source.is_parent:
             dropped |= dict.fromkeys(sorted(set.intersection(*missing)), source.commit)
     differing = [change for change in _differing(left, clean) if change.path not in conflicts]
     edited = [change for change in differing if change.path in on_both_sides]
     return Split(
-        [change for change in differing if change.path not in on_both_sides], clean, dropped, edited, sources, kept_ours
+        [change for change in differing if change.path not in on_both_sides], clean, dropped, edited, sources, untaken
     )
 
 

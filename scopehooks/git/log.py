@@ -37,7 +37,7 @@ _TAKES_VALUE = (
     ),
     *("--author", "--committer", "--grep", "--glob", "--exclude", "--date", "--diff-filter"),
 )
-_FIRST_BATCHES = (25, 100, 400)  # small, so that the first screen appears at once
+_FIRST_BATCHES = (25, 400)  # small, so that the first screen appears at once. Few, since each starts git cold.
 _BATCH = 1000
 _MEMORY = ("-c", "core.packedGitLimit=48m", "-c", "core.packedGitWindowSize=8m", "-c", "core.deltaBaseCacheLimit=24m")
 _BULK = {"GIT_FLUSH": "0", "GIT_NO_REPLACE_OBJECTS": "1"}

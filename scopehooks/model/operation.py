@@ -55,4 +55,5 @@ class Split(NamedTuple):
     dropped: Mapping[str, str] = {}  # path -> the merged parent whose change to it is missing
     edited: Sequence[Change] = ()  # both sides changed it with no conflict, and the result is something else
     sources: Sequence[Source] = ()
+    untaken: Sequence[Change] = ()  # a source's changes to files that we also changed, and which stay as we had them
     kept_ours: Mapping[str, str] = {}  # path -> the merged parent whose lines are missing, though they met no conflict

@@ -215,6 +215,39 @@ def test_a_merge_with_no_manifest(plain):
     assert plain.person.audit() == [("violation", {("protected", ".env")})]
 
 
+def test_merges_of_every_shape_are_told_apart_in_one_batch(plain):
+    plain.person(
+        """
+        add() { git switch -qC $1 $2; echo $1 >> $1.txt; git add .; git commit -qm $1; }
+        merge() { git merge -q --no-ff --no-edit "$@"; }
+        for name in one two left right; do add $name main; done
+        git switch -q --orphan apart; add apart
+        git switch -qc crossed left; merge right
+        git switch -q right; merge left; add right; merge crossed
+        git switch -q main; merge one two; merge --allow-unrelated-histories apart
+        merge --no-commit right; printf '1\\n2\\n' > slipped.txt; git add .; git commit -qm slipped
+        """
+    )
+    merges = plain.person.json("audit --merges")["commits"]
+    own = [[file["path"] for file in merge["files"] if file["class"] != "carried"] for merge in merges]
+    assert own == [["slipped.txt"], [], [], [], [], []]
+    assert [merge["judgedBy"] for merge in merges[1:]] == ["parents"] * 5
+    plain.person.says("scopehooks audit -1", 0, "2 files carried", "slipped.txt | 2 ++")
+
+
+@pytest.mark.parametrize("middle", [b"plain", b"caf\xe9", b"x" * 9000 + b"\0"], ids=["text", "latin-1", "late-nul"])
+def test_an_edit_to_a_cleanly_merged_file_shows_whatever_its_bytes(plain, middle):
+    (plain.root / "both").write_bytes(b"first\n\n" + middle + b"\n\nlast\n")
+    plain.person("git add .; git commit -qm both; git switch -qc side; echo theirs >> both; git commit -qam theirs")
+    plain.person("git switch -q main; tail -n +2 both > ../cut; cp ../cut both; git commit -qam ours")
+    plain.person("git merge -q --no-edit side")
+    before = plain.person("git count-objects")
+    assert plain.person.audit() == CLEAN
+    assert middle != b"plain" or plain.person("git count-objects") == before
+    plain.person("echo more >> both; git commit -qa --amend --no-edit")
+    assert plain.person.audit() == UNCHECKED
+
+
 @pytest.mark.parametrize(
     ("script", "found"),
     [
