@@ -1,6 +1,6 @@
 import sys
 
-from scopehooks.install import worker_control
+from scopehooks.install import cold_start, worker_control
 lazy from scopehooks.cli import main
 
 
@@ -14,6 +14,7 @@ def run() -> None:
 def _run() -> None:
     worker_control.hand_over(sys.argv[1:])
     if sys.argv[1:2] and sys.argv[1] in worker_control.WARM_COMMANDS:
+        cold_start.load_on_demand()
         worker_control.start_for_next_time()
     main.run()
 

@@ -6,10 +6,8 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-import pygit2
-from pygit2.enums import FileMode
-
 from scopehooks.git.checkout import Checkout, GitFailed
+from scopehooks.git.library import FileMode, pygit2
 from scopehooks.model.change import GITLINK, Change, Commit, Entry
 from scopehooks.model.operation import Source
 

@@ -23,6 +23,11 @@ from scopehooks.model.errors import SELF
 from scopehooks.report import outcome
 
 GO, STOP = 0, 10  # Python itself exits with 1 or 2 when it cannot start us
+# What a process other than the hook's own child can answer.
+WARM_CALLS = (
+    *("pre-commit", "commit-msg", "prepared", "committed", "post-index-change"),
+    *("alone", "hook-staged", "saved", "named"),
+)
 
 
 def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[str], stdin: str) -> Answer:

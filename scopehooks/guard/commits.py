@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from scopehooks.git import carried, worktree
+from scopehooks.git import cached_tree, carried, worktree
 from scopehooks.git.checkout import Checkout
 from scopehooks.guard import paused, reach
 from scopehooks.guard.scene import Scene
@@ -49,7 +49,9 @@ def proposed(
 def staged(scene: Scene, index: Checkout, **more: Any) -> MakeCommit:
     head = scene.workspace.head
     operation = paused.current(scene.workspace, index, scene.ledger)
-    return proposed(scene, head, worktree.staged_changes(index, head), operation, **more)
+    objects, tree = scene.workspace.objects, cached_tree.of(index)
+    changes = objects.changes(head, tree) if tree and objects.has(tree) else worktree.staged_changes(index, head)
+    return proposed(scene, head, changes, operation, **more)
 
 
 def index_in_use(workspace: Workspace) -> Checkout:

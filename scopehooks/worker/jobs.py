@@ -8,23 +8,14 @@ from pathlib import Path
 
 from scopehooks import __version__
 from scopehooks.cli import hook_call, main
+from scopehooks.githooks.dispatch import WARM_CALLS
+from scopehooks.githooks.exchange import Request
 from scopehooks.guard.workspace import Invocation, NeedsCaller
 from scopehooks.harnesses.known import FORWARDED_VARIABLES, IDENTITIES
 from scopehooks.install.worker_control import WARM_COMMANDS
 from scopehooks.model.answer import Answer
 from scopehooks.model.environment import COMMITTER_VARIABLES, GIT_SETUP_VARIABLES
 
-_WARM_CALLS = (
-    "pre-commit",
-    "commit-msg",
-    "prepared",
-    "committed",
-    "post-index-change",
-    "alone",
-    "saved",
-    "named",
-    "git",
-)
 # Settings given with `git -c` that could change what our own git commands say or run.
 _MATTERS = re.compile(
     r"""'( core\.(?!editor|pager|quotepath) | filter | diff | status | submodule | remote | safe | include | index
@@ -49,12 +40,9 @@ def _has_counted_settings(env: Mapping[str, str]) -> bool:
     return not all(_HARMLESS.fullmatch(env.get(f"GIT_CONFIG_KEY_{number}", "")) for number in range(int(count)))
 
 
-def answer(request: bytes, own: Mapping[str, str], client: int) -> Answer | None:
+def answer(request: Request, own: Mapping[str, str], client: int) -> Answer | None:
     """None sends the caller to a cold run."""
-    fields = os.fsdecode(request).split("\0")
-    split = fields.index("")
-    env = dict(field.partition("=")[::2] for field in fields[:split])
-    python, version, cwd, git_pid, stdin, call, *arguments, _ = fields[split + 1 :]
+    env, python, version, cwd, git_pid, stdin, call, arguments = request
     is_same_git = all(env.get(name) == own.get(name) for name in GIT_SETUP_VARIABLES)
     settings = env.get("GIT_CONFIG_PARAMETERS", "")
     has_settings = _has_counted_settings(env) or (settings if call == "command" else _MATTERS.search(settings))
@@ -65,8 +53,8 @@ def answer(request: bytes, own: Mapping[str, str], client: int) -> Answer | None
     try:
         if call == "command" and arguments[0] in WARM_COMMANDS:
             result = main.answer(invocation, arguments, lambda: os.fsencode(stdin))
-        elif call in _WARM_CALLS:
-            result = hook_call.answer(invocation._replace(git_pid=int(git_pid)), version, call, arguments, stdin)
+        elif call in (*WARM_CALLS, "git"):
+            result = hook_call.answer(invocation._replace(git_pid=git_pid), version, call, arguments, stdin)
         else:
             return None
     except NeedsCaller, SystemExit:  # argparse exits, after printing to a terminal that we do not have

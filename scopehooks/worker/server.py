@@ -23,26 +23,28 @@ import psutil
 
 import scopehooks
 from scopehooks.git.private_copy import temporary_folder
+from scopehooks.githooks import exchange
+from scopehooks.githooks.exchange import BEAT
 from scopehooks.guard import leases
 from scopehooks.install import worker_control
 from scopehooks.model.answer import Answer
+from scopehooks.model.ledger import Ledger
 from scopehooks.store import database
 from scopehooks.store.files import write_whole
 from scopehooks.store.ledger import Store
 from scopehooks.worker import jobs
 from scopehooks.worker.watch_orders import WatchOrders
 
-IDLE_LIMIT = 300.0
-BEAT = 0.5
+IDLE_LIMIT = 60.0  # with no task or session live
+REST = 3.0  # seconds between rounds, once that limit has passed
 MAX_MEMORY = 60_000_000  # Python seldom gives memory back, so after a large job a new worker is cheaper
 MAX_GROWTH = 1.4  # of the memory at the start, on a system where Python alone takes most of that
-MAX_AT_ONCE = 64
-SMALL = 2000  # bytes that sh copies faster than it can start `cat`
+MAX_AT_ONCE = 256
 
 
 class Server:
-    def __init__(self, common_dir: str) -> None:
-        self._common_dir = Path(common_dir)
+    def __init__(self, common_dir: str, idle_limit: float = IDLE_LIMIT) -> None:
+        self._common_dir, self._idle_limit = Path(common_dir), idle_limit
         self._box = Path(worker_control.mailbox(common_dir))
         self._fifo = temporary_folder() / f"worker-{os.getpid()}-{os.urandom(4).hex()}"
         self._env = jobs.own_environment()
@@ -51,25 +53,37 @@ class Server:
         self._answered: dict[str, int] = {}
         self._kept_open: tuple[object, Store | None] = (None, None)
 
-    def serve(self) -> None:
+    def serve(self) -> bool:
+        """Returns whether a new worker should take over."""
         self._sources = _load_everything()
-        self._memory_limit = max(MAX_MEMORY, MAX_GROWTH * _memory())
+        memory_limit = max(MAX_MEMORY, MAX_GROWTH * _memory())
         pipe = self._open_mailbox()
-        last_job = last_round = time.monotonic()
+        last_job = last_round = last_needed = time.monotonic()
         with ThreadPoolExecutor(MAX_AT_ONCE) as pool:
             while True:
-                lines = os.read(pipe, 1 << 16).split(b"\n")[:-1] if select.select([pipe], [], [], BEAT)[0] else []
-                now = time.monotonic()
+                wait = REST if last_round - last_job > self._idle_limit else BEAT
+                lines = os.read(pipe, 1 << 16).split(b"\n")[:-1] if select.select([pipe], [], [], wait)[0] else []
+                now, calls = time.monotonic(), _calls(lines)
                 is_due = now - last_round >= BEAT or b"" in lines
-                if is_due and (now - last_job > IDLE_LIMIT or not self._is_wanted(pipe, is_idle=not self._active)):
+                if calls or self._active:
+                    last_job = last_needed = now
+                is_checked = now - last_needed > self._idle_limit
+                if is_due and (not self._owns(pipe) or ((calls or is_checked) and not self._is_current())):
                     break
-                for client, timer in (map(int, ids) for line in lines if len(ids := line.split()) == 2):
+                if is_checked:
+                    if not self._is_needed():
+                        break
+                    last_needed = now
+                for client, timer in calls:
                     self._active[f"{client}.{timer}"] = pool.submit(self._job, client, timer)
-                    last_job = now
                 if is_due:
                     self._keep_house()
                     last_round = now
+                    if wait == BEAT and not self._active and _memory() > memory_limit:
+                        self._close_mailbox(pipe, [])
+                        return self._is_needed()
             self._close_mailbox(pipe, lines)
+        return False
 
     def _open_mailbox(self) -> int:
         for leftover in self._box.iterdir():
@@ -94,20 +108,28 @@ class Server:
         self._fifo.unlink(missing_ok=True)
         with contextlib.suppress(BlockingIOError):
             unread += os.read(pipe, 1 << 16).split(b"\n")
-        for client, timer in (map(int, ids) for line in unread if len(ids := line.split()) == 2):
+        for client, timer in _calls(unread):
             self._reply(client, timer, None)
 
     def _owns(self, pipe: int) -> bool:
-        is_ours = (self._box / "pid").read_bytes().split()[:1] == [b"%d" % os.getpid()]
-        return is_ours and os.path.samestat(os.fstat(pipe), os.stat(self._fifo))
-
-    def _is_wanted(self, pipe: int, is_idle: bool) -> bool:
-        """Not once we are uninstalled or upgraded, or the repository is gone."""
+        """Not once we are uninstalled, or the repository is gone."""
         try:
-            is_current = all(os.stat(file).st_mtime_ns == mtime for file, mtime in self._sources.items())
-            return self._owns(pipe) and is_current and not (is_idle and _memory() > self._memory_limit)
+            is_ours = (self._box / "pid").read_bytes().split()[:1] == [b"%d" % os.getpid()]
+            return is_ours and os.path.samestat(os.fstat(pipe), os.stat(self._fifo))
         except OSError:
             return False
+
+    def _is_current(self) -> bool:
+        try:
+            return all(os.stat(file).st_mtime_ns == mtime for file, mtime in self._sources.items())
+        except OSError:
+            return False
+
+    def _is_needed(self) -> bool:
+        with contextlib.suppress(Exception):  # the calls themselves report a damaged store
+            if store := self._kept_open[1]:
+                return _has_live_agent(store.read())
+        return False
 
     def _keep_house(self) -> None:
         for name, future in list(self._active.items()):
@@ -116,7 +138,7 @@ class Server:
                     self._answered[name] = int(name.partition(".")[0])
                     del self._active[name]
                 else:
-                    write_whole(self._box / f"{name}.beat", f"{time.monotonic()}\n".encode())
+                    exchange.beat(self._box / name)
         for name in [name for name, client in self._answered.items() if not leases.is_alive(client)]:
             del self._answered[name]
             for suffix in ("", ".beat", ".done", ".out", ".err"):
@@ -142,24 +164,35 @@ class Server:
         result = None
         try:
             file = self._box / f"{client}.{timer}"
-            request, mode = file.read_bytes(), file.stat().st_mode
-            file.unlink()  # it may hold the content of an edit
+            mode, request = file.stat().st_mode, exchange.Request.taken_from(file)
             result = jobs.answer(request, self._env, client) if mode == self._mode else None
         finally:
             self._reply(client, timer, result)
 
     def _reply(self, client: int, timer: int, result: Answer | None) -> None:
-        name = f"{self._box}/{client}.{timer}"
         with contextlib.suppress(OSError):
-            streams = {"out": result.out, "err": result.err} if result else {}
-            for suffix, text in streams.items():
-                if text:
-                    Path(f"{name}.{suffix}").write_bytes(text.encode())
-            size = "small" if sum(map(len, streams.values())) < SMALL else "large"
-            Path(f"{name}.done").write_bytes(f"{result.status if result else 'cold'} {size}\n".encode())
+            exchange.reply(self._box / f"{client}.{timer}", result)
         with contextlib.suppress(OSError):
             if _parent_of(timer) == client:  # and not some later process with the same id
                 os.kill(timer, signal.SIGKILL)
+
+
+def _calls(lines: list[bytes]) -> list[tuple[int, int]]:
+    """Each client, with its timer."""
+    return [(int(ids[0]), int(ids[1])) for line in lines if len(ids := line.split()) == 2]
+
+
+def _has_live_agent(ledger: Ledger) -> bool:
+    """A harness that is still open may go on after any pause."""
+    now, tasks = time.time(), ledger.tasks.values()
+    sessions = [session for session in ledger.sessions.values() if not session.ended]
+    seen = [s for s in sessions if s.seen_running and s.seen_running[2] == leases.namespace()]
+    processes = [*(run for task in tasks for run in task.runs), *(session.seen_running[:2] for session in seen)]
+    return (
+        any(task.expires_at > now for task in tasks)
+        or any(session.is_present(now) for session in sessions if session not in seen)
+        or any(leases.is_running(*process) for process in processes)
+    )
 
 
 def _parent_of(pid: int) -> int | None:
