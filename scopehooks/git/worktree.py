@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from scopehooks.git.checkout import Checkout, nul_joined
+from scopehooks.git.kept_status import KeptStatus
 from scopehooks.git.objects import EMPTY_TREE, Objects
 from scopehooks.model import patterns
 from scopehooks.model.change import Change, Entry
@@ -38,6 +39,12 @@ def dirty_files(checkout: Checkout, within: Collection[str] | None = None, untra
     """At least the dirty files at or under `within`. The caller filters, since there may be more."""
     if checkout.is_bare or (within is not None and not within):
         return []
+    if untracked and _pathspecs(within) == ["--"]:
+        return sorted(_KEPT.of(checkout), key=lambda file: (file.is_untracked, file.path))
+    return scanned(checkout, within, untracked)
+
+
+def scanned(checkout: Checkout, within: Collection[str] | None = None, untracked: bool = True) -> list[DirtyFile]:
     return _parse_status(checkout, checkout.git(*_status(untracked), *_pathspecs(within)))
 
 
@@ -221,3 +228,6 @@ def _differences(
 
 def _pathspecs(within: Collection[str] | None) -> list[str]:
     return ["--"] if within is None or len(within) > MAX_PATHSPECS or "" in within else ["--", *within]
+
+
+_KEPT = KeptStatus(scanned, ignored)
