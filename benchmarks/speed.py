@@ -2,7 +2,6 @@
 
 import argparse
 import hashlib
-import json
 import tempfile
 import time
 from functools import partial
@@ -167,49 +166,12 @@ def verify(scratch, args):
     report("verify on 100,000 files, after its first run", took["ours"], took["status"], "git status")
 
 
-def agent(scratch, args):
-    if not args.peer:
-        return print("agent-hook: give --peer, the path of cc-safety-net's program")
-    repo = guarded(scratch, 1000, tasks=0)
-    repo.run("scopehooks", "install", "--agent", "claude")
-    hook = json.loads((repo.root / ".claude/settings.local.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0]
-
-    def send(command, session, event, tool, fields):
-        call = {
-            "session_id": session,
-            "cwd": str(repo.root),
-            "hook_event_name": event,
-            "tool_name": tool,
-            "tool_input": fields,
-        }
-        return repo.timed("sh", "-c", command, stdin=json.dumps(call).encode())
-
-    def ours(session, tool, fields):
-        before = send(hook["command"], session, "PreToolUse", tool, fields)
-        if tool == "Edit":
-            edit(repo, fields["file_path"], stage=False)
-        return max(before, send(hook["command"], session, "PostToolUse", tool, fields))
-
-    ours("neighbour", "Edit", {"file_path": "part1/dir0/file1.py"})
-    calls = {
-        "an edit": ("Edit", {"file_path": "part0/dir0/file0.py"}),
-        "a plain command": ("Bash", {"command": "npm test 2>&1 | tail"}),
-        "a git command": ("Bash", {"command": "git add part0"}),
-    }
-    for name, call in calls.items():
-        peer = partial(send, f"exec {args.peer} hook --claude-code", "a", "PreToolUse", *call)
-        took = medians({"ours": partial(ours, "a", *call), "peer": peer}, args.rounds)
-        report(f"agent-hook, {name}", took["ours"], took["peer"], "cc-safety-net")
-    return None
-
-
 BENCHMARKS = {
     "commit": commit,
     "many-files": partial(commit, files=100_000),
     "many-manifests": partial(commit, manifests=100_000),
     "symbols": symbols,
     "commands": commands,
-    "agent": agent,
     "everyday": everyday,
     "sweep": sweep,
     "verify": verify,
@@ -219,7 +181,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="|".join(BENCHMARKS))
     parser.add_argument("--rounds", type=int, default=25)
-    parser.add_argument("--peer", help="cc-safety-net's program, from `npm install cc-safety-net`")
     arguments = parser.parse_args()
     for chosen in arguments.names or BENCHMARKS:
         with tempfile.TemporaryDirectory() as folder:
