@@ -119,7 +119,8 @@ if __name__ == "__main__":
             copy(repo, args.repository)
         else:
             build(repo, args.commits, args.max_lines)
-        commands = {name: (*command, f"--max-count={args.commits}") for name, command in COMMANDS.items()}
+        limit = [f"--max-count={args.commits}"] if args.repository else []
+        commands = {name: (*command, *limit) for name, command in COMMANDS.items()}
         took = medians({name: partial(repo.timed, *command) for name, command in commands.items()}, args.rounds)
         used = {name: processor_seconds(repo, command) for name, command in commands.items()}
         for name, command in commands.items():
