@@ -144,9 +144,10 @@ def _excuse_renames(
     left: dict[str, Change],
 ) -> None:
     """Where one side renamed a file that the other edited, the merge lands on the new name."""
+    new_names = [path for path in left if not objects.entry(base, path)] if contested else []
     for side in (head, source):
         gone = [change.path for change in contested if change.old and not objects.entry(side, change.path)]
-        renames = objects.renames(base, side) if gone else {}
+        renames = objects.renames(base, side) if gone and any(objects.entry(side, path) for path in new_names) else {}
         for path in gone:
             left.pop(renames.get(path, ""), None)
 
