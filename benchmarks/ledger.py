@@ -28,7 +28,7 @@ def compare(what, job, small, large, rounds):
 
 @contextlib.contextmanager
 def repository(files=1000, tasks=1):
-    """One task is claimed, and the others are copies of it, half of them with wildcards."""
+    """One task is claimed, and the others are copies of it, some with wildcards or a shared file."""
     with tempfile.TemporaryDirectory() as folder:
         repo = Scratch(Path(folder, "repo"))
         repo.fill(files)
@@ -36,7 +36,8 @@ def repository(files=1000, tasks=1):
         repo.run("scopehooks", "claim", "task0", "part0/")
         with contextlib.closing(Store(repo.root / ".git")) as store, store.editing() as ledger:
             for n in range(1, tasks):
-                claimed = Declaration((f"part1/module{n}/", f"docs/module{n}-*.md" if n % 2 else f"docs/{n}.md"))
+                write = f"part1/module{n}/", f"docs/module{n}-*.md" if n % 2 else f"docs/{n}.md"
+                claimed = Declaration(write, shared=(f"schema/{n}.json",) * (n % 3 == 0))
                 ledger.tasks[f"task{n}"] = replace(ledger.tasks["task0"], name=f"task{n}", claimed=claimed)
         try:
             yield repo
@@ -154,6 +155,7 @@ BENCHMARKS = {
     "sessions": sessions,
     "commands-tasks": partial(commands, what="500 tasks against 2", tasks=500),
     "commands-dirty": partial(commands, what="4,000 dirty files against 1", dirty=4000),
+    "commands-both": partial(commands, what="500 tasks and 4,000 dirty files", tasks=500, dirty=4000),
     "commands-files": partial(commands, what="50,000 files against 1,000", files=50_000),
 }
 

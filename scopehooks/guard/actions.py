@@ -1,6 +1,7 @@
 """Starts an action: brings the ledger up to date, and puts the actor at work."""
 
 import contextlib
+import os
 from collections.abc import Collection, Iterator
 
 from scopehooks.git.checkout import MAIN, Checkout
@@ -80,7 +81,7 @@ def work_on_this_branch(scene: Scene, names: Collection[str]) -> None:
 def _forget_removed_worktrees(scene: Scene) -> None:
     common_dir, files = scene.checkout.common_dir, scene.workspace.store.files
     for task in scene.ledger.tasks.values():
-        if task.worktree and not (common_dir / task.worktree / BOUND_MARKER).exists():
+        if task.worktree and not os.path.exists(f"{common_dir}/{task.worktree}/{BOUND_MARKER}"):
             task.checkouts = [key for key in task.checkouts if key != task.worktree]
             task.home = MAIN if task.home == task.worktree else task.home
             task.worktree = None

@@ -12,6 +12,8 @@ from scopehooks.model.who import Session, Who
 from scopehooks.rules import waiting
 from scopehooks.rules.case import Case
 
+MAX_NAMED = 8
+
 
 def new_waiter(scene: Scene, writer: Writer) -> Waiter:
     now = scene.workspace.now
@@ -57,7 +59,7 @@ def pass_through(scene: Scene, waiter: Waiter) -> None:
         if first := waiting.ahead(waiter, queue, directory_test(scene.workspace)):
             wanted = next(one.wants for one in queue if one.name == first[0])
             hint = f"`claim --wait TIME` takes the next place. One is kept for {PLACE_KEPT / 60:.0f} minutes."
-            raise Busy(f"{first[0]} is first in the queue for {' '.join(wanted)}", hint, next_command=IN_TURN)
+            raise Busy(f"{first[0]} is first in the queue for {_first_few(wanted)}", hint, next_command=IN_TURN)
         scene.ledger.waiters = [one for one in queue if one not in own]
 
 
@@ -73,6 +75,11 @@ def tell(scene: Scene) -> None:
             if set(concerned) - set(waiter.told):
                 scene.workspace.tell(Topic.AWAITED if waiter.holders else Topic.YOUR_TURN, waiter.name, *waiter.wants)
                 waiter.told += concerned
+
+
+def _first_few(wants: list[str]) -> str:
+    """One who waits for a directory waits for each dirty file in it."""
+    return " ".join(wants[:MAX_NAMED]) + (f" and {len(wants) - MAX_NAMED} more" if len(wants) > MAX_NAMED else "")
 
 
 def _case_of(scene: Scene, waiter: Waiter) -> Case:
@@ -94,7 +101,7 @@ def _deadlock(waiter: Waiter, cycle: list[str], queue: list[Waiter]) -> Declined
     commit, release = (SELF, "commit", "-m", "<message>"), (SELF, "release", name)
     return Declined(
         cause,
-        f"One of you has to give way, and {rival.name} waits for: {' '.join(rival.wants)}",
+        f"One of you has to give way, and {rival.name} waits for: {_first_few(rival.wants)}",
         "Commit your work there, and release what you have claimed of it. Then wait again.",
         next_command=(*release, "--", *rival.write) if rival.write else release if rival.needs else commit,
     )

@@ -65,11 +65,7 @@ def call_by(who: Who, checkout: str, paths: Collection[str]) -> Call:
 
 
 def writer_of(ownership: Ownership, call: Call, path: str) -> Writer:
-    """The call's own command may have claimed a task since it began."""
-    ids = (call.session, call.subagent or call.session)
-    tasks = [task for name, task in ownership.tasks.items() if name in call.tasks] or [
-        task for task in ownership.tasks.values() if task.session in ids and task.worktree in (None, call.checkout)
-    ]
+    tasks = ownership.tasks_of(call)
     fitting = [task for task in tasks if ownership.would_hold(task, path) or ownership.shares(task, path)]
     chosen = fitting or (tasks if len(tasks) == 1 else [])
     return Writer(chosen[0].name if chosen else None, call.session or None, call.subagent)

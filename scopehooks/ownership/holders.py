@@ -1,7 +1,7 @@
 """Which task has declared each path."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 
 from scopehooks.model import folding, patterns
@@ -56,6 +56,15 @@ class Holders:
     def shares(self, task: Task, path: str) -> bool:
         return patterns.covers(self.declared[task.name].shared, path)
 
+    def sharers(self, path: str) -> list[str]:
+        return [name for name in self._index.near(path) if self.shares(self.tasks[name], path)]
+
+    def concerned(self, path: str) -> Collection[str]:
+        """At least the tasks that share it, or would hold it."""
+        if self.generated(path):
+            return self.tasks
+        return {name for place in (path, *manifests_beside(path)) for name in self._index.near(place)}
+
     def is_ordered(self, path: str) -> bool:
         """A tool makes it whole from what was there before, so each layer builds on all the earlier ones."""
         return bool(lockfile_at(path) or self.generated(path))
@@ -86,14 +95,14 @@ class _Index:
         self._names, self._key = names, fold.key
         self._by_root: dict[str, list[int]] = defaultdict(list)
         for place, declared in enumerate(declarations):
-            for root in patterns.roots(declared.write):
+            for root in patterns.roots(declared.write + declared.shared):
                 self._by_root[fold.key(root)].append(place)
         self.split_files = [
             path for one in declarations for path in _split_files(one.write + one.shared + one.protected)
         ]
 
     def near(self, path: str) -> list[str]:
-        """The tasks whose writeSets may cover it, in their order."""
+        """The tasks whose writeSets or sharedSets may cover it, in their order."""
         root = self._key(path)
         places = {*self._by_root.get("", ())}
         while root:

@@ -47,6 +47,7 @@ class Ownership(Holders):
         self.calls = ledger.calls_in(checkout, now)
         self._stale = ledger.stale.get(checkout, {})
         self._presumed: dict[str, Layer] = {}
+        self._tasks_of: dict[object, list[Task]] = {}
 
     def layers(self, path: str) -> Sequence[Layer]:
         if work := self.files.get(path):
@@ -134,9 +135,13 @@ class Ownership(Holders):
         """For a change that no tool call accounts for. Only a task that has no harness hooks makes those."""
         holder = self.holder(path)
         likely = self._members_writers(path) or ([holder] if holder and self.checkout in holder.checkouts else [])
-        if len(likely) == 1 and not (earlier or changed_at or self._roaming):
+        rivals = [
+            task
+            for task in self._roaming_near(path)
+            if task not in likely and self._may_have_changed(task, path, likely)
+        ]
+        if len(likely) == 1 and not (earlier or changed_at or rivals):
             return _plain(likely[0].name)
-        rivals = [task for task in self._roaming if task not in likely and self._may_have_changed(task, path, likely)]
         if len(likely) != 1:
             return Layer(PERSON, tuple(Writer(task.name) for task in likely + rivals))
         task = likely[0]
@@ -164,9 +169,23 @@ class Ownership(Holders):
         ]
 
     @cached_property
-    def _roaming(self) -> list[Task]:
-        """Those of them that may change a path which they do not hold."""
-        return [task for task in self._unwatched if task.lapsed or task.worktree or self.declared[task.name].shared]
+    def _roaming(self) -> dict[str, int]:
+        """Those of them that may change a path which they do not hold, each with its place in their order."""
+        tasks = (task for task in self._unwatched if task.lapsed or task.worktree or self.declared[task.name].shared)
+        return {task.name: place for place, task in enumerate(tasks)}
+
+    @cached_property
+    def _bound_here(self) -> list[str]:
+        return [task.name for task in self.tasks.values() if task.worktree == self.checkout]
+
+    def _roaming_near(self, path: str) -> list[Task]:
+        """At least those that may have changed this path."""
+        if not self._roaming:
+            return []
+        work = self.files.get(path)
+        writers = (layer.writer.task or "" for layer in (work.layers if work else ()))
+        names = self._roaming.keys() & {*self.concerned(path), *writers, *self._bound_here}
+        return [self.tasks[name] for name in sorted(names, key=self._roaming.__getitem__)]
 
     def _members_writers(self, path: str) -> list[Task]:
         """A lockfile that changed with a workspace member's manifest, and with none beside it, goes with that."""
@@ -179,6 +198,15 @@ class Ownership(Holders):
     @cached_property
     def _manifests(self) -> list[str]:
         return list(filter(is_for_packages, self.files))
+
+    def tasks_of(self, call: Call) -> list[Task]:
+        """The call's own command may have claimed a task since it began."""
+        ids = (call.session, call.subagent or call.session)
+        if (key := (ids, call.checkout, *call.tasks)) not in self._tasks_of:
+            self._tasks_of[key] = [task for name, task in self.tasks.items() if name in call.tasks] or [
+                task for task in self.tasks.values() if task.session in ids and task.worktree in (None, call.checkout)
+            ]
+        return self._tasks_of[key]
 
     def is_closed_to_people(self, writer: Writer) -> bool:
         """A task's, or that of a session which has not ended."""

@@ -1,5 +1,7 @@
 """Who is in a waiter's way: those who have what it wants, and those who asked for it first."""
 
+import itertools
+import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 
 from scopehooks.model import patterns
@@ -84,4 +86,9 @@ def _modes(waiter: Waiter) -> Mapping[str, str]:
 
 
 def _patterns(waiter: Waiter) -> list[str]:
-    return [*waiter.write, *(patterns.literal(path) for path in waiter.paths if path not in waiter.to_commit)]
+    """A directory stands for the files in it, which may be thousands."""
+    paths = set(waiter.paths).difference(waiter.to_commit)
+    outermost = {
+        next(filter(paths.__contains__, itertools.accumulate(p.split("/"), posixpath.join))): p for p in sorted(paths)
+    }
+    return [*waiter.write, *(patterns.literal(top) + "/" * (top != last) for top, last in outermost.items())]

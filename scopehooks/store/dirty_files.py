@@ -10,6 +10,7 @@ import time
 import zlib
 from collections.abc import Collection, Mapping
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from scopehooks.store.copies import KEPT_FOR
 
 MAX_SHELVED = 2000
 MAX_CONTENT_BYTES = 256 << 20  # compressed. Past it, shelved records go. Those of dirty files never do.
+_SHORT = 512  # characters in a record that is cheap to keep in memory
 _ONE_BY_ONE = 200  # paths, past which it is quicker to read every record
 
 
@@ -38,6 +40,14 @@ class Shelved(NamedTuple):
     fate: str
     checkout: str
     time: float
+
+
+def _work(text: str) -> Work:
+    return records.to_work(json.loads(text))
+
+
+# One call reads the same records several times, and so does the worker's next.
+_remembered = lru_cache(maxsize=16384)(_work)
 
 
 class DirtyFiles:
@@ -119,7 +129,7 @@ class DirtyFiles:
             )
             named = ((os.fsdecode(path), data, rest) for path, data, *rest in rows)
             return [
-                Shelved(p, records.to_work(json.loads(d)), *rest)
+                Shelved(p, (_remembered if len(d) < _SHORT else _work)(d), *rest)
                 for p, d, rest in named
                 if wanted is None or p in wanted
             ]

@@ -58,7 +58,7 @@ def to_work(data: Data) -> Work:
         for run, added, removed, within in data["lines"]
         for text in run.encode("latin-1").split(b"\n")[:-1]
     ]
-    return Work(tuple(map(_layer, data["layers"])), base, seen, data["stamp"] and tuple(data["stamp"]), lines or ())
+    return Work(tuple(map(_layer, data["layers"])), base, seen, data["stamp"] and tuple(data["stamp"]), tuple(lines))
 
 
 def _layer(data: Data) -> Layer:

@@ -67,7 +67,7 @@ def _view(scene: Scene, file: DirtyFile, is_counted: bool) -> FileView:
         if holder and layers and layers[0].writer == PERSON and holder.is_at_work(scene.checkout.id)
         else None
     )
-    sharers = [name for name, task in ownership.tasks.items() if ownership.shares(task, path)]
+    sharers = ownership.sharers(path)
     return FileView(
         path, file.code, ownership.owner(path), predates, sharers, _writers(scene, path, layers, is_counted)
     )
