@@ -6,6 +6,7 @@ from scopehooks.harnesses.event import Event, Moment, Payload, Tool, required, t
 from scopehooks.harnesses.formats import Hook, Json
 
 _SHELL = Shell(id="COPILOT_AGENT_SESSION_ID", has_stray_ids=True)
+_GOES_ON = r"<command with shellId: \S+ is still running"
 _FILE = ".github/hooks/scopehooks.json"
 _SETTINGS = (".github/copilot/settings.local.json", ".github/copilot/settings.json", "~/.copilot/settings.json")
 
@@ -32,7 +33,8 @@ def _tool(moment: Moment, payload: Payload) -> Tool:
         case "Edit" | "Write":
             return tools.patched(fields) if isinstance(fields, str) else tools.edit(fields)
         case "Bash":
-            return tools.shell(fields, fields.get("mode") == "async" or fields.get("detach"), tools.NATIVE_DIALECT)
+            goes_on = fields.get("mode") == "async" or fields.get("detach") or tools.result_says(payload, _GOES_ON)
+            return tools.shell(fields, goes_on, tools.NATIVE_DIALECT)
     return tools.other(name, fields)
 
 

@@ -29,7 +29,8 @@ def _tool(moment: Moment, payload: Payload) -> Tool:
             changes = tuple(change for one in paths for change in tools.edit(fields, one).replacements)
             return tools.edit(fields, paths[0])._replace(writes=tuple(paths), replacements=changes)
         case "run_shell_command":
-            return tools.shell(fields, fields.get("is_background"), tools.NATIVE_DIALECT)
+            goes_on = fields.get("is_background") or tools.result_says(payload, r"^Command moved to background \(PID")
+            return tools.shell(fields, goes_on, tools.NATIVE_DIALECT)
     return tools.other(name, fields)
 
 

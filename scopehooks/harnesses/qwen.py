@@ -7,6 +7,7 @@ from scopehooks.harnesses.formats import Json, group
 from scopehooks.model.who import SESSION_VARIABLE
 
 _FILE = ".qwen/settings.json"
+_GOES_ON = r'(?s)\AForeground command ".*" (was moved to the|promoted to) background'
 
 
 def _event(moment: Moment, payload: Payload) -> Event:
@@ -19,10 +20,11 @@ def _tool(moment: Moment, payload: Payload) -> Tool:
     match name:
         case "read_file":
             return tools.read(fields)
-        case "edit" | "write_file":
+        case "edit" | "write_file" | "notebook_edit":
             return tools.edit(fields)
         case "run_shell_command" | "monitor":
-            return tools.shell(fields, fields.get("is_background") or name == "monitor")
+            goes_on = name == "monitor" or fields.get("is_background") or tools.result_says(payload, _GOES_ON)
+            return tools.shell(fields, goes_on)
     return tools.other(name, fields)
 
 

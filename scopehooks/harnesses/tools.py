@@ -56,6 +56,12 @@ def shell(fields: Payload, in_background: object = False, dialect: str = "sh") -
     )
 
 
+def result_says(payload: Payload, pattern: str) -> bool:
+    """Only its result shows that a command was sent to the background when it ran long, or the user asked."""
+    results = [payload.get(name) for name in ("tool_response", "tool_result", "tool_output")]
+    return any(re.search(pattern, one, re.M) for one in _texts(results))
+
+
 def patched(content: str) -> Tool:
     tool = patch.as_tool(content)
     if not tool.writes and not tool.removes:

@@ -93,6 +93,9 @@ class Session:
         self.model.replies.put(Call(tool, arguments))
         return self.told()
 
+    def git_commit(self, path):
+        return self.shell(f"git commit -m mine {path}")
+
     def finish(self):
         self.model.replies.put(None)
         self.wait()
@@ -307,6 +310,11 @@ class Droid(Session):
         file = {"file_path": str(self.repo.root / path)}
         self.call("Read", file)
         return self.call("Edit", file | {"old_str": old, "new_str": new})
+
+    def git_commit(self, path):
+        """Its own check of commits declines one that names paths, and says to stage them first."""
+        self.shell(f"git add {path}")
+        return self.shell("git commit -m mine")
 
 
 class Pi(Session):

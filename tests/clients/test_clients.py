@@ -80,9 +80,9 @@ def test_plain_git_commit_gets_a_manifest(plain, sessions):
     first, second = sessions
     assert_denied(second.shell(f"git commit -m theirs {USERS}"), USERS)
 
-    second.shell(f"git commit -m mine {THEME}")
+    second.git_commit(THEME)
     second_task = committed_task(plain, THEME)
-    first.shell(f"git commit -m mine {USERS}")
+    first.git_commit(USERS)
     first_task = committed_task(plain, USERS)
     assert first_task and second_task and first_task != second_task
     assert plain.person.audit("-2") == [("clean", set())] * 2

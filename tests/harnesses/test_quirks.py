@@ -2,7 +2,7 @@
 
 import pytest
 from agent import Agent
-from recorded import Client, payloads
+from recorded import Client, event_of, payloads
 
 from scopehooks.harnesses import patch, tools
 from scopehooks.harnesses.event import Moment, Tool
@@ -97,6 +97,21 @@ def test_what_kimi_would_not_read_after_a_failure_waits(theirs):
 def test_advice_is_for_the_shell_of_the_tool(guarded, tool, advice):
     Agent(guarded, "b").write("web/a,b.js")
     assert advice in Agent(guarded, "a", SHELL="/bin/bash").send("before", tool, {"command": "rm 'web/a,b.js'"})
+
+
+@pytest.mark.parametrize(
+    "name, result",
+    [
+        ("claude", {"tool_response": {"backgroundTaskId": "b1"}}),
+        ("copilot", {"tool_result": {"text_result_for_llm": "<command with shellId: 0 is still running after 30"}}),
+        ("gemini", {"tool_response": {"llmContent": "Command moved to background (PID: 7). Output hidden."}}),
+        ("kimi", {"tool_output": "task_id: bash-1\npid: 7\ndescription: make\nstatus: running\n"}),
+        ("qwen", {"tool_response": {"llmContent": 'Foreground command "make" promoted to background as bg_1.'}}),
+    ],
+)
+def test_a_command_that_was_sent_to_the_background_goes_on(plain, name, result):
+    ended = Client(plain, name).like(Moment.AFTER_TOOL, lambda tool: tool.command and not tool.in_background)
+    assert event_of(name, ended | result).tool.in_background
 
 
 def test_droid_is_given_its_id(guarded):
