@@ -12,7 +12,6 @@ from scopehooks.guard.disk import FileTexts, Sighting
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.change import Entry
 from scopehooks.model.environment import NESTED_VARIABLE
-from scopehooks.model.folding import Paths
 from scopehooks.model.layer import UNSEEN, Layer, Origin, Work
 from scopehooks.model.session import Call
 from scopehooks.ownership import attribution, formatting, relabel
@@ -141,7 +140,7 @@ class Look:
 
     def _unshelved(self, path: str, shelf: Sequence[Shelved], now: Sighting, texts: FileTexts) -> Work | None:
         """The same change, back again. One from the stash may have been merged into a newer file."""
-        if any(path in call.writes for call in self._ownership.calls):
+        if any(path in writes for _, writes in self._ownership.announced):
             return None
         for found in shelf:
             work = layering.relabelled(found.work, relabel.to_present(self._ownership), texts)
@@ -218,10 +217,10 @@ class Look:
             before = texts.seen(work.seen) if work else texts.committed(self._base(path))
             return formatting.only_reformats(before, texts.seen(now.entry))
 
-        return attribution.attributed(self._ownership, path, self._calls, now.changed_at, only_reformats)
+        return self._attribution.of(path, now.changed_at, only_reformats)
 
     def _is_by_hand(self, path: str) -> bool:
-        return any(path in call.writes and not call.is_command for call in self._ownership.calls)
+        return any(path in writes and not call.is_command for call, writes in self._ownership.announced)
 
     def _is_as_staged(self, path: str, entry: Entry | None) -> bool:
         return not self._status[path].differs_from_index and self._staged.get(path, UNSEEN) == entry
@@ -256,7 +255,7 @@ class Look:
         return paused.brought(self._workspace, self._checkout, self._ownership)
 
     @cached_property
-    def _calls(self) -> list[Call]:
+    def _attribution(self) -> attribution.Attribution:
         """A command that has git turn commits into changes names each file that those commits change."""
 
         def with_names(call: Call) -> Call:
@@ -264,7 +263,7 @@ class Look:
             return call._replace(names=(*call.names, *moved, *self._staged))
 
         calls = (with_names(call) if call.rewinds else call for call in self._ownership.calls)
-        return [call._replace(names=Paths(call.names), writes=Paths(call.writes)) for call in calls]
+        return attribution.Attribution(self._ownership, calls)
 
 
 def _is_only_carried(work: Work) -> bool:

@@ -18,7 +18,7 @@ _STAMP, _TOLD, _SAW, _WAS_READ = range(4)
 def remember(workspace: Workspace, who: Who, paths: Collection[str], by_reading: bool) -> None:
     name, root = _name(workspace.checkout, who), workspace.checkout.root
     seen = _seen(workspace, name) if paths else {}
-    for path in paths:
+    for path in list(dict.fromkeys(paths))[-MAX_READS:]:
         was_read = seen.pop(path, [False] * 4)[_WAS_READ]
         seen[path] = [stamp(root / path), blob := file_id(root / path), blob, by_reading or was_read]
     if paths:

@@ -63,7 +63,7 @@ class Scene:
         A change whose writer can be presumed is not recorded, unless `keep` says that the presumption is about to end.
         """
         with self.editing():
-            within = within and self.workspace.spelling(self.checkout).all_of(within)
+            within = within and set(self.workspace.spelling(self.checkout).all_of(within))
             found = worktree.dirty_files(self.checkout, within)
             self.has_seen_all |= within is None
             self.status |= (dirty := {file.path: file for file in found if reach.is_under(file.path, within)})

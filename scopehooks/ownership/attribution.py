@@ -2,45 +2,67 @@
 
 import itertools
 import posixpath
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from scopehooks.model import patterns
-from scopehooks.model.generated import is_for_packages
+from scopehooks.model.folding import Paths
+from scopehooks.model.generated import Generated, is_for_packages
 from scopehooks.model.layer import PERSON, Layer, Origin, Writer
 from scopehooks.model.session import Call
 from scopehooks.model.who import Who
 from scopehooks.ownership.ownership import Ownership
 
 
-def attributed(
-    ownership: Ownership,
-    path: str,
-    calls: Sequence[Call],
-    changed_at: float = 0,
-    only_reformats: Callable[[], bool] = bool,
-) -> Layer:
-    """It is a running call's only if something ties it there. Otherwise each that runs a command is asked."""
-    work = ownership.files.get(path)
-    earlier = work.layers if work else ()
-    places = list(itertools.accumulate(path.split("/"), posixpath.join))
-    commands = [call for call in calls if call.is_command]
-    tied = (
-        [call for call in calls if any(place in call.writes for place in places)][-1:]
-        or [call for call in commands if path in call.names or (call.installs and is_for_packages(path))]
-        or [call for call in commands if not call.is_background and _has_a_hand_in(ownership, call, path, earlier)]
-    )
-    if len({call.session for call in tied}) == 1:
-        layer = layer_of(ownership, tied[-1], path)
-        is_one_agent = len({call.subagent for call in tied}) == 1
-        return layer if is_one_agent else layer._replace(writer=layer.writer._replace(subagent=None))
-    presumed = Layer() if tied else ownership.presumed(path, earlier, changed_at)
-    if presumed.writer != PERSON:
-        return presumed
-    formatters = [call for call in tied or commands if call.formats and not call.is_background]
-    if len(formatters) == 1 and not presumed.unsure_for and only_reformats():
-        return layer_of(ownership, formatters[0], path)
-    asked = (writer_of(ownership, call, path) for call in tied or commands)
-    return presumed._replace(unsure_for=tuple(dict.fromkeys((*presumed.unsure_for, *asked))))
+class Attribution:
+    """For one look at the disk, which may find many thousands of files."""
+
+    def __init__(self, ownership: Ownership, calls: Iterable[Call]) -> None:
+        self._ownership = ownership
+        self._calls = [
+            call._replace(names=Paths(call.names), writes=Paths(call.writes), had_lines=frozenset(call.had_lines))
+            for call in calls
+        ]
+        self._sources: dict[Generated, list[str]] = {}
+
+    def of(self, path: str, changed_at: float = 0, only_reformats: Callable[[], bool] = bool) -> Layer:
+        """It is a running call's only if something ties it there. Otherwise each that runs a command is asked."""
+        ownership, calls = self._ownership, self._calls
+        work = ownership.files.get(path)
+        earlier = work.layers if work else ()
+        places = list(itertools.accumulate(path.split("/"), posixpath.join))
+        commands = [call for call in calls if call.is_command]
+        tied = (
+            [call for call in calls if any(place in call.writes for place in places)][-1:]
+            or [call for call in commands if path in call.names or (call.installs and is_for_packages(path))]
+            or [call for call in commands if not call.is_background and self._has_a_hand_in(call, path, earlier)]
+        )
+        if len({call.session for call in tied}) == 1:
+            layer = layer_of(ownership, tied[-1], path)
+            is_one_agent = len({call.subagent for call in tied}) == 1
+            return layer if is_one_agent else layer._replace(writer=layer.writer._replace(subagent=None))
+        presumed = Layer() if tied else ownership.presumed(path, earlier, changed_at)
+        if presumed.writer != PERSON:
+            return presumed
+        formatters = [call for call in tied or commands if call.formats and not call.is_background]
+        if len(formatters) == 1 and not presumed.unsure_for and only_reformats():
+            return layer_of(ownership, formatters[0], path)
+        asked = (writer_of(ownership, call, path) for call in tied or commands)
+        return presumed._replace(unsure_for=tuple(dict.fromkeys((*presumed.unsure_for, *asked))))
+
+    def _has_a_hand_in(self, call: Call, path: str, earlier: Sequence[Layer]) -> bool:
+        """It holds the path, or has lines in it or in the source that it is generated from."""
+        ownership = self._ownership
+        writer, holder = writer_of(ownership, call, path), ownership.holder(path)
+        layers = itertools.chain(earlier, (one for source in self._dirty_sources(path) for one in ownership.layers(source)))
+        holds = holder is not None and holder.name == writer.task
+        return holds or path in call.had_lines or any(_is_by(call, writer, layer) for layer in layers)
+
+    def _dirty_sources(self, path: str) -> list[str]:
+        if not (generated := self._ownership.generated(path)):
+            return []
+        if generated not in self._sources:
+            self._sources[generated] = [one for one in self._ownership.files if patterns.covers(generated.sources, one)]
+        return self._sources[generated]
 
 
 def layer_of(ownership: Ownership, call: Call, path: str) -> Layer:
@@ -69,15 +91,6 @@ def writer_of(ownership: Ownership, call: Call, path: str) -> Writer:
     fitting = [task for task in tasks if ownership.would_hold(task, path) or ownership.shares(task, path)]
     chosen = fitting or (tasks if len(tasks) == 1 else [])
     return Writer(chosen[0].name if chosen else None, call.session or None, call.subagent)
-
-
-def _has_a_hand_in(ownership: Ownership, call: Call, path: str, earlier: Sequence[Layer]) -> bool:
-    """It holds the path, or has lines in it or in the source that it is generated from."""
-    writer, holder, generated = writer_of(ownership, call, path), ownership.holder(path), ownership.generated(path)
-    sources = [other for other in ownership.files if patterns.covers(generated.sources, other)] if generated else []
-    layers = [*earlier, *(layer for source in sources for layer in ownership.layers(source))]
-    holds = holder is not None and holder.name == writer.task
-    return holds or path in call.had_lines or any(_is_by(call, writer, layer) for layer in layers)
 
 
 def _is_by(call: Call, writer: Writer, layer: Layer) -> bool:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from scopehooks.model.layer import Line
 from scopehooks.ownership import formatting, text
-from scopehooks.ownership.weave import Diff, Hunk, Weave, is_in
+from scopehooks.ownership.weave import Diff, Hunk, Weave, is_in, places_in
 
 
 class Editor(NamedTuple):
@@ -30,14 +31,18 @@ def edited(weave: Weave, new: Sequence[bytes], editor: Editor, diff: Diff) -> li
 class _Edit:
     def __init__(self, weave: Weave, editor: Editor, diff: Diff) -> None:
         self._weave, self._editor, self._diff = weave, editor, diff
-        self._places = [place for place, line in enumerate(weave) if is_in(line, editor.sees)]
+        self._places = places_in(weave, editor.sees)
         self.shown = [weave[place] for place in self._places]
         self._kept: list[Line | None] = list(weave)
         self._inserted: dict[int, list[Line]] = defaultdict(list)  # by the place that they go before
 
     def result(self) -> list[Line]:
-        places = enumerate([*self._kept, None])
-        return [line for place, kept in places for line in (*self._inserted.get(place, ()), kept) if line]
+        lines: list[Line | None] = []
+        start = 0
+        for place in sorted(self._inserted):
+            lines += [*self._kept[start:place], *self._inserted[place]]
+            start = place
+        return list(filter(None, lines + self._kept[start:]))
 
     def put_back(self, hunk: Hunk, new: Sequence[bytes]) -> bool:
         """Where the hunk restores all that HEAD has there, it undoes a change and makes none."""
@@ -85,6 +90,10 @@ class _Edit:
             else:
                 self._inserted[place].append(Line(new[position], layer, covered, within))
 
+    @cached_property
+    def _modes(self) -> list[Line]:
+        return [line for line in self._weave if not line.text[0] and text.is_mode(line.text)]
+
     def _after(self, shown: int) -> int:
         return self._places[shown - 1] + 1 if shown else 0
 
@@ -96,7 +105,7 @@ class _Edit:
     def _within(self, hunk: Hunk, new: Sequence[bytes], layer: int) -> int | None:
         """The other layer that made the file, deleted it, or added the block that these lines go into."""
         gone = self.shown[hunk.start : hunk.end]
-        modes = [line for line in self._weave if text.is_mode(line.text)]
+        modes = self._modes
         found = [line.within for line in gone if line.added == layer]
         if modes and (modes[0].added is not None or not self.shown):
             found.append(modes[0].added if self.shown else modes[-1].removed)

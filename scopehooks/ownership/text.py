@@ -23,7 +23,7 @@ def lines_of(mode: int, blob: str, content: bytes | None) -> list[bytes]:
         return [first, b"%s%s\n" % (_BLOB, blob.encode())]
     *ended, last = content.split(b"\n")
     newline = b"\r\n" if ended and ended[-1].endswith(b"\r") else b"\n"
-    return [first, *(line + b"\n" for line in ended), *([last + newline, _UNENDED + newline] if last else [])]
+    return [first, *[line + b"\n" for line in ended], *([last + newline, _UNENDED + newline] if last else [])]
 
 
 def version_of(lines: Sequence[bytes]) -> Version | None:

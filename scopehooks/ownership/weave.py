@@ -27,8 +27,13 @@ def is_in(line: Line, layers: Collection[int] | None) -> bool:
     return (line.added is None or line.added in layers) and line.removed not in layers
 
 
+def places_in(weave: Weave, layers: Collection[int] | None) -> list[int]:
+    """Most lines are HEAD's and untouched, and so are in every version."""
+    return [n for n, line in enumerate(weave) if line.added is line.removed is None or is_in(line, layers)]
+
+
 def version(weave: Weave, layers: Collection[int] | None = None) -> list[bytes]:
-    return [line.text for line in weave if is_in(line, layers)]
+    return [weave[place].text for place in places_in(weave, layers)]
 
 
 def size(weave: Weave, layers: Collection[int]) -> tuple[int, int]:
@@ -55,7 +60,8 @@ def harmed(before: Weave, after: Weave) -> set[int]:
     """The layers that have lost a line, or a removal, from what is on the disk."""
 
     def parts(weave: Weave) -> Counter[tuple[int | None, bytes]]:
-        plain = (line for line in weave if not text.is_unended(line.text))
+        changed = (line for line in weave if line.added is not None or line.removed is not None)
+        plain = (line for line in changed if not text.is_unended(line.text))
         return Counter((line.added if line.removed is None else line.removed, line.text) for line in plain)
 
     return {layer for layer, _ in parts(before) - parts(after) if layer is not None}
