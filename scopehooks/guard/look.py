@@ -53,6 +53,12 @@ class Look:
             p for p, work in known.items() if work.stamp == disk.stamp(f"{root}/{p}") and work.base == self._base(p)
         }
 
+    def as_recorded(self, known: Mapping[str, Work]) -> set[str]:
+        """Also those that were seen too soon after a write for their times to tell. Reading is quicker than git."""
+        root = self._checkout.root
+        recent = (p for p, work in known.items() if work.stamp is None and work.seen != work.base == self._base(p))
+        return self.unchanged(known) | {p for p in recent if known[p].seen == disk.sight(root, p, True).entry}
+
     def must_record(self, paths: Collection[str]) -> Collection[str]:
         """Those whose writer cannot be presumed."""
         if any(call.is_command for call in self._ownership.calls):

@@ -76,7 +76,7 @@ class Scene:
         """The same for single files."""
         with self.editing():
             known = self.workspace.store.files.of(self.checkout.id, paths)
-            same = Look(self.workspace, self.checkout, self.ownership).unchanged(known)
+            same = Look(self.workspace, self.checkout, self.ownership).as_recorded(known)
             asked = set(paths) - same
             self.status |= (found := {f.path: f for f in worktree.dirty_files(self.checkout, asked) if f.path in asked})
             return self._update([*same, *found], known, paths, keep, undo)

@@ -53,7 +53,9 @@ class Attribution:
         """It holds the path, or has lines in it or in the source that it is generated from."""
         ownership = self._ownership
         writer, holder = writer_of(ownership, call, path), ownership.holder(path)
-        layers = itertools.chain(earlier, (one for source in self._dirty_sources(path) for one in ownership.layers(source)))
+        layers = itertools.chain(
+            earlier, (one for source in self._dirty_sources(path) for one in ownership.layers(source))
+        )
         holds = holder is not None and holder.name == writer.task
         return holds or path in call.had_lines or any(_is_by(call, writer, layer) for layer in layers)
 

@@ -82,10 +82,9 @@ def has_survived(earlier: Work, later: Work) -> bool:
     """Whether all of the earlier layers are still there, with none of their lines changed."""
     writers = {layer.writer for layer in earlier.layers}
     kept = [n for n, layer in enumerate(later.layers) if layer.writer in writers]
-    changed = sum(line.added in kept and line.removed is not None for line in later.lines)
-    return writers <= {layer.writer for layer in later.layers} and changed <= sum(
-        None not in line[1:3] for line in earlier.lines
-    )
+    changed = sum(line.added in kept for line in later.lines if line.removed is not None)
+    changed_before = sum(line.added is not None for line in earlier.lines if line.removed is not None)
+    return writers <= {layer.writer for layer in later.layers} and changed <= changed_before
 
 
 def contents_needed(work: Work) -> set[str]:

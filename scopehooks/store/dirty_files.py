@@ -8,6 +8,7 @@ import os
 import sqlite3
 import time
 import zlib
+from collections import deque
 from collections.abc import Collection, Mapping
 from enum import StrEnum
 from functools import lru_cache
@@ -48,6 +49,19 @@ def _work(text: str) -> Work:
 
 # One call reads the same records several times, and so does the worker's next.
 _remembered = lru_cache(maxsize=16384)(_work)
+_latest_long: deque[tuple[str, Work]] = deque(maxlen=2)  # whether read or written
+
+
+def _decoded(text: str) -> Work:
+    if len(text) < _SHORT:
+        return _remembered(text)
+    return next((work for known, work in tuple(_latest_long) if known == text), None) or _noted(text, _work(text))
+
+
+def _noted(text: str, work: Work) -> Work:
+    if len(text) >= _SHORT:
+        _latest_long.append((text, work))
+    return work
 
 
 class DirtyFiles:
@@ -84,6 +98,7 @@ class DirtyFiles:
     def keep(self, checkout: str, path: str, work: Work, needed: Collection[str], fresh: Mapping[str, bytes]) -> None:
         """Under the store's lock, as are all changes."""
         key, data = (checkout, os.fsencode(path)), json.dumps(records.from_work(work))
+        _noted(data, work)
         if row := self._run("SELECT id FROM files WHERE fate IS NULL AND checkout = ? AND path = ?", key).fetchone():
             self._run("UPDATE files SET data = ? WHERE id = ?", (data, file := row[0]))
         else:
@@ -128,8 +143,4 @@ class DirtyFiles:
                 f"SELECT path, data, fate, checkout, time FROM files WHERE {condition} ORDER BY time", values
             )
             named = ((os.fsdecode(path), data, rest) for path, data, *rest in rows)
-            return [
-                Shelved(p, (_remembered if len(d) < _SHORT else _work)(d), *rest)
-                for p, d, rest in named
-                if wanted is None or p in wanted
-            ]
+            return [Shelved(p, _decoded(d), *rest) for p, d, rest in named if wanted is None or p in wanted]
