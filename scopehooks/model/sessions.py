@@ -7,10 +7,8 @@ from scopehooks.model.session import SessionRecord
 
 
 class Archive(Protocol):
-    def ids(self, limit: int = -1, **fields: str) -> list[str]:
-        """Of those whose records have these values, the latest first."""
-
-    def record(self, key: str) -> SessionRecord | None: ...
+    def records(self, key: str | None, limit: int, fields: Mapping[str, str]) -> Mapping[str, SessionRecord]:
+        """The latest first that have this id, if one is given, and these values. None is given twice."""
 
 
 class Sessions(MutableMapping[str, SessionRecord]):
@@ -29,8 +27,8 @@ class Sessions(MutableMapping[str, SessionRecord]):
         return self.open | {key: self[key] for key in sorted(filter(None, keys)) if key in self}
 
     def having(self, **fields: str) -> dict[str, SessionRecord]:
-        archived = self._archive.ids(-1, **fields) if self._archive else []
-        found = {key: self[key] for key in (*self.open, *archived, *self.at_hand) if key in self}
+        self._fetch(fields=fields)
+        found = self.open | self.at_hand
         return {key: record for key, record in found.items() if fields.items() <= vars(record).items()}
 
     def id_of(self, name: str) -> str | None:
@@ -40,14 +38,14 @@ class Sessions(MutableMapping[str, SessionRecord]):
         return self.get(self.id_of(name) or "")
 
     def __getitem__(self, key: str) -> SessionRecord:
-        if key not in self.at_hand and key not in self._absent and self._archive:
-            if record := self._archive.record(key):
-                self.at_hand[key] = record
-            else:
+        if key not in self.at_hand and key not in self._absent:
+            self._fetch(key)
+            if key not in self.at_hand:
                 self._absent.add(key)
         return self.at_hand[key]
 
     def __setitem__(self, key: str, record: SessionRecord) -> None:
+        self._fetch(key)  # so that the one it replaces cannot turn up later
         self.at_hand[key] = record
 
     def __delitem__(self, key: str) -> None:
@@ -57,14 +55,18 @@ class Sessions(MutableMapping[str, SessionRecord]):
         self._absent.add(key)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._ids())
+        self._fetch()
+        return iter(list(self.at_hand))
 
     def __len__(self) -> int:
-        return len(self._ids())
+        self._fetch()
+        return len(self.at_hand)
 
     def __bool__(self) -> bool:
-        return bool(self.at_hand or self._ids(limit=len(self._absent)))
+        if not self.at_hand:
+            self._fetch(limit=len(self._absent))
+        return bool(self.at_hand)
 
-    def _ids(self, limit: int = -1) -> list[str]:
-        archived = self._archive.ids(limit=limit) if self._archive else []
-        return [key for key in dict.fromkeys([*self.at_hand, *archived]) if key in self]
+    def _fetch(self, key: str | None = None, limit: int = -1, fields: Mapping[str, str] | None = None) -> None:
+        for found, record in self._archive.records(key, limit, fields or {}).items() if self._archive else ():
+            self.at_hand.setdefault(found, record)

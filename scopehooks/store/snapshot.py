@@ -6,12 +6,14 @@ The records here are shared between threads and never change. Each caller works 
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.session import SessionRecord
 from scopehooks.model.sessions import Sessions
 from scopehooks.store import records
+from scopehooks.store.limits import MAX_PAST_SESSIONS
 from scopehooks.store.records import Kind
 
 _IS_OPEN = "json_extract(data, '$.ended') IS NULL OR json_extract(data, '$.calls') != '[]'"
@@ -57,21 +59,20 @@ class Draft:
 
     def __init__(self, snapshot: Snapshot, select: Select) -> None:
         self._snapshot = snapshot
-        self._ended: dict[str, Row] = {}
+        self._sessions = dict(snapshot[records.SESSIONS])  # and those that are read later
         tasks, sessions, stale, waiters = (
             {name: kind.copy(row.record) for name, row in snapshot[kind].items()} for kind in _QUERIES
         )
         self.ledger = Ledger(
             {task.name: task for task in sorted(tasks.values(), key=lambda task: task.claimed_at)},
-            Sessions(sessions, _Archive(select, self._ended)),
+            Sessions(sessions, _Archive(select, self._sessions)),
             stale,
             sorted(waiters.values(), key=lambda waiter: waiter.since),
         )
 
     def save(self, connection: sqlite3.Connection) -> Snapshot:
         """Returns what the store holds once this is committed."""
-        ledger, before = self.ledger, {**self._snapshot}
-        before[records.SESSIONS] = {**before[records.SESSIONS], **self._ended}
+        ledger, before = self.ledger, {**self._snapshot, records.SESSIONS: self._sessions}
         now: dict[Kind, Mapping[str, Any]] = {
             records.TASKS: ledger.tasks,
             records.SESSIONS: ledger.sessions.at_hand,
@@ -102,15 +103,17 @@ class _Archive:
     def __init__(self, select: Select, read: dict[str, Row]) -> None:
         self._select, self._read = select, read
 
-    def ids(self, limit: int = -1, **fields: str) -> list[str]:
-        condition = " AND ".join(f"json_extract(data, '$.{field}') = ?" for field in fields) or "TRUE"
-        query = f"SELECT name FROM sessions WHERE {condition} ORDER BY rowid DESC LIMIT {limit}"
-        return self._select(query, tuple(fields.values()), lambda found: found[0])
+    def records(self, key: str | None, limit: int, fields: Mapping[str, str]) -> dict[str, SessionRecord]:
+        wanted = {f"json_extract(data, '$.{field}')": value for field, value in fields.items()}
+        wanted |= {} if key is None else {"name": key}
+        condition = " AND ".join(f"{column} = ?" for column in wanted) or "TRUE"
+        query = f"SELECT name, data FROM sessions WHERE {condition} ORDER BY rowid DESC LIMIT {limit}"
+        rows = self._select(query, tuple(wanted.values()), _session_row)
+        unread = {row.stored[0]: row for row in rows if row.stored[0] not in self._read}
+        self._read |= unread
+        return {found: records.copy_of(row.record) for found, row in unread.items()}
 
-    def record(self, key: str) -> SessionRecord | None:
-        query = "SELECT name, data FROM sessions WHERE name = ?"
-        for row in self._select(query, (key,), lambda stored: _row(records.SESSIONS, stored)):
-            self._read[key] = row
-            record: SessionRecord = row.record
-            return records.copy_of(record)
-        return None
+
+@lru_cache(maxsize=MAX_PAST_SESSIONS)
+def _session_row(stored: Stored) -> Row:
+    return _row(records.SESSIONS, stored)

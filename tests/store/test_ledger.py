@@ -133,6 +133,16 @@ def test_threads_lose_no_change(opened, tmp_path):
     assert sorted(opened().read().tasks["a"].widened) == list(range(40))
 
 
+def test_a_session_that_is_replaced_and_then_removed_stays_away(opened):
+    with opened().editing() as ledger:
+        ledger.sessions["a"] = session("first")
+    with opened().editing() as ledger:
+        ledger.sessions["a"] = session("second")
+        del ledger.sessions["a"]
+        assert not ledger.sessions
+    assert not opened().read().sessions
+
+
 def test_a_call_that_outlives_its_session_is_still_seen(opened):
     with opened().editing() as ledger:
         ledger.sessions["a"] = session("a")
