@@ -45,7 +45,8 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     if message and trailers:
         message = committing.with_trailers(checkout, committing.cleaned(checkout, message), trailers)
     request = Request(message, paths, args.unsure, workspace.head if args.amend else None, author, args.gpg_sign)
-    made, who, changes = commit(workspace, request, health.has_other_hooks(workspace))
+    hook_files = [name for name in committing.HOOKS if health.has_other_hook(workspace, name)]
+    made, who, changes = commit(workspace, request, hook_files)
     workspace.look_again()
     installer.follow_config(workspace)
     data = {"ok": True, "commit": made.id, "task": who.name, "files": [change.path for change in changes]}

@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,9 @@ _MOVES_WORK_TREE = re.compile(rb"^\s*(worktree\s*=|bare\s*=\s*true)", re.M | re.
 _CORE_SECTION = re.compile(rb"^\s*\[core](.*?)(?=^\s*\[|\Z)", re.M | re.I | re.S)
 _FOLDING_SETTING = re.compile(rb'^\s*(ignorecase|precomposeunicode)\b[ \t]*(=[ \t]*"?\w*)?', re.M)
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+
+# Runs a command in a directory, with more variables, and returns its status. A file may take what it prints.
+type Runner = Callable[[Sequence[str], Path, Mapping[str, str], Path | None], int]
 
 
 class GitFailed(CannotCheck):

@@ -6,42 +6,64 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from scopehooks.git.checkout import Checkout, GitFailed
+from scopehooks.git.checkout import Checkout, GitFailed, Runner, without_location
 from scopehooks.model import trailer
 from scopehooks.model.change import Commit
 from scopehooks.model.who import TASK_VARIABLE
 
 # Tells our own hooks that this commit is judged by the command that makes it.
 JUDGED_VARIABLE = "SCOPEHOOKS_JUDGED"
+HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "reference-transaction", "post-commit")
 
 
 class Extras(NamedTuple):
     """The user's own programs that a commit runs."""
 
-    has_hooks: bool
+    hooks: Collection[str]
     signs: bool
     has_filters: bool
 
 
-def extras(checkout: Checkout, has_hook_files: bool) -> Extras:
+def extras(checkout: Checkout, hook_files: Collection[str]) -> Extras:
     wanted = r"^(hook\..*\.command|commit\.gpgsign|filter\..*\.(clean|process))$"
     settings = checkout.setting("--type=bool-or-str", "--get-regexp", wanted).splitlines()
     signing = [line for line in settings if line.startswith("commit.gpgsign")]
     return Extras(
-        has_hook_files or any(line.startswith("hook.") for line in settings),
+        HOOKS if any(line.startswith("hook.") for line in settings) else hook_files,
         signing[-1:] == ["commit.gpgsign true"],
         # git-lfs is set up on most machines, gives the same content to every caller, and fails loudly.
         any(line.startswith("filter.") and not line.startswith("filter.lfs.") for line in settings),
     )
 
 
-def run_hook(checkout: Checkout, name: str, *arguments: str) -> bool:
-    env = {JUDGED_VARIABLE: "soon", "GIT_EDITOR": ":"}
-    return checkout.as_user("hook", "run", "--ignore-missing", name, "--", *arguments, env=env).returncode == 0
+class UserHooks(NamedTuple):
+    """They need the caller's variables and terminal, so the worker has its client run them."""
+
+    names: Collection[str]
+    env: Mapping[str, str]
+    client: Runner | None
+
+    def run(self, checkout: Checkout, name: str, *arguments: str) -> bool:
+        command = ("hook", "run", "--ignore-missing", name, "--", *arguments)
+        env = {JUDGED_VARIABLE: "soon", "GIT_EDITOR": ":"}
+        return name not in self.names or not self.git(checkout, command, env).returncode
+
+    def git(
+        self, checkout: Checkout, args: Sequence[str], env: Mapping[str, str], capture: bool = False
+    ) -> subprocess.CompletedProcess[bytes]:
+        if not self.client:
+            return checkout.as_user(*args, env=env, capture=capture)
+        index = {"GIT_INDEX_FILE": str(checkout.index)} if checkout.index else {}
+        env, errors = {**without_location(self.env), **index, **env}, checkout.git_dir / "scopehooks-errors"
+        try:
+            status = self.client(("git", *args), checkout.root, env, errors if capture else None)
+            return subprocess.CompletedProcess(args, status, b"", errors.read_bytes() if capture else b"")
+        finally:
+            errors.unlink(missing_ok=True)
 
 
 def cleaned(checkout: Checkout, message: bytes, strip_comments: bool = False) -> bytes:
@@ -87,13 +109,13 @@ def edited(checkout: Checkout, message: bytes) -> bytes:
         return cleaned(checkout, file.read_bytes(), strip_comments=True)
 
 
-def advance_head(checkout: Checkout, commit: Commit, old: str | None, runs_hooks: bool) -> bool:
+def advance_head(checkout: Checkout, commit: Commit, old: str | None, hooks: UserHooks) -> bool:
     """False if another commit landed first, or is landing."""
     reason = f"commit{' (amend)' if old != commit.parent else '' if old else ' (initial)'}: {commit.subject}"
     update = ("update-ref", "-m", reason, "HEAD", commit.id, old or "")
     done = (
-        checkout.as_user(*update, env={JUDGED_VARIABLE: commit.id}, capture=True)
-        if runs_hooks
+        hooks.git(checkout, update, {JUDGED_VARIABLE: commit.id}, capture=True)
+        if "reference-transaction" in hooks.names
         else checkout.attempt(*update)
     )
     if done.returncode and b".lock'" not in done.stderr and checkout.resolve("HEAD") == old:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from scopehooks.git import hook_config, sharing
-from scopehooks.git.checkout import Checkout, locate
+from scopehooks.git.checkout import Checkout, Runner, locate
 from scopehooks.git.intent import GitCommand, command_of
 from scopehooks.git.objects import Objects
 from scopehooks.git.spelling import Spelling
@@ -31,6 +31,7 @@ class Invocation(NamedTuple):
     git_pid: int | None = None  # in a hook
     git_env: Mapping[str, str] | None = None  # what git runs with, where that is not `env`
     client: int | None = None  # the process that the worker is answering
+    run_in_client: Runner | None = None
 
 
 class NeedsCaller(BaseException):

@@ -46,13 +46,12 @@ def checks(workspace: Workspace) -> Iterator[Check]:
         yield _check(f"{file.path} is valid", _task_file, workspace, file)
 
 
-def has_other_hooks(workspace: Workspace) -> bool:
-    """Whether any hook file but ours may run for a commit."""
+def has_other_hook(workspace: Workspace, name: str) -> bool:
+    """Whether any file but ours may run for this hook."""
     layout, directory = Layout(workspace.checkout.common_dir), workspace.hooks_directory
-    names = (*scripts.GUARDS, "prepare-commit-msg", "post-commit")
-    kept = [layout.kept / f"{name}{suffix}" for name in names for suffix in ("", chain.PREK_SUFFIX)]
-    theirs = [file for name in names if (file := directory / name).exists() and not scripts.is_ours(file)]
-    return directory == layout.home or bool(theirs) or any(map(os.path.lexists, kept))
+    kept = [layout.kept / f"{name}{suffix}" for suffix in ("", chain.PREK_SUFFIX)]
+    is_theirs = (directory / name).exists() and not scripts.is_ours(directory / name)
+    return directory == layout.home or is_theirs or any(map(os.path.lexists, kept))
 
 
 def why_off(checkout: Checkout, directory: Path | None = None) -> Problem | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scopehooks.audit import manifest_writer
 from scopehooks.git import committing, index, worktree
 from scopehooks.git.checkout import Checkout
-from scopehooks.git.committing import Extras
+from scopehooks.git.committing import Extras, UserHooks
 from scopehooks.git.objects import Conflict
 from scopehooks.git.operation import current
 from scopehooks.guard import actions, commits, leases, queue
@@ -50,13 +50,13 @@ class Request(NamedTuple):
     signs: bool = False
 
 
-def commit(workspace: Workspace, request: Request, has_hook_files: bool) -> Landed:
+def commit(workspace: Workspace, request: Request, hook_files: Collection[str]) -> Landed:
     checkout = workspace.checkout
     if workspace.env.get(committing.JUDGED_VARIABLE):
         raise Declined("`scopehooks commit` cannot run inside a hook of another `scopehooks commit`")
-    extras = committing.extras(checkout, has_hook_files)
+    extras = committing.extras(checkout, hook_files)
     extras = extras._replace(signs=extras.signs or request.signs)
-    if any(extras):
+    if extras.signs or extras.has_filters:
         workspace.need_caller()
     with turn_in(checkout):
         deadline, attempts = time.monotonic() + RACE_PATIENCE, 0
@@ -124,9 +124,9 @@ def _make(
     request: Request,
 ) -> Landed | None:
     workspace, checkout, name = scene.workspace, scene.checkout, scene.who.name
-    hooks = (("pre-commit",), ("prepare-commit-msg", str(message_file), "message"), ("commit-msg", str(message_file)))
-    for hook in hooks if extras.has_hooks else ():
-        if not committing.run_hook(private, *hook):
+    hooks, file = UserHooks(extras.hooks, workspace.env, workspace.invocation.run_in_client), str(message_file)
+    for hook in (("pre-commit",), ("prepare-commit-msg", file, "message"), ("commit-msg", file)):
+        if not hooks.run(private, *hook):
             raise Declined(f"the repository's {hook[0]} hook failed, so nothing was committed")
     if not message_file.read_bytes().strip():
         raise BadInput("the commit message is empty")
@@ -143,11 +143,10 @@ def _make(
     # Staged first: a crash then leaves these files staged, where the other order would leave the index stale.
     _stage_for_real(scene, effect.changes, parts)
     _require_client(workspace)  # that may have waited for the index
-    if not committing.advance_head(checkout, made, effect.head, extras.has_hooks):
+    if not committing.advance_head(checkout, made, effect.head, hooks):
         return None
     index.refresh(checkout)
-    if extras.has_hooks:
-        committing.run_hook(checkout, "post-commit")
+    hooks.run(checkout, "post-commit")
     return Landed(made, scene.who, effect.changes)
 
 

@@ -15,6 +15,7 @@ from scopehooks.harnesses.known import FORWARDED_VARIABLES, IDENTITIES
 from scopehooks.install.worker_control import WARM_COMMANDS
 from scopehooks.model.answer import Answer
 from scopehooks.model.environment import COMMITTER_VARIABLES, GIT_SETUP_VARIABLES
+from scopehooks.worker.client import Client
 
 # Settings given with `git -c` that could change what our own git commands say or run.
 _MATTERS = re.compile(
@@ -40,7 +41,7 @@ def _has_counted_settings(env: Mapping[str, str]) -> bool:
     return not all(_HARMLESS.fullmatch(env.get(f"GIT_CONFIG_KEY_{number}", "")) for number in range(int(count)))
 
 
-def answer(request: Request, own: Mapping[str, str], client: int) -> Answer | None:
+def answer(request: Request, own: Mapping[str, str], client: Client) -> Answer | None:
     """None sends the caller to a cold run."""
     env, python, version, cwd, git_pid, stdin, call, arguments = request
     is_same_git = all(env.get(name) == own.get(name) for name in GIT_SETUP_VARIABLES)
@@ -49,7 +50,7 @@ def answer(request: Request, own: Mapping[str, str], client: int) -> Answer | No
     if (python, version) != (sys.executable, __version__) or not is_same_git or has_settings:
         return None
     git_env = {**own, **{name: env[name] for name in COMMITTER_VARIABLES if name in env}}
-    invocation = Invocation(Path(os.path.realpath(cwd)), env, IDENTITIES, None, git_env, client)
+    invocation = Invocation(Path(os.path.realpath(cwd)), env, IDENTITIES, None, git_env, client.pid, client.run)
     try:
         if call == "command" and arguments[0] in WARM_COMMANDS:
             result = main.answer(invocation, arguments, lambda: os.fsencode(stdin))

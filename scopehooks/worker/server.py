@@ -13,7 +13,6 @@ import os
 import pkgutil
 import resource
 import select
-import signal
 import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -27,12 +26,12 @@ from scopehooks.githooks import exchange
 from scopehooks.githooks.exchange import BEAT
 from scopehooks.guard import leases
 from scopehooks.install import worker_control
-from scopehooks.model.answer import Answer
 from scopehooks.model.ledger import Ledger
 from scopehooks.store import database
 from scopehooks.store.files import write_whole
 from scopehooks.store.ledger import Store
 from scopehooks.worker import jobs
+from scopehooks.worker.client import SUFFIXES, Client, parent_of
 from scopehooks.worker.watch_orders import WatchOrders
 
 IDLE_LIMIT = 60.0  # with no task or session live
@@ -75,7 +74,7 @@ class Server:
                         break
                     last_needed = now
                 for client, timer in calls:
-                    self._active[f"{client}.{timer}"] = pool.submit(self._job, client, timer)
+                    self._active[f"{client}.{timer}"] = pool.submit(self._job, Client(self._box, client, timer))
                 if is_due:
                     self._keep_house()
                     last_round = now
@@ -91,7 +90,7 @@ class Server:
                 leftover.unlink()
         (self._box / "umask").touch()  # a caller's request has the same mode if it has the same umask
         self._mode = (self._box / "umask").stat().st_mode
-        if _parent_of(os.getpid()) is None:
+        if parent_of(os.getpid()) is None:
             (self._box / "poll").touch()
         os.mkfifo(self._fifo, 0o600)
         pipe = os.open(self._fifo, os.O_RDWR | os.O_NONBLOCK)  # read and write, so that it never reports its end
@@ -109,7 +108,7 @@ class Server:
         with contextlib.suppress(BlockingIOError):
             unread += os.read(pipe, 1 << 16).split(b"\n")
         for client, timer in _calls(unread):
-            self._reply(client, timer, None)
+            Client(self._box, client, timer).reply(None)
 
     def _owns(self, pipe: int) -> bool:
         """Not once we are uninstalled, or the repository is gone."""
@@ -141,7 +140,7 @@ class Server:
                     exchange.beat(self._box / name)
         for name in [name for name, client in self._answered.items() if not leases.is_alive(client)]:
             del self._answered[name]
-            for suffix in ("", ".beat", ".done", ".out", ".err"):
+            for suffix in SUFFIXES:
                 with contextlib.suppress(OSError):
                     os.unlink(f"{self._box}/{name}{suffix}")
         self._hold_store_open()
@@ -160,21 +159,13 @@ class Server:
                     store.close()
                 self._kept_open = identity, Store(self._common_dir)
 
-    def _job(self, client: int, timer: int) -> None:
+    def _job(self, client: Client) -> None:
         result = None
         try:
-            file = self._box / f"{client}.{timer}"
-            mode, request = file.stat().st_mode, exchange.Request.taken_from(file)
+            mode, request = client.job.stat().st_mode, exchange.Request.taken_from(client.job)
             result = jobs.answer(request, self._env, client) if mode == self._mode else None
         finally:
-            self._reply(client, timer, result)
-
-    def _reply(self, client: int, timer: int, result: Answer | None) -> None:
-        with contextlib.suppress(OSError):
-            exchange.reply(self._box / f"{client}.{timer}", result)
-        with contextlib.suppress(OSError):
-            if _parent_of(timer) == client:  # and not some later process with the same id
-                os.kill(timer, signal.SIGKILL)
+            client.reply(result)
 
 
 def _calls(lines: list[bytes]) -> list[tuple[int, int]]:
@@ -193,13 +184,6 @@ def _has_live_agent(ledger: Ledger) -> bool:
         or any(session.is_present(now) for session in sessions if session not in seen)
         or any(leases.is_running(*process) for process in processes)
     )
-
-
-def _parent_of(pid: int) -> int | None:
-    try:
-        return psutil.Process(pid).ppid()
-    except psutil.Error, OSError:
-        return None
 
 
 def _memory() -> int:
