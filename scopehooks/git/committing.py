@@ -67,6 +67,8 @@ class UserHooks(NamedTuple):
 
 
 def cleaned(checkout: Checkout, message: bytes, strip_comments: bool = False) -> bytes:
+    if message.strip() and not strip_comments and message.splitlines() == [message.strip()]:
+        return message.rstrip() + b"\n"  # one tidy line, which is not worth a process
     return os.fsencode(checkout.git("stripspace", *(["--strip-comments"] if strip_comments else []), stdin=message))
 
 
