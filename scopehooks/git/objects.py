@@ -168,16 +168,22 @@ class Objects:
         return builder.write()
 
     def _walk(self, prefix: str, old: pygit2.Object | None, new: pygit2.Object | None) -> Iterator[Change]:
-        before, after = (_children(self._read(str(t.id)) if isinstance(t, pygit2.Tree) else None) for t in (old, new))
-        for name in before.keys() | after.keys():
-            a, b = before.get(name), after.get(name)
-            if a is not None and b is not None and a.id == b.id and a.filemode == b.filemode:
-                continue
+        before, after = (self._listing(tree) for tree in (old, new))
+        differing = {key[0] for key in before.keys() ^ after.keys()}
+        ours, theirs = (
+            {key[0]: child for key, child in side.items() if key[0] in differing} for side in (before, after)
+        )
+        for raw_name in differing:
+            name, a, b = os.fsdecode(raw_name), ours.get(raw_name), theirs.get(raw_name)
             if isinstance(a, pygit2.Tree) or isinstance(b, pygit2.Tree):
                 yield from self._walk(f"{prefix}{name}/", a, b)
             change = Change(prefix + name, None if a is None else _file(a), None if b is None else _file(b))
             if change.old or change.new:
                 yield change
+
+    def _listing(self, tree: pygit2.Object | None) -> dict[tuple[bytes, bytes, int], pygit2.Object]:
+        children = self._read(str(tree.id)).peel(pygit2.Tree) if isinstance(tree, pygit2.Tree) else ()
+        return {(child.raw_name or b"", child.id.raw, child.filemode): child for child in children}
 
     def _at(self, revision: str | None, path: str) -> pygit2.Object | None:
         try:

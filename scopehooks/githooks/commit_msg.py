@@ -1,14 +1,21 @@
 """Gives a task's commit its trailer."""
 
+import contextlib
+import os
 import re
 
-from scopehooks.git import committing, operation
+from scopehooks.git import committing, intent, operation
 from scopehooks.guard import actions, commits
 from scopehooks.guard.decisions import decide
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import trailer
+from scopehooks.model.who import Who
+from scopehooks.store.files import write_whole
 
 _SCISSORS = b" ------------------------ >8 ------------------------"
+_CONFLICTS = b"\n# Conflicts:"
+_FORESEEN = "scopehooks-foreseen"
+_MAX_FORESEEN = 1000  # bytes, past which sh reads more slowly than it can ask
 
 
 def run(workspace: Workspace, message_path: str) -> None:
@@ -31,7 +38,20 @@ def run(workspace: Workspace, message_path: str) -> None:
         )
         if re.sub(rb"(?m)^Signed-off-by: .*", b"", written).strip() in (b"", template.strip()):
             return
-    committing.add_trailer(checkout, file, who.name, has_comments=was_edited or b"\n# Conflicts:" in message)
+    committing.add_trailer(checkout, file, who.name, has_comments=was_edited or _CONFLICTS in message)
+
+
+def foresee(workspace: Workspace, who: Who) -> None:
+    """Saves the hook its call: it adds this ending itself, if this git's message turns out to be the one typed."""
+    file, pid = workspace.checkout.git_dir / _FORESEEN, workspace.invocation.git_pid or 0
+    message = os.fsencode("\n\n".join(intent.messages(workspace.caller.arguments)).strip() + "\n")
+    is_plain = 1 < len(message) < _MAX_FORESEEN and workspace.env.get("GIT_EDITOR") == ":"
+    is_due = is_plain and _CONFLICTS not in message and not trailer.tasks_named(message.decode(errors="replace"))
+    with contextlib.suppress(OSError):
+        file.unlink(missing_ok=True)
+        if who.name and is_due and not operation.current(workspace.checkout).picking:
+            ending = trailer.appended(message, who.name).removeprefix(message)
+            write_whole(file, b"%d %s\n%s" % (pid, ending.replace(b"\\", b"\\\\").replace(b"\n", b"\\n"), message))
 
 
 def _template(workspace: Workspace) -> bytes:

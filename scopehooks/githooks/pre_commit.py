@@ -3,7 +3,7 @@
 import posixpath
 from typing import Any
 
-from scopehooks.githooks import message_turn
+from scopehooks.githooks import commit_msg, message_turn
 from scopehooks.guard import actions, commits, queue
 from scopehooks.guard.decisions import require
 from scopehooks.guard.workspace import Workspace
@@ -18,8 +18,9 @@ def run(workspace: Workspace) -> Decision:
 
 
 def run_in_turn(workspace: Workspace) -> None:
-    run(workspace)
+    decision = run(workspace)
     message_turn.take(workspace)
+    commit_msg.foresee(workspace, decision.who)
 
 
 def as_typed(workspace: Workspace) -> dict[str, Any]:

@@ -99,7 +99,7 @@ def _land_one(workspace: Workspace, landing: Landing, ref: str, command: list[st
         )
         if not tree:
             return landing._replace(outcome="conflicts", conflicts=conflicts)
-        signs = committing.extras(checkout, has_hook_files=False).signs
+        signs = committing.extras(checkout, hook_files=()).signs
         result = (
             landing.tip
             if is_forward

@@ -50,7 +50,7 @@ def pull(workspace: Workspace) -> Pulled:
 
 def _replayed(workspace: Workspace, head: str, upstream: str) -> tuple[str, int]:
     checkout, objects = workspace.checkout, workspace.objects
-    signs, tip, count = committing.extras(checkout, False).signs, upstream, 0
+    signs, tip, count = committing.extras(checkout, hook_files=()).signs, upstream, 0
     for commit in map(objects.commit, reversed(history.between(checkout, head, [upstream]))):
         if len(commit.parents) != 1:
             cause = f"{commit.id[:10]} is a merge or a first commit, which cannot be replayed"

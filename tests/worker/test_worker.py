@@ -3,10 +3,13 @@
 import os
 import shutil
 import signal
+import sys
 import time
 
 import psutil
 import pytest
+
+from scopehooks.install import worker_control
 
 pytestmark = pytest.mark.skipif(os.environ.get("SCOPEHOOKS_WORKER") == "0", reason="the worker is turned off")
 SWEEP = "echo a >> api/orders.py; echo b >> web/cart.js; git commit -nam x"
@@ -109,3 +112,42 @@ def test_a_filter_runs_with_the_callers_variables(warm):
 
 def test_a_reader_that_stops_early_causes_no_complaint(warm):
     assert warm.person.run("touch web/{1..12}; scopehooks status | true").stderr == ""
+
+
+def restarted(repo, idle_limit=0.2):
+    worker_control.stop(repo.root / ".git")
+    python = repo.read(".git/scopehooks-hooks/python").strip()
+    repo.person(f"'{python}' -E -P -m scopehooks.worker \"$PWD/.git\" {idle_limit} >/dev/null 2>&1 &")
+    until((repo.root / ".git/scopehooks/worker/pid").exists)
+    return psutil.Process(int(repo.read(".git/scopehooks/worker/pid").split()[0]))
+
+
+def test_it_stays_while_a_task_is_live_and_no_longer(warm):
+    worker = restarted(warm)
+    time.sleep(1.5)  # several times its idle limit
+    assert not has_ended(worker)
+    for task in warm.person.json("status")["tasks"]:
+        warm.person(f"scopehooks release {task['task']}")
+    assert until(lambda: has_ended(worker))
+
+
+def test_one_that_has_grown_too_large_asks_for_a_successor(warm):
+    sign = warm.root / ".git/scopehooks/worker/pid"
+    lines = "import sys; from scopehooks.worker import server as s; m = iter([1]); s._memory = lambda: next(m, 1e9)"
+    worker_control.stop(warm.root / ".git")
+    script = f"{lines}; s.worker_control.take_lock(sys.argv[1]); print(s.Server(sys.argv[1]).serve())"
+    assert warm.person(f"'{sys.executable}' -c '{script}' \"$PWD/.git\"") == "True\n" and not sign.exists()
+
+
+def test_the_callers_hooks_run_in_the_caller_while_the_worker_commits(warm):
+    note = 'echo "${0##*/} $MY_KEY $SCOPEHOOKS_TASK" >> ../ran; echo said >&2; [ "$MY_KEY" != "${0##*/}" ]'
+    for name in ("pre-commit", "reference-transaction", "post-commit"):
+        warm.write(f".git/hooks/{name}", f"#!/bin/sh\n{note}\n", executable=True)
+    warm.person("scopehooks install; echo a >> api/users.py")
+    warm.person.says("MY_KEY=pre-commit scopehooks commit --task api -m x", 1, "said", "pre-commit hook failed")
+    warm.person.says("MY_KEY=reference-transaction scopehooks commit --task api -m x", 3, "said", "could not be moved")
+    warm.write("../ran", "")
+    warm.write(".git/hooks/post-commit", "#!/bin/sh\nls .git/scopehooks/worker/*.run >> ../ran\n", executable=True)
+    warm.person('MY_KEY="it\'s" scopehooks commit --task api -m x')
+    assert warm.read("../ran").startswith("pre-commit it's api\n") and warm.read("../ran").endswith(".run\n")
+    assert warm.api.manifest()["task"] == "api"
