@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+AS_TASK = {"SCOPEHOOKS_TASK": "task0"}
+
 
 class Scratch:
     def __init__(self, root: Path):
@@ -52,6 +54,10 @@ def medians(contenders, rounds):
     return {name: statistics.median(taken[1:]) for name, taken in times.items()}
 
 
+def report(what, ours, theirs, against):
+    print(f"{what:44} {ours * 1e3:7.1f} ms  {ours / theirs:5.2f} x {against} ({theirs * 1e3:.1f} ms)", flush=True)
+
+
 def guarded(scratch: Path, files: int, tasks: int = 20) -> Scratch:
     repo = Scratch(scratch / "scopehooks")
     repo.fill(files)
@@ -81,3 +87,8 @@ def edit(repo: Scratch, path: str = "part0/dir0/file0.py", stage: bool = True):
         file.write("more\n")
     if stage:
         repo.run("git", "add", path)
+
+
+def one_commit(repo: Scratch, program: str = "git", **variables):
+    edit(repo)
+    return repo.timed(program, "commit", "-qm", "Change a file", **AS_TASK, **variables)

@@ -1,51 +1,15 @@
 """Each feature beside what it is measured against, in one run. Name some of them to run only those."""
 
 import argparse
-import hashlib
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
-from rig import Scratch, edit, guarded, medians, with_baseline, with_hooks
+from rig import AS_TASK, Scratch, edit, guarded, medians, one_commit, report, with_baseline, with_hooks
 
-from scopehooks.git import notes
-from scopehooks.git.checkout import locate
-from scopehooks.git.objects import Objects
 from scopehooks.install import worker_control
 from scopehooks.install.scripts import OWN
-
-AS_TASK = {"SCOPEHOOKS_TASK": "task0"}
-
-
-def report(what, ours, theirs, against):
-    print(f"{what:44} {ours * 1e3:7.1f} ms  {ours / theirs:5.2f} x {against} ({theirs * 1e3:.1f} ms)", flush=True)
-
-
-def one_commit(repo, **variables):
-    edit(repo)
-    return repo.timed("git", "commit", "-qm", "Change a file", **AS_TASK, **variables)
-
-
-def commit(scratch, args, files=1000, manifests=0):
-    ours = guarded(scratch, files)
-    if manifests:
-        checkout = locate(ours.root, ours.env)
-        notes.write(checkout, Objects(checkout), {hashlib.sha1(b"%d" % n).hexdigest(): b"{}" for n in range(manifests)})
-        ours.run("git", "gc", "-q")
-    repos = {"none": with_hooks(scratch / "none", files, {}), "baseline": with_baseline(scratch, files), "ours": ours}
-    took = medians({name: partial(one_commit, repo) for name, repo in repos.items()}, args.rounds)
-    size, baseline = f"{files:,} files, {manifests:,} manifests", took["baseline"] - took["none"]
-    report(f"added to a commit, {size}", took["ours"] - took["none"], baseline, "baseline")
-    if files == 1000 and not manifests:
-
-        def first():
-            worker_control.stop(ours.root / ".git")
-            return one_commit(ours)
-
-        cold = medians({"first": first, "off": partial(one_commit, ours, SCOPEHOOKS_WORKER="0")}, 5)
-        report("  the first, which starts the worker", cold["first"] - took["none"], baseline, "baseline")
-        report("  with the worker turned off", cold["off"] - took["none"], baseline, "baseline")
 
 
 def symbols(scratch, args):
@@ -167,9 +131,6 @@ def verify(scratch, args):
 
 
 BENCHMARKS = {
-    "commit": commit,
-    "many-files": partial(commit, files=100_000),
-    "many-manifests": partial(commit, manifests=100_000),
     "symbols": symbols,
     "commands": commands,
     "everyday": everyday,

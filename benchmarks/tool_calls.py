@@ -9,8 +9,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from rig import edit, guarded, medians
-from speed import report
+from rig import edit, guarded, medians, report
 
 from scopehooks.harnesses.event import Moment
 from scopehooks.harnesses.known import HARNESSES
