@@ -29,9 +29,8 @@ def compare(scratch, rounds, rows, files=1000, plain=None, pause=0.0):
         return once()
 
     repos = {"none": with_hooks(scratch / "none", files, {}), "baseline": with_baseline(scratch, files)}
-    runs = (
-        {name: partial(one_commit, repo) for name, repo in repos.items()} | rows | ({"plain": plain} if plain else {})
-    )
+    runs = {name: partial(one_commit, repo) for name, repo in repos.items()} | rows
+    runs |= {"plain": plain} if plain else {}
     took = medians({name: partial(after_pause, once) for name, once in runs.items()}, rounds)
     for name in rows:
         report(name, took[name] - took.get("plain", took["none"]), took["baseline"] - took["none"], "baseline")
@@ -64,11 +63,9 @@ def pause(scratch, args):
     command = [python, "-E", "-P", "-m", worker_control.MODULE, ours.root / ".git", str(IDLE_LIMIT)]
     with subprocess.Popen(command, env=ours.env, cwd="/") as worker:
         worker_of(ours)
-        compare(
-            scratch, args.rounds // 3, {"after a pause past the idle limit": partial(one_commit, ours)}, pause=PAUSE
-        )
+        compare(scratch, args.rounds // 3, {"after a long pause": partial(one_commit, ours)}, pause=PAUSE)
         has_stayed = worker.poll() is None
-        worker.terminate()
+        worker_control.stop(ours.root / ".git")
     if not has_stayed:
         sys.exit("the worker left while tasks were live")
 

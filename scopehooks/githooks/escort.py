@@ -30,7 +30,8 @@ def report_and_stay(git_dir: Path, invocation: Invocation, result: Answer) -> No
     escort = None
     with contextlib.suppress(OSError):  # a read-only .git, say
         escort = Escort(git_dir.resolve(), invocation) if result.status == dispatch.GO else None
-    os.write(1, b"%d\n" % result.status)
+    with contextlib.suppress(OSError):  # the hook was killed, and git ends too
+        os.write(1, b"%d\n" % result.status)
     for stream in (1, 2):  # whoever runs git reads until these close
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     if escort:

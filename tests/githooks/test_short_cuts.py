@@ -28,6 +28,11 @@ def test_with_no_worker_python_starts_once(counted, command):
     assert counted.api("git log -1 --format=%B") == "x\n\nScope-Task: api\n\n"
 
 
+def test_it_does_for_a_session_too_whatever_the_message_says(counted):
+    counted.session("one")("export SCOPEHOOKS_WORKER=0; echo a >> README.md; git commit -qm 'add a reset' README.md")
+    assert counted.read("../starts") == "\n"
+
+
 def test_a_commit_outlives_the_python_that_it_started(counted):
     editor = 'kill -9 $(cut -d" " -f1 .git/scopehooks-escorts/$PPID); echo x >'
     counted.api(f"{COLD} GIT_EDITOR='{editor}' git commit -qa")

@@ -25,6 +25,14 @@ def worker_of(repo):
     return None
 
 
+def escorts_of(repo):
+    """They have left the hook that started them."""
+    for sign in repo.root.glob(".git/scopehooks-escorts/*"):
+        with contextlib.suppress(OSError, IndexError, psutil.Error):
+            if sign.name.isdigit() and psutil.pid_exists(int(sign.name)):
+                yield psutil.Process(int(sign.read_text().split()[0]))
+
+
 def descendants(process):
     try:
         return [

@@ -6,7 +6,7 @@ from collections import Counter
 import psutil
 import pytest
 from crash_site import COMMANDS, CrashSite
-from killing import descendants, is_ours, kill_if_ours, see_out, worker_of
+from killing import descendants, escorts_of, is_ours, kill_if_ours, see_out, worker_of
 from run_settings import dice, length, print_counts
 from sandbox import finish
 
@@ -31,7 +31,8 @@ def test_a_kill_leaves_nothing_broken(plain, target, capsys):
         time.sleep(choices.uniform(0, durations[name]))
         orphans = None
         while orphans is None and command.poll() is None:
-            candidates = [worker_of(plain)] if target == "worker" else [shell, *descendants(shell)]
+            own = [shell, *descendants(shell), *escorts_of(plain)]
+            candidates = [worker_of(plain)] if target == "worker" else own
             if victims := [process for process in candidates if process and is_ours(process)]:
                 orphans = kill_if_ours(dice(f"victim {site.edits}").choice(victims))
         finish(command)
