@@ -35,11 +35,11 @@ class FolderWatch:
 
     def changes(self, also: Iterable[str], unwanted: Unwanted) -> set[str]:
         """Anything at or under these may have changed since the last call. All of it is watched from now on."""
-        changed = _topmost({*also, *self._events()})
+        changed = topmost({*also, *self._events()})
         # A file that has gained a name can now be changed through any of them, and we do not know the others.
         if self._follow(changed, unwanted) and ROOT not in changed:
             self._follow(changed := {ROOT}, unwanted)
-        return _topmost(changed | self._opaque)
+        return topmost(changed | self._opaque)
 
     def _events(self) -> set[str]:
         found = set()
@@ -118,5 +118,5 @@ def lies_under(path: str, places: Collection[str]) -> bool:
     return False
 
 
-def _topmost(paths: set[str]) -> set[str]:
+def topmost(paths: set[str]) -> set[str]:
     return {path for path in paths if not lies_under(path, paths)}

@@ -11,13 +11,15 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from scopehooks.git.checkout import Checkout
-from scopehooks.git.folder_watch import ROOT, FolderWatch, lies_under
+from scopehooks.git.folder_watch import ROOT, FolderWatch, lies_under, topmost
 
 MIN_INDEX_BYTES = 200_000  # about 2,000 files. With fewer, a scan costs little more than starting git.
 SCANS_FIRST = 2  # so that a process which answers one call sets no watches
+SCANS_AFTER_FAILURE = 100  # before watching is tried again, which costs as much as a scan
+FEW = 20  # paths, about which git answers as quickly as about one
 MAX_KEPT = 8  # checkouts
 TRUSTED_FOR = 300.0  # seconds between scans. No event tells of a write through a hard link made later, from outside.
 # On any other, such as a network's or a virtual machine's shared folder, files change with no event.
@@ -29,27 +31,32 @@ class Listed(Protocol):
     def path(self) -> str: ...
 
 
-class KeptStatus[File: Listed]:
-    """`ask` gives at least the dirty files at or under some paths, and every one of them where it is given the root."""
+class Questions[File: Listed](NamedTuple):
+    """For git. `dirty` gives at least the dirty files at or under some paths, of which the root is one."""
 
-    def __init__(
-        self,
-        ask: Callable[[Checkout, Collection[str]], list[File]],
-        ignored: Callable[[Checkout, Collection[str]], set[str]],
-    ) -> None:
-        self._ask, self._ignored = ask, ignored
-        self._lock = threading.Lock()
+    dirty: Callable[[Checkout, Collection[str]], list[File]]
+    ignored: Callable[[Checkout, Collection[str]], set[str]]
+
+
+class KeptStatus[File: Listed]:
+    def __init__(self, ask: Questions[File]) -> None:
+        self._ask, self._lock = ask, threading.Lock()
         self._kept: dict[tuple[Path, Path], _Kept[File]] = {}
 
-    def of(self, checkout: Checkout) -> list[File]:
-        if not (kept := self._kept_for(checkout)):
-            return self._ask(checkout, [ROOT])
-        with kept.lock:
+    def of(self, checkout: Checkout, within: Collection[str] = (ROOT,)) -> list[File]:
+        """A question about some paths never causes a scan, nor waits for one."""
+        is_whole = ROOT in within
+        kept = self._kept_for(checkout) if is_whole or all(map(_is_plain, within)) else None
+        if kept and kept.lock.acquire(blocking=is_whole):
             try:
-                return kept.files(checkout, self._ask, self._ignored)
+                if kept.catch_up(checkout, may_scan=is_whole):
+                    return [file for path, file in kept.files.items() if path in within or lies_under(path, within)]
             except BaseException:
                 kept.forget()  # it may have read events and not yet acted on them
                 raise
+            finally:
+                kept.lock.release()
+        return self._ask.dirty(checkout, within)
 
     def _kept_for(self, checkout: Checkout) -> _Kept[File] | None:
         is_large = _stamp(checkout.git_dir / "index")[0] >= MIN_INDEX_BYTES
@@ -60,62 +67,70 @@ class KeptStatus[File: Listed]:
             # Dropping one closes its queue, which ends its watches.
             self._kept = {k: one for k, one in self._kept.items() if k == key or now - one.asked_at < TRUSTED_FOR}
             if key not in self._kept and len(self._kept) < MAX_KEPT:
-                self._kept[key] = _Kept()
+                self._kept[key] = _Kept(self._ask)
             return self._kept.get(key)
 
 
 class _Kept[File: Listed]:
-    def __init__(self) -> None:
+    def __init__(self, ask: Questions[File]) -> None:
         self.lock, self.asked_at = threading.Lock(), time.monotonic()
+        self.files: dict[str, File] = {}
+        self._ask, self._scans_left, self._scanned_at = ask, SCANS_FIRST, 0.0
         self._watch: FolderWatch | None = None
-        self._scans_left, self._scanned_at = SCANS_FIRST, 0.0
         self._rules: object = None
         self._staged: object = None
         self._tracked_folders: set[str] = set()
-        self._files: dict[str, File] = {}
+        self._outdated = {ROOT}
 
     def forget(self) -> None:
         if self._watch:
             self._watch.close()
         self._watch = self._rules = self._staged = None
-        self._files = {}
+        self.files, self._outdated = {}, {ROOT}
 
-    def files(
-        self,
-        checkout: Checkout,
-        ask: Callable[[Checkout, Collection[str]], list[File]],
-        ignored: Callable[[Checkout, Collection[str]], set[str]],
-    ) -> list[File]:
+    def catch_up(self, checkout: Checkout, may_scan: bool) -> bool:
+        """False if `files` cannot be used. Each thing is noted before git reads it, so a change between shows later."""
         self.asked_at = time.monotonic()
-        changed = {ROOT}
         if self._scans_left:
-            self._scans_left -= 1
-        else:
-            try:
-                changed = self._changes(checkout, ignored)
-            except OSError:
-                self.forget()
-                self._scans_left = 100  # trying costs as much as a scan
-        if ROOT in changed:
-            self._scanned_at = self.asked_at
-        if changed:
-            same = {p: file for p, file in self._files.items() if p not in changed and not lies_under(p, changed)}
-            self._files = same | {file.path: file for file in ask(checkout, changed)}
-        return list(self._files.values())
+            self._scans_left -= may_scan
+            return False
+        staged = checkout.resolve("HEAD"), *(_stamp(checkout.git_dir / name) for name in ("index", "logs/HEAD"))
+        if staged != self._staged or self.asked_at - self._scanned_at > TRUSTED_FOR:
+            self._outdated = {ROOT}
+        if not (may_scan or self._is_nearly_current):
+            return False
+        try:
+            self._outdated |= self._changes(checkout, staged)
+        except OSError:
+            self.forget()
+            self._scans_left = SCANS_AFTER_FAILURE
+            return False
+        if not (may_scan or self._is_nearly_current):
+            return False
+        if outdated := topmost(self._outdated):
+            same = {p: file for p, file in self.files.items() if p not in outdated and not lies_under(p, outdated)}
+            self.files = same | {file.path: file for file in self._ask.dirty(checkout, outdated)}
+        self._outdated, self._scanned_at = set(), self.asked_at if ROOT in outdated else self._scanned_at
+        return True
 
-    def _changes(self, checkout: Checkout, ignored: Callable[[Checkout, Collection[str]], set[str]]) -> set[str]:
-        """Each thing is noted before git reads it, so a change in between shows the next time."""
+    @property
+    def _is_nearly_current(self) -> bool:
+        return ROOT not in self._outdated and len(self._outdated) <= FEW
+
+    def _changes(self, checkout: Checkout, staged: object) -> set[str]:
         mounts = _mounts_of(checkout.root)
         watch = self._watch = self._watch or FolderWatch(checkout.root)
         rules = mounts, os.stat(checkout.root).st_ino, *_rules(checkout)
-        staged = checkout.resolve("HEAD"), *(_stamp(checkout.git_dir / name) for name in ("index", "logs/HEAD"))
-        is_due = staged != self._staged or self.asked_at - self._scanned_at > TRUSTED_FOR
         if staged != self._staged:
             self._tracked_folders = _tracked_folders(checkout)
         unwatched = {ROOT} if rules != self._rules else watch.passed_over & self._tracked_folders
         self._rules, self._staged = rules, staged
-        changed = watch.changes(unwatched, lambda folders: ignored(checkout, folders) - self._tracked_folders)
-        return {ROOT} if is_due else changed
+        return watch.changes(unwatched, lambda folders: self._ask.ignored(checkout, folders) - self._tracked_folders)
+
+
+def _is_plain(path: str) -> bool:
+    """As git would print it."""
+    return {"", ".", ".."}.isdisjoint(path.split("/"))
 
 
 def _rules(checkout: Checkout) -> Iterator[object]:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from scopehooks.git.checkout import Checkout, nul_joined
-from scopehooks.git.kept_status import KeptStatus
+from scopehooks.git.kept_status import KeptStatus, Questions
 from scopehooks.git.objects import EMPTY_TREE, Objects
 from scopehooks.model import patterns
 from scopehooks.model.change import Change, Entry
@@ -39,9 +39,10 @@ def dirty_files(checkout: Checkout, within: Collection[str] | None = None, untra
     """At least the dirty files at or under `within`. The caller filters, since there may be more."""
     if checkout.is_bare or (within is not None and not within):
         return []
-    if untracked and _pathspecs(within) == ["--"]:
-        return sorted(_KEPT.of(checkout), key=lambda file: (file.is_untracked, file.path))
-    return scanned(checkout, within, untracked)
+    if not untracked:
+        return scanned(checkout, within, untracked)
+    found = _KEPT.of(checkout, set(_pathspecs(within)[1:] or [""]))
+    return sorted(found, key=lambda file: (file.is_untracked, file.path))
 
 
 def scanned(checkout: Checkout, within: Collection[str] | None = None, untracked: bool = True) -> list[DirtyFile]:
@@ -230,4 +231,4 @@ def _pathspecs(within: Collection[str] | None) -> list[str]:
     return ["--"] if within is None or len(within) > MAX_PATHSPECS or "" in within else ["--", *within]
 
 
-_KEPT = KeptStatus(scanned, ignored)
+_KEPT = KeptStatus(Questions(scanned, ignored))

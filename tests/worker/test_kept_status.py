@@ -19,16 +19,16 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere git s
 class Watched:
     def __init__(self, repo):
         self.checkout, self.asked = locate(repo.root, repo.env), []
-        self._kept = kept_status.KeptStatus(self._ask, worktree.ignored)
+        self._kept = kept_status.KeptStatus(kept_status.Questions(self._ask, worktree.ignored))
 
     def _ask(self, checkout, within):
         self.asked.append(set(within))
         return worktree.scanned(checkout, within)
 
-    def check(self, story=""):
+    def check(self, story="", place=""):
         """Returns what git was asked about, where the empty string is everything."""
         self.asked.clear()
-        assert sorted(self._kept.of(self.checkout)) == sorted(worktree.scanned(self.checkout)), story
+        assert sorted(self._kept.of(self.checkout, {place})) == sorted(worktree.scanned(self.checkout, {place})), story
         return set().union(*self.asked)
 
 
@@ -52,6 +52,16 @@ def test_git_is_asked_only_about_what_changed(plain, watched):
     plain.write("new/empty/file", "")
     assert watched.check() == {"new/empty/file"}
     assert watched.check() == set()
+
+
+def test_a_question_about_one_path_is_shared_and_causes_no_scan(plain, watched):
+    plain.person("echo more >> web/cart.js")
+    assert watched.check(place="api") == {"web/cart.js"}
+    assert watched.check() == set()
+    for change in ("git add web", "echo cart.js > .gitignore"):
+        plain.person(change)
+        assert watched.check(place="web") == {"web"}
+        assert watched.check() == {""}
 
 
 @pytest.mark.parametrize(
@@ -168,5 +178,7 @@ def test_random_histories(plain, watched, seed):
             story.append(name)
             with contextlib.suppress(OSError):  # such as a file where a folder would have to be
                 steps[name]()
+        if pick.random() < 0.3:
+            watched.check(story[-12:], pick.choice(names))
         quick += "" not in watched.check(story[-12:])
     assert quick > 50
