@@ -6,7 +6,6 @@ from scopehooks.harnesses.event import Event, Moment, Payload, Replacement, Tool
 from scopehooks.harnesses.formats import Toml
 
 _SHELL = Shell(id="KIMI_CODE_SESSION_ID")
-_GOES_ON = r"^task_id: \S+\npid: "
 
 
 def _event(moment: Moment, payload: Payload) -> Event | None:
@@ -29,7 +28,7 @@ def _tool(moment: Moment, payload: Payload) -> Tool:
         case "Write" | "Edit":
             return tools.edit(fields)
         case "Bash":
-            return tools.shell(fields, fields.get("run_in_background") or tools.result_says(payload, _GOES_ON))
+            return tools.shell(fields, fields.get("run_in_background"))
     return tools.other(name, fields)
 
 

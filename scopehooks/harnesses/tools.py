@@ -58,7 +58,7 @@ def shell(fields: Payload, in_background: object = False, dialect: str = "sh") -
 
 def result_says(payload: Payload, pattern: str) -> bool:
     """Only its result shows that a command was sent to the background when it ran long, or the user asked."""
-    results = [payload.get(name) for name in ("tool_response", "tool_result", "tool_output")]
+    results = [payload.get(name) for name in ("tool_response", "tool_result")]
     return any(re.search(pattern, one, re.M) for one in _texts(results))
 
 

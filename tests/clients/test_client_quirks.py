@@ -122,9 +122,12 @@ def test_a_tool_that_qwen_calls_through_another(plain, beside_theirs):
     assert_denied(session.call("tool_call", {"name": "notebook_edit", "arguments": change}))
 
 
-def test_a_command_that_kimi_sends_to_the_background_is_still_watched(plain, beside_theirs):
-    session = beside_theirs(Kimi)
+@pytest.mark.parametrize(
+    "harness, tool, fields", [(Kimi, "Bash", {"timeout": 1}), (Copilot, "bash", {"description": "wait"})]
+)
+def test_a_command_that_runs_on_in_the_background_is_still_watched(plain, beside_theirs, harness, tool, fields):
+    session = beside_theirs(harness)
     session.start()
-    session.call("Bash", {"command": "until [ -e ../go ]; do sleep 0.2; done; echo x > late.txt", "timeout": 1})
-    plain.person("touch ../go; timeout 30 sh -c 'until [ -s late.txt ]; do sleep 0.2; done'")
-    assert re.search("late.txt +kimi-", session.shell("scopehooks status"))
+    session.call(tool, {"command": "until [ -e go ]; do sleep 0.2; done; gzip -c README.md > late.txt", **fields})
+    plain.person("touch go; timeout 30 sh -c 'until [ -s late.txt ]; do sleep 0.2; done'")
+    assert re.search(rf"late.txt .*{harness.name}-", session.shell("scopehooks status"))

@@ -105,7 +105,6 @@ def test_advice_is_for_the_shell_of_the_tool(guarded, tool, advice):
         ("claude", {"tool_response": {"backgroundTaskId": "b1"}}),
         ("copilot", {"tool_result": {"text_result_for_llm": "<command with shellId: 0 is still running after 30"}}),
         ("gemini", {"tool_response": {"llmContent": "Command moved to background (PID: 7). Output hidden."}}),
-        ("kimi", {"tool_output": "task_id: bash-1\npid: 7\ndescription: make\nstatus: running\n"}),
         ("qwen", {"tool_response": {"llmContent": 'Foreground command "make" promoted to background as bg_1.'}}),
     ],
 )
