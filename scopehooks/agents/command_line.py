@@ -29,7 +29,6 @@ _MOVE_HEAD = ("merge", "rebase", "pull", "cherry-pick", "revert", "am")
 _REWINDS = ("reset", "revert", "am", "mv", "apply", "restore")
 _ONLY_RUNS = ("run", "test", "start", "exec", "build", "dev", "dlx")  # as a package manager's first word
 _NAME = re.compile(r"""[^\s'"`=,;:()<>]+""")
-_FORMATTER = re.compile(r"format|fmt|lint|fix|prettier|biome|black|ruff|isort|yapf|autopep8|rubocop|pre-commit|prek")
 MAX_NAMES = 2000
 
 
@@ -49,10 +48,6 @@ class Outline:
     @property
     def installs(self) -> bool:
         return any(c.program in PACKAGE_MANAGERS and not set(c.words[1:2]) & {*_ONLY_RUNS} for c in self.calls)
-
-    @property
-    def formats(self) -> bool:
-        return any(_FORMATTER.search(word) for call in self.calls if call.program != "git" for word in call.words[:4])
 
     @property
     def commits(self) -> bool:

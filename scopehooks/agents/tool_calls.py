@@ -95,7 +95,11 @@ class Handler:
         for place in changing if self._opens_unseen_shell(outline) else ():
             self._judge_unseen_input(place)
         for place in (place for place in places.reached() if place.will_write or place in changing):
-            self._announce_command(place, outline, place in changing)
+            self._announce_command(place, outline, place in changing or self._goes_on(outline))
+
+    def _goes_on(self, outline: Outline) -> bool:
+        """After the harness has reported its end."""
+        return self._tool.in_background or outline.leaves_running or self._opens_unseen_shell(outline)
 
     def _opens_unseen_shell(self, outline: Outline) -> bool:
         is_fed = not {"|", "<"}.isdisjoint(self._tool.command or "")
@@ -157,7 +161,6 @@ class Handler:
                 names=outline.names_in(place.checkout.root),
                 had_lines=scene.ownership.work_of(scene.who)[:MAX_TOLD],
                 installs=outline.installs,
-                formats=outline.formats,
                 rewinds=outline.rewinds,
                 commits=outline.commits,
                 is_under_way=outline.is_unreported,
@@ -195,7 +198,7 @@ class Handler:
         if call.is_command and not self._harness.shell.runs_git_hooks:
             after_command.catch_up(scene, call, outline.git_commands)
         undo: dict[str, Undo] = {path: partial(self._undone, call, name) for path, name in typed.items()}
-        stays = self._tool.in_background or outline.leaves_running or self._opens_unseen_shell(outline)
+        stays = self._goes_on(outline)
         written = open_calls.end(scene, call, has_run, undo, stays)
         reads.remember(place.workspace, scene.who, [*written, *(call.writes if has_run else ())], by_reading=False)
         after_command.tell_of_harm(scene, call, written)

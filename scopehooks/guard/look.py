@@ -14,7 +14,7 @@ from scopehooks.model.change import Entry
 from scopehooks.model.environment import NESTED_VARIABLE
 from scopehooks.model.layer import UNSEEN, Layer, Origin, Work
 from scopehooks.model.session import Call
-from scopehooks.ownership import attribution, formatting, relabel
+from scopehooks.ownership import attribution, relabel
 from scopehooks.ownership import work as layering
 from scopehooks.ownership.ownership import Ownership
 from scopehooks.ownership.relabel import Relabel
@@ -217,13 +217,7 @@ class Look:
                 del task.approvals[path]
 
     def _layer(self, path: str, now: Sighting) -> Layer:
-        def only_reformats() -> bool:
-            texts, work = self._texts(path), self._ownership.files.get(path)
-            texts.fresh |= {now.entry.blob: now.content} if now.entry and now.content is not None else {}
-            before = texts.seen(work.seen) if work else texts.committed(self._base(path))
-            return formatting.only_reformats(before, texts.seen(now.entry))
-
-        return self._attribution.of(path, now.changed_at, only_reformats)
+        return self._attribution.of(path, now.changed_at)
 
     def _is_by_hand(self, path: str) -> bool:
         return any(path in writes and not call.is_command for call, writes in self._ownership.announced)

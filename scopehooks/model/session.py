@@ -24,7 +24,6 @@ class Call(NamedTuple):
     names: Collection[str] = ()  # the files that its command line names
     had_lines: Collection[str] = ()  # its agent's files when it began, which it may commit and then change again
     installs: bool = False  # it runs a package manager
-    formats: bool = False  # it runs what may be a formatter
     rewinds: bool = False  # it has git turn commits into changes, as a reset or a revert does
     commits: bool = False  # it runs `scopehooks commit`, or waits to
     is_under_way: bool = False  # it was not declined

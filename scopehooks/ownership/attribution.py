@@ -2,7 +2,7 @@
 
 import itertools
 import posixpath
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from scopehooks.model import patterns
 from scopehooks.model.folding import Paths
@@ -24,7 +24,7 @@ class Attribution:
         ]
         self._sources: dict[Generated, list[str]] = {}
 
-    def of(self, path: str, changed_at: float = 0, only_reformats: Callable[[], bool] = bool) -> Layer:
+    def of(self, path: str, changed_at: float = 0) -> Layer:
         """It is a running call's only if something ties it there. Otherwise each that runs a command is asked."""
         ownership, calls = self._ownership, self._calls
         work = ownership.files.get(path)
@@ -43,9 +43,6 @@ class Attribution:
         presumed = Layer() if tied else ownership.presumed(path, earlier, changed_at)
         if presumed.writer != PERSON:
             return presumed
-        formatters = [call for call in tied or commands if call.formats and not call.is_background]
-        if len(formatters) == 1 and not presumed.unsure_for and only_reformats():
-            return layer_of(ownership, formatters[0], path)
         asked = (writer_of(ownership, call, path) for call in tied or commands)
         return presumed._replace(unsure_for=tuple(dict.fromkeys((*presumed.unsure_for, *asked))))
 

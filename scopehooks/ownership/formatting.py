@@ -22,10 +22,6 @@ def pieces(shown: Weave, new: Sequence[bytes], hunk: Hunk) -> list[tuple[Hunk, i
     return found if any(owner is not None for _, owner in found) else []
 
 
-def only_reformats(old: Sequence[bytes], new: Sequence[bytes]) -> bool:
-    return bool(old) and _plain(b"".join(old), _LAYOUT + _WRAPPING) == _plain(b"".join(new), _LAYOUT + _WRAPPING)
-
-
 def _plain(line: bytes, dropped: bytes) -> bytes:
     return _LONE_PARAMETER.sub(rb"\1", line).translate(_QUOTES, dropped)
 

@@ -185,7 +185,7 @@ class Resolver:
             # Inside a Python package, a bare name is the standard library's and not a neighbour's.
             found = [path for path in found if f"{path.removesuffix(ending)}/__init__.py" not in self._files]
             if found:
-                return Thing(max(found, key=lambda path: len(posixpath.commonprefix([path, importer]))))
+                return Thing(max(found, key=lambda path: len(posixpath.commonpath([path, importer]))))
         return Thing("/") if "/" in module and module.rpartition("/")[2] in self._packages_at_root else None
 
     @cached_property

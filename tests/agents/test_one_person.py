@@ -99,11 +99,12 @@ def test_what_a_person_named_is_no_sweep(guarded):
     guarded.person("git reset -q; git add README.md sub; git commit -qm pinned")
 
 
-def test_what_a_formatter_only_reformats_is_its_agents(guarded):
-    guarded.write("../fmt", "sed -i 's/ /  /' api/orders.py; echo more >> README.md", executable=True)
-    (agent := Agent(guarded, "a")).run("../fmt .")
-    agent.run("scopehooks commit -m x --unsure leave")
-    assert guarded.person.changed() == {"api/orders.py"}
+def test_a_late_write_by_a_background_line_is_not_a_persons(guarded):
+    agent = Agent(guarded, "a")
+    agent.use("shell", {"command": "sleep 60; echo x > README.md", "run_in_background": True}, lambda: None)
+    guarded.write("README.md", "x\n")
+    agent.shell.obey(agent.shell.refused("scopehooks commit -m x", "[unsure]"), take_leave="take")
+    assert guarded.person.changed() == {"README.md"}
 
 
 def test_one_command_makes_a_worktree_and_commits_in_it(guarded):

@@ -199,7 +199,7 @@ def test_gemini_rewrites_and_claims(guarded):
 )
 def test_a_malformed_payload_stops_nothing_and_is_told(guarded, stdin):
     done = guarded.person.run("scopehooks agent-hook claude", stdin)
-    assert done.returncode == 0 and list(json.loads(done.stdout)) == ["systemMessage"]
+    assert done.returncode == 0 and "systemMessage" in json.loads(done.stdout) and "deny" not in done.stdout
 
 
 def test_calls_that_are_not_ours_to_judge(two):
@@ -226,7 +226,7 @@ def test_installed_command(two):
 
     assert reply() == ["hookSpecificOutput"]
     two.write(".git/scopehooks/store.db", "damaged" * 999)
-    assert reply() == ["systemMessage"]
+    assert reply() == ["systemMessage", "hookSpecificOutput"]  # for the user, and for the model
     two.write(".git/scopehooks-hooks/python", "/gone\n")
     assert reply() == ["systemMessage"]
     two.person("scopehooks uninstall")
