@@ -115,7 +115,8 @@ class Checkout:
 
     def state_file(self, name: str) -> str | None:
         try:
-            return os.fsdecode((self.git_dir / name).read_bytes())
+            with open(f"{self.git_dir}/{name}", "rb", buffering=0) as stream:  # most are absent, and a Path is slow
+                return os.fsdecode(stream.read())
         except FileNotFoundError:
             return None
 

@@ -15,7 +15,9 @@ cold_start.load_on_demand()
 signal.signal(signal.SIGINT, lambda *_: sys.exit(130))
 version, git_pid, call, *arguments = sys.argv[1:]
 stays = os.environ.pop("SCOPEHOOKS_STAY", None)
-if call not in ("heal", "probe"):
+# A worker that loads beside a commit would take a core from it. A hung one must go at once.
+starts_later = stays and os.environ.get(worker_control.SWITCH_VARIABLE) != "hung"
+if call not in ("heal", "probe") and not starts_later:
     worker_control.start_for_next_time()
 
 invocation = Invocation(Path.cwd(), dict(os.environ), IDENTITIES, int(git_pid))
@@ -24,4 +26,6 @@ sys.stderr.buffer.write(result.err.encode())
 sys.stderr.flush()
 if stays:
     escort.report_and_stay(Path(stays), invocation, result)
+if starts_later:
+    worker_control.start_for_next_time(str(invocation.cwd))
 os._exit(result.status)  # tearing the interpreter down would take a tenth of the call

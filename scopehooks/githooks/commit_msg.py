@@ -10,7 +10,6 @@ from scopehooks.guard.decisions import decide
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import trailer
 from scopehooks.model.who import Who
-from scopehooks.store.files import write_whole
 
 _SCISSORS = b" ------------------------ >8 ------------------------"
 _CONFLICTS = b"\n# Conflicts:"
@@ -51,7 +50,7 @@ def foresee(workspace: Workspace, who: Who) -> None:
         file.unlink(missing_ok=True)
         if who.name and is_due and not operation.current(workspace.checkout).picking:
             ending = trailer.appended(message, who.name).removeprefix(message)
-            write_whole(file, b"%d %s\n%s" % (pid, ending.replace(b"\\", b"\\\\").replace(b"\n", b"\\n"), message))
+            file.write_bytes(b"%d %s\n%s" % (pid, ending.replace(b"\\", b"\\\\").replace(b"\n", b"\\n"), message))
 
 
 def _template(workspace: Workspace) -> bytes:

@@ -34,13 +34,13 @@ def hand_over(arguments: list[str]) -> None:
             return
 
 
-def start_for_next_time() -> None:
+def start_for_next_time(directory: str | None = None) -> None:
     """From a cold call, whose own answer never waits for it."""
     state = os.environ.pop(SWITCH_VARIABLE) if os.environ.get(SWITCH_VARIABLE) in ("missed", "hung") else None
     if (
         sys.platform == "win32"
         or os.environ.get(SWITCH_VARIABLE) == "0"
-        or not (found := installed_around(os.getcwd()))
+        or not (found := installed_around(directory or os.getcwd()))
     ):
         return
     with contextlib.suppress(OSError):  # a read-only .git, say

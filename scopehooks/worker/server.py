@@ -26,6 +26,7 @@ from scopehooks.githooks import exchange
 from scopehooks.githooks.exchange import BEAT
 from scopehooks.guard import leases
 from scopehooks.install import worker_control
+from scopehooks.install.layout import Layout
 from scopehooks.model.ledger import Ledger
 from scopehooks.store import database
 from scopehooks.store.files import write_whole
@@ -114,7 +115,8 @@ class Server:
         """Not once we are uninstalled, or the repository is gone."""
         try:
             is_ours = (self._box / "pid").read_bytes().split()[:1] == [b"%d" % os.getpid()]
-            return is_ours and os.path.samestat(os.fstat(pipe), os.stat(self._fifo))
+            is_installed = Layout(self._common_dir).launcher.exists()  # we may have started as it was removed
+            return is_ours and is_installed and os.path.samestat(os.fstat(pipe), os.stat(self._fifo))
         except OSError:
             return False
 
