@@ -5,6 +5,7 @@ from scopehooks.guard.identity import identify
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install.reader import reader
 from scopehooks.report import handover, status, tasks
+from scopehooks.tasks import team
 from scopehooks.tasks.release import give_up, release
 
 
@@ -21,9 +22,12 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     open_store(workspace)
     if args.paths:
         task = give_up(workspace, args.task, [pattern_argument(workspace, text) for text in args.paths], args.abandon)
+        team.announce_release(workspace)
         return Reply([tasks.narrowed(task)], {"ok": True} | status.task_data(task, worktree_of(workspace, task)))
     is_person = identify(workspace, workspace.store.read()).is_person
     done = release(workspace, args.task, args.abandon)
+    if done.is_released and done.task:
+        team.announce_release(workspace)
     elsewhere = worktree_of(workspace, done.task) if done.task and done.task.worktree != workspace.checkout.id else None
     return Reply(
         handover.text(done, is_person, elsewhere, reader(workspace)), handover.data(done), int(not done.is_released)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import posixpath
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -44,6 +45,19 @@ class Objects:
 
     def write(self, content: bytes) -> str:
         return str(self.repository.create_blob(content))
+
+    def kind_and_size(self, object_id: str) -> tuple[str, int]:
+        """Without reading it. The kind is empty if there is no such object."""
+        kind, size = self.repository.odb.read_header(pygit2.Oid(hex=object_id)) if self.has(object_id) else (None, 0)
+        return kind.name.lower() if kind else "", size
+
+    def anonymous_commit(self, file: str, content: bytes, message: str, parent: str | None) -> str:
+        """Of one file. It names no user and no time zone."""
+        builder = self.repository.TreeBuilder()
+        builder.insert(file, self.write(content), FileMode.BLOB)
+        nobody = pygit2.Signature("scopehooks", "scopehooks@invalid", int(time.time()), 0)
+        parents = [parent] if parent else []
+        return str(self.repository.create_commit(None, nobody, nobody, message, builder.write(), parents))
 
     def commit(self, commit_id: str) -> Commit:
         found = self._read(commit_id).peel(pygit2.Commit)

@@ -5,8 +5,9 @@ import os
 from collections.abc import Collection, Iterator
 
 from scopehooks.git.checkout import MAIN, Checkout
-from scopehooks.guard import declarations, leases, paused, stale_files
+from scopehooks.guard import declarations, leases, paused, stale_files, team
 from scopehooks.guard.identity import identify
+from scopehooks.guard.resources import Busy
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.notice import Topic
@@ -24,6 +25,7 @@ def settled(workspace: Workspace) -> Iterator[Scene]:
     with workspace.store.editing() as ledger:
         scene = Scene(workspace, ledger)
         _forget_removed_worktrees(scene)
+        team.follow(scene)
         declarations.follow_plans(scene)
         stale_files.forget_clean(scene)
         leases.lapse_expired(scene)
@@ -39,6 +41,16 @@ def observe(workspace: Workspace) -> Scene:
 
 def act(workspace: Workspace) -> Scene:
     """Claim a task file on its first use, renew the lease, and put the task at work here."""
+    try:
+        scene = _put_at_work(workspace)
+    except Busy:  # perhaps for a claim that another clone has released since
+        team.keep_in_touch(observe(workspace))
+        raise
+    team.keep_in_touch(scene)
+    return scene
+
+
+def _put_at_work(workspace: Workspace) -> Scene:
     with settled(workspace) as scene:
         here, name = workspace.checkout, scene.who.unknown_task
         if name and (file := workspace.plans.task_files.get(name)):
@@ -48,6 +60,7 @@ def act(workspace: Workspace) -> Scene:
         for task in scene.who.tasks:
             if file := declarations.changed_plan(workspace, task):
                 declarations.apply_plan(scene, task, file, scene.who)
+            team.tell_news(workspace, task)
             leases.renew(scene, task)
             if here.id not in task.checkouts and task.worktree in (None, here.id):
                 task.checkouts.append(here.id)

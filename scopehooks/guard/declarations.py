@@ -10,7 +10,6 @@ from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import Problem
-from scopehooks.model.ledger import Ledger
 from scopehooks.model.symbols import SEPARATOR
 from scopehooks.model.task import Task
 from scopehooks.model.who import Who
@@ -41,7 +40,7 @@ def redeclare(
     workspace, before = scene.workspace, task.declaration
     plan, claimed = (symbol_names.checked(workspace, part, before) for part in (plan, claimed))
     after = plan.plus(claimed)
-    _require_apart(workspace, scene.ledger, replace(task, plan=plan, claimed=claimed), before.write, is_elsewhere)
+    _require_apart(scene, replace(task, plan=plan, claimed=claimed), before.write, is_elsewhere)
     if after.needs != before.needs:
         resources.acquire(workspace, scene.ledger, task, after.needs)
     added = after.minus(before)
@@ -67,9 +66,10 @@ def redeclare(
         read_set.note_start(workspace, task, added.read)
 
 
-def _require_apart(workspace: Workspace, ledger: Ledger, task: Task, held: Sequence[str], is_elsewhere: bool) -> None:
+def _require_apart(scene: Scene, task: Task, held: Sequence[str], is_elsewhere: bool) -> None:
+    workspace, holders = scene.workspace, scene.ledger.tasks | scene.ownership.elsewhere
     places = task.checkouts or ([] if is_elsewhere else [workspace.checkout.id])
-    rivals, is_directory = [] if task.lapsed else list(ledger.tasks.values()), directory_test(workspace)
+    rivals, is_directory = [] if task.lapsed else list(holders.values()), directory_test(workspace)
     if not (
         clashes := rules.overlaps(
             task, rivals, is_directory, held, [] if is_elsewhere and not task.worktree else places

@@ -83,11 +83,12 @@ def is_running(pid: float, start: float) -> bool:
 
 
 def renew(scene: Scene, task: Task) -> None:
-    workspace, tasks = scene.workspace, scene.ledger.tasks
+    workspace = scene.workspace
     if task.lapsed:
         keep_owners(scene, task, task.declaration)
         task.lapsed = False
         workspace.tell(Topic.LEASE_RENEWED, task.name)
+        tasks = scene.ledger.tasks | scene.ownership.elsewhere
         taken = overlaps(task, tasks.values(), directory_test(workspace))
         task.yields_to = list(taken)
         for name, overlap in taken.items():

@@ -10,7 +10,7 @@ from scopehooks.model.generated import Generated
 DIRECTORY = ".scopehooks"
 CONFIG_FILES = (f"{DIRECTORY}/config.yaml", f"{DIRECTORY}/config.yml")
 TASKS_DIRECTORY = f"{DIRECTORY}/tasks"
-KEYS = ("protected", "sweep", "amend", "sync", "generated", "resources", "verify", "invariants")
+KEYS = ("protected", "sweep", "amend", "sync", "team", "generated", "resources", "verify", "invariants")
 
 
 class Resource(NamedTuple):
@@ -30,6 +30,7 @@ class Config(NamedTuple):
     sweep: str = "foreign"
     amend: str = "when-alone"
     sync: str = "manual"
+    team: str | None = None  # the remote that keeps every clone's claims
     generated: tuple[Generated, ...] = ()
     resources: tuple[tuple[str, Resource], ...] = ()
     verify_run: str | None = None
@@ -48,6 +49,7 @@ def parse_config(file: str, content: bytes) -> Config:
         sweep=given["sweep"].choice("foreign", "always") if "sweep" in given else default.sweep,
         amend=given["amend"].choice("when-alone", "never") if "amend" in given else default.amend,
         sync=given["sync"].choice("manual", "on-push") if "sync" in given else default.sync,
+        team=given["team"].parsed(_remote_name) if "team" in given else None,
         generated=tuple(map(_generated, given["generated"].items())) if "generated" in given else (),
         resources=tuple((name, _resource(field)) for name, field in resources),
         verify_run=verify["run"].text() if "run" in verify else None,
@@ -56,6 +58,14 @@ def parse_config(file: str, content: bytes) -> Config:
         if "invariants" in given
         else (),
     )
+
+
+def _remote_name(text: str) -> str | None:
+    if text.lower() in ("false", "no", "off"):
+        return None
+    if not re.fullmatch(r"\w[\w./-]{0,99}", text) or text.lower() in ("true", "yes", "on"):
+        raise BadInput(f"{text[:80]!r} is not the name of a remote", "Write it as `team: origin`.")
+    return text
 
 
 def _generated(field: yamlfile.Field) -> Generated:

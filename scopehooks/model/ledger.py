@@ -6,6 +6,7 @@ from scopehooks.model.session import Call
 from scopehooks.model.sessions import Sessions
 from scopehooks.model.stale import StaleFile
 from scopehooks.model.task import Task
+from scopehooks.model.team import Team
 from scopehooks.model.waiter import Waiter
 
 
@@ -15,6 +16,7 @@ class Ledger:
     sessions: Sessions = field(default_factory=Sessions)
     stale: dict[str, dict[str, StaleFile]] = field(default_factory=dict)  # checkout id -> path
     waiters: list[Waiter] = field(default_factory=list)  # the earliest first
+    team: Team = field(default_factory=Team)
 
     def calls_in(self, checkout: str, now: float) -> list[Call]:
         """Oldest first."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scopehooks.model.task import Task
+from scopehooks.model.team import Team
 from scopehooks.model.waiter import Waiter
 from scopehooks.model.who import Who
 
@@ -49,6 +50,12 @@ class Leftover(NamedTuple):
     kept_because: str | None
 
 
+class TeamView(NamedTuple):
+    remote: str
+    known: Team
+    unshared: list[str]  # the tasks here that other clones do not see as they are
+
+
 class Overview(NamedTuple):
     who: Who
     tasks: list[Task]
@@ -57,3 +64,4 @@ class Overview(NamedTuple):
     checkouts: list[CheckoutView]  # this one first
     leftovers: Sequence[Leftover] = ()
     waiters: Sequence[Waiter] = ()
+    team: TeamView | None = None

@@ -15,7 +15,8 @@ from scopehooks.model.task import Task
 
 class Holders:
     def __init__(self, ledger: Ledger, checkout: str, config: Config) -> None:
-        self.tasks = dict(ledger.tasks)
+        self.elsewhere = ledger.team.tasks() if config.team else {}
+        self.tasks = ledger.tasks | self.elsewhere
         self.checkout, self.config = checkout, config
         self._holders: dict[str, Task | None] = {}
         self._source_holders: dict[Generated, list[Task]] = {}

@@ -103,6 +103,8 @@ def _writer(name: str | None, refusal: Refusal, reader: Reader) -> str:
     if task := refusal.ledger.tasks.get(name):
         state = "whose lease ran out" if task.lapsed else f"active {duration(reader.now - task.active_at)} ago"
         return f"task {name}, {state}"
+    if name in refusal.ledger.team.tasks():
+        return f"task {name}, in another clone as of {duration(reader.now - refusal.ledger.team.fetched_at)} ago"
     if record := refusal.ledger.sessions.named(name):
         state = "active" if record.is_present(reader.now) else "which left"
         return f"session {name}, {state} {duration(reader.now - record.active_at)} ago"

@@ -25,6 +25,12 @@ _WORDS = {
     Topic.SHALLOW: "this clone is shallow, so its oldest commits cannot be checked. Run `git fetch --unshallow`",
     Topic.STORE_UNREAD: "going on without this clone's record of claims: {subject}",
     Topic.NOT_SYNCED: "warning: manifests were not sent with this push: {subject}",
+    Topic.NOT_SHARED: "warning: not shared with the team, so {items}: {subject}. `scopehooks sync` tries again",
+    Topic.CLAIM_LOST: (
+        "task {subject} has lost paths to another clone, whose claim reached the remote first: {items}. Its uncommitted"
+        " files there are still its own to commit. Leave the rest alone, and expect a merge conflict"
+    ),
+    Topic.ENDED_ELSEWHERE: "a person in another clone ended the lease of task {subject}. Its uncommitted work is kept",
     Topic.NOT_COPIED: "warning: no copy of uncommitted work was made: {subject}",
     Topic.ALSO_EDITED: "{subject} is also being edited in another worktree, by {items}. Expect a merge conflict",
     Topic.READ_CHANGED: "changed since you read it, so read it again before you rely on it: {items}",

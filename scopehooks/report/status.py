@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from scopehooks.model.layer import PERSON_NAME
-from scopehooks.model.overview import FileView, Overview, WriterView
+from scopehooks.model.overview import FileView, Overview, TeamView, WriterView
 from scopehooks.model.task import Task
 from scopehooks.model.who import Who
 from scopehooks.report.handover import leftover_data
@@ -19,6 +19,7 @@ def text(overview: Overview, now: float) -> Iterator[str]:
     rows = [(task.name, _lease(task, now), listed(task.declaration.write, 4)) for task in overview.tasks]
     rows += [(name, "not used yet", path) for name, path in overview.unused_task_files.items()]
     yield from ["", "Tasks", *columns(sorted(rows))] if rows else ["No task is live."]
+    yield from _team(overview.team, now) if overview.team else ()
     held = [
         (name, task.name, mode, "QUARANTINED" if is_quarantined(task, name) else value if mode == "partitioned" else "")
         for task in overview.tasks
@@ -37,6 +38,30 @@ def text(overview: Overview, now: float) -> Iterator[str]:
     yield from ["", "Waiting", *columns(queue)] if queue else []
     yield from _sessions(overview, now)
     yield from _files(overview)
+
+
+def _team(view: TeamView, now: float) -> Iterator[str]:
+    known = view.known
+    age = f"as of {duration(now - known.fetched_at)} ago" if known.fetched_at else "not fetched yet"
+    rows = [
+        (claim.name, f"{duration(ends_at - now)} left", listed(claim.declaration.write, 4))
+        for claim, ends_at in known.elsewhere()
+    ]
+    yield from ("", f"In other clones ({view.remote}, {age}; `scopehooks sync` fetches)")
+    yield from columns(sorted(rows)) if rows else ["  No claim is known."]
+    yield from [f"Not shared, or only in part: {listed(view.unshared)}"] if view.unshared else []
+    yield from [f"The last contact failed: {known.trouble}"] if known.trouble else []
+
+
+def _team_data(view: TeamView) -> dict[str, Any]:
+    known = view.known
+    claims = [
+        {"name": claim.name, "task": claim.task, "clone": claim.clone, "expiresAt": round(ends_at)}
+        | claim.declaration.to_json()
+        for claim, ends_at in known.elsewhere()
+    ]
+    contact = {"fetchedAt": round(known.fetched_at) or None, "error": known.trouble or None}
+    return {"remote": view.remote, "clone": known.clone, "claims": claims, "unshared": view.unshared} | contact
 
 
 def _sessions(overview: Overview, now: float) -> Iterator[str]:
@@ -72,6 +97,7 @@ def data(overview: Overview) -> dict[str, Any]:
         ],
         "waiting": [{"name": w.name, "for": w.wants, "holders": w.holders} for w in overview.waiters],
         "leftoverWorktrees": list(map(leftover_data, overview.leftovers)),
+        "team": _team_data(overview.team) if overview.team else None,
         "unusedTaskFiles": overview.unused_task_files,
         "files": [
             {"path": f.path, "status": f.code, "owner": f.owner, "predates": f.predates, "checkout": view.root}

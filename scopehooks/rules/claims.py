@@ -40,10 +40,10 @@ def widening(before: Declaration, after: Declaration) -> list[str]:
     added = after.minus(before)
     granted = [text for text in added.write + added.shared if not text.startswith("!")]
     lifted = [text for text in added.protected if text.startswith("!")]
-    return [text for text in granted if not _already_within(before.write, text)] + lifted
+    return [text for text in granted if not is_already_within(before.write, text)] + lifted
 
 
-def _already_within(write: Sequence[str], text: str) -> bool:
+def is_already_within(write: Sequence[str], text: str) -> bool:
     def is_file(_: patterns.Pattern) -> bool:
         return False
 

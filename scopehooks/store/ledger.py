@@ -24,6 +24,10 @@ class Event(NamedTuple):
     data: dict[str, Any]
 
 
+class _Rehearsed(Exception):
+    pass
+
+
 def is_watching(common_dir: Path) -> bool:
     return (database.directory(common_dir) / WATCHING).exists()
 
@@ -60,6 +64,14 @@ class Store:
             saved = draft.save(self._connection)
             self._watch(any(ledger.stale.values()) or bool(self.files.checkouts()))
         self._seen, Store._latest = (version, saved), saved
+
+    @contextlib.contextmanager
+    def rehearsing(self) -> Iterator[Ledger]:
+        """As `editing`, but nothing is saved."""
+        assert not self._open
+        with contextlib.suppress(_Rehearsed), self.editing() as ledger:
+            yield ledger
+            raise _Rehearsed
 
     def read(self) -> Ledger:
         if self._open:

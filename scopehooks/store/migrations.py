@@ -106,4 +106,8 @@ def _edited(tasks: Data, checkout: str, path: str, rows: list[list[Any]], marked
     return layers
 
 
-STEPS: tuple[Callable[[sqlite3.Connection], None], ...] = (_first, _layers)
+def _team(connection: sqlite3.Connection) -> None:
+    connection.execute("CREATE TABLE team (name TEXT PRIMARY KEY, data TEXT NOT NULL)")
+
+
+STEPS: tuple[Callable[[sqlite3.Connection], None], ...] = (_first, _layers, _team)

@@ -5,12 +5,14 @@ import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from scopehooks.model import team_claims
 from scopehooks.model.change import Entry
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.layer import Layer, Line, Origin, Work, Writer
 from scopehooks.model.session import Call, SessionRecord
 from scopehooks.model.stale import StaleFile
 from scopehooks.model.task import Approval, Binding, Claim, Task
+from scopehooks.model.team import Seen, Team
 from scopehooks.model.waiter import Waiter
 
 Data = dict[str, Any]
@@ -95,6 +97,16 @@ def _waiter(data: Data) -> Waiter:
     return Waiter(**fields)
 
 
+def _from_team(team: Team) -> list[Data]:
+    return [team._asdict() | {"seen": [[team_claims.to_json(claim), ends_at] for claim, ends_at in team.seen]}]
+
+
+def _team(data: Data) -> Team:
+    seen = tuple(Seen(team_claims.from_json(claim), ends_at) for claim, ends_at in data["seen"])
+    fields: Data = {"seen": seen, "place": tuple(data["place"]), "stamps": tuple(data["stamps"])}
+    return Team(**_only(data, Team._fields) | fields)
+
+
 def _only(data: Mapping[str, Any], names: Iterable[str]) -> Data:
     return {name: data[name] for name in names if name in data}
 
@@ -102,4 +114,5 @@ def _only(data: Mapping[str, Any], names: Iterable[str]) -> Data:
 TASKS = Kind(("claims", "bindings"), _task, _from_task)
 SESSIONS = Kind(("sessions",), _session, lambda one: [vars(one) | {"calls": [call._asdict() for call in one.calls]}])
 STALE = Kind(("stale",), _stale, lambda files: [files], dict, lambda files: files)
+TEAM = Kind(("team",), _team, _from_team, lambda team: team, Team._asdict)
 WAITERS = Kind(("waiters",), _waiter, lambda one: [vars(one)])

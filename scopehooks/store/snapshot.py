@@ -27,6 +27,7 @@ _QUERIES = {
     records.SESSIONS: f"SELECT name, data FROM sessions WHERE {_IS_OPEN}",
     records.STALE: "SELECT name, data FROM stale",
     records.WAITERS: "SELECT name, data FROM waiters",
+    records.TEAM: "SELECT name, data FROM team",
 }
 
 type Stored = tuple[str, ...]  # a name, and its text in each table of its kind
@@ -60,7 +61,7 @@ class Draft:
     def __init__(self, snapshot: Snapshot, select: Select) -> None:
         self._snapshot = snapshot
         self._sessions = dict(snapshot[records.SESSIONS])  # and those that are read later
-        tasks, sessions, stale, waiters = (
+        tasks, sessions, stale, waiters, team = (
             {name: kind.copy(row.record) for name, row in snapshot[kind].items()} for kind in _QUERIES
         )
         self.ledger = Ledger(
@@ -68,6 +69,7 @@ class Draft:
             Sessions(sessions, _Archive(select, self._sessions)),
             stale,
             sorted(waiters.values(), key=lambda waiter: waiter.since),
+            *team.values(),
         )
 
     def save(self, connection: sqlite3.Connection) -> Snapshot:
@@ -78,6 +80,7 @@ class Draft:
             records.SESSIONS: ledger.sessions.at_hand,
             records.STALE: {checkout: files for checkout, files in ledger.stale.items() if files},
             records.WAITERS: {str(place): waiter for place, waiter in enumerate(ledger.waiters)},
+            records.TEAM: {"known": ledger.team} if ledger.team.clone else {},
         }
         return {kind: _save(connection, kind, before[kind], now[kind]) for kind in now}
 

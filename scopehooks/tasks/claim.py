@@ -1,5 +1,6 @@
 """Claim, widen or take over a task."""
 
+from functools import partial
 from typing import NamedTuple
 
 from scopehooks.git.checkout import MAIN
@@ -17,6 +18,7 @@ from scopehooks.model.who import Who
 from scopehooks.ownership import relabel
 from scopehooks.rules import claims as rules
 from scopehooks.rules.case import Case
+from scopehooks.tasks import team
 
 
 class Request(NamedTuple):
@@ -29,17 +31,9 @@ class Request(NamedTuple):
 
 
 def claim(workspace: Workspace, request: Request) -> Task:
-    with actions.settled(workspace) as scene:
+    with team.reserved(workspace, partial(_rehearse, workspace, request)), actions.settled(workspace) as scene:
         who, is_new = scene.who, request.name not in scene.ledger.tasks
-        task = declarations.new_task(workspace, request.name) if is_new else scene.ledger.tasks[request.name]
-        if not is_new and not request.resume:
-            _require_holder(workspace, who, task)
-        leases.renew(scene, task)
-        queue.pass_through(scene, wish_of(scene, request))
-        if file := declarations.changed_plan(workspace, task):
-            declarations.apply_plan(scene, task, file, who, who.unknown_task == task.name, request.is_elsewhere)
-        wanted = task.declaration.plus(request.declaration)
-        _widen(scene, task, request, is_first=is_new and not file)
+        task, wanted = _declare(scene, request)
         _bind(scene, task, request.resume, request.is_elsewhere)
         for there in scene.wherever(task.checkouts) if request.adopt else ():
             insisted = [path for path in request.adopt if who.is_person or patterns.covers(wanted.write, path)]
@@ -48,11 +42,35 @@ def claim(workspace: Workspace, request: Request) -> Task:
             actions.work_on_this_branch(scene, [task.name])
         if request.resume:
             paused.sign(workspace, paused.MERGER, *paused.REBASERS)
-        task.ttl, task.active_at = request.ttl or task.ttl, workspace.now
         kind = "claim" if is_new else "resume" if request.resume else "widen"
         facts = {"declaration": task.declaration.to_json(), "adopted": request.adopt, "session": who.session_tag}
         workspace.store.record(kind, task.name, by=who.kind, widened=task.widened, **facts)
     return task
+
+
+def _rehearse(workspace: Workspace, request: Request) -> Task:
+    """The task as the claim would leave it."""
+    told = list(workspace.notices)
+    with workspace.store.rehearsing(), actions.settled(workspace) as scene:
+        task = _declare(scene, request)[0]
+    workspace.notices[:] = told
+    return task
+
+
+def _declare(scene: Scene, request: Request) -> tuple[Task, Declaration]:
+    """Also returns what was asked for by pattern, and not by adopting a file."""
+    workspace, who, is_new = scene.workspace, scene.who, request.name not in scene.ledger.tasks
+    task = declarations.new_task(workspace, request.name) if is_new else scene.ledger.tasks[request.name]
+    if not is_new and not request.resume:
+        _require_holder(workspace, who, task)
+    leases.renew(scene, task)
+    queue.pass_through(scene, wish_of(scene, request))
+    if file := declarations.changed_plan(workspace, task):
+        declarations.apply_plan(scene, task, file, who, who.unknown_task == task.name, request.is_elsewhere)
+    wanted = task.declaration.plus(request.declaration)
+    _widen(scene, task, request, is_first=is_new and not file)
+    task.ttl = request.ttl or task.ttl
+    return task, wanted
 
 
 def wish_of(scene: Scene, request: Request) -> Waiter:

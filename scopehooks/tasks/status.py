@@ -9,8 +9,9 @@ from scopehooks.guard import actions, disk, queue
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.layer import PERSON, PERSON_NAME, Layer
-from scopehooks.model.overview import CheckoutView, FileView, Overview, SessionView, WriterView
+from scopehooks.model.overview import CheckoutView, FileView, Overview, SessionView, TeamView, WriterView
 from scopehooks.ownership import text, weave
+from scopehooks.rules.team import unshared
 from scopehooks.tasks.gathering import tree_of_work
 from scopehooks.tasks.prune import leftovers
 
@@ -47,9 +48,13 @@ def overview(workspace: Workspace) -> Overview:
         for key, one in sessions.items()
         if (is_present := one.is_present(workspace.now)) or held[key]
     ]
-    return Overview(
-        scene.who, list(ledger.tasks.values()), seen, unused, views, leftovers(workspace, ledger), ledger.waiters
-    )
+    tasks, over = list(ledger.tasks.values()), leftovers(workspace, ledger)
+    return Overview(scene.who, tasks, seen, unused, views, over, ledger.waiters, _team(scene))
+
+
+def _team(scene: Scene) -> TeamView | None:
+    remote, known = scene.ownership.config.team, scene.ledger.team
+    return TeamView(remote, known, unshared(scene.ledger.tasks, known.own())) if remote else None
 
 
 def own_diff(workspace: Workspace) -> str:
