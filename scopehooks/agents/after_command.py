@@ -66,7 +66,7 @@ def catch_up(scene: Scene, call: Call, git_commands: Collection[str]) -> None:
     workspace, checkout, sessions = scene.workspace, scene.checkout, scene.ledger.sessions
     is_alone = not any(
         key != call.session and record.calls and record.harness == sessions[call.session].harness
-        for key, record in sessions.items()
+        for key, record in sessions.open.items()
     )
     workspace.look_again()
     if not _MAY_PAUSE.isdisjoint(git_commands):

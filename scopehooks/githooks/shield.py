@@ -64,7 +64,7 @@ def tell_of_inputs(workspace: Workspace, staged: Collection[str]) -> None:
 def _to_hide(scene: Scene, has_manager: bool, open_to_all: bool) -> Iterator[str]:
     """Any other hook may make and stage a clean file that nobody holds."""
     workspace, who, ownership = scene.workspace, scene.who, scene.ownership
-    has_sessions = any(record.name in ownership.at_work for record in ownership.sessions.values())
+    has_sessions = any(record.name in ownership.at_work for record in ownership.sessions.open.values())
     for path in worktree.tracked_paths(commits.index_in_use(workspace)):
         is_free = path not in scene.files and not ownership.holder(path)
         is_at_risk = has_manager and (open_to_all or (is_free and has_sessions))

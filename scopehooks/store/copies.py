@@ -54,7 +54,8 @@ def opened(common_dir: Path) -> Iterator[Copies]:
             yield Copies(connection)
     except (sqlite3.Error, zlib.error) as error:
         raise CannotCheck(
-            f"cannot use {file}: {error}", "If it is damaged, move it away, and a new one is started."
+            f"cannot use {file}: {error}",
+            "If it is damaged, move it away with its -wal and -shm files, and a new one is started.",
         ) from None
 
 

@@ -28,11 +28,12 @@ from scopehooks.guard import leases
 from scopehooks.install import worker_control
 from scopehooks.install.layout import Layout
 from scopehooks.model.ledger import Ledger
-from scopehooks.store import database
+from scopehooks.store import copies, database
 from scopehooks.store.files import write_whole
 from scopehooks.store.ledger import Store
 from scopehooks.worker import jobs
 from scopehooks.worker.client import SUFFIXES, Client, parent_of
+from scopehooks.worker.kept_open import KeptOpen
 from scopehooks.worker.watch_orders import WatchOrders
 
 IDLE_LIMIT = 60.0  # with no task or session live
@@ -51,7 +52,8 @@ class Server:
         self._orders, self._followed = WatchOrders(self._common_dir, self._env), -1
         self._active: dict[str, Future[None]] = {}
         self._answered: dict[str, int] = {}
-        self._kept_open: tuple[object, Store | None] = (None, None)
+        self._store = KeptOpen(database.file_in(self._common_dir), lambda: contextlib.closing(Store(self._common_dir)))
+        self._copies = KeptOpen(copies.file_in(self._common_dir), lambda: copies.opened(self._common_dir))
 
     def serve(self) -> bool:
         """Returns whether a new worker should take over."""
@@ -128,7 +130,7 @@ class Server:
 
     def _is_needed(self) -> bool:
         with contextlib.suppress(Exception):  # the calls themselves report a damaged store
-            if store := self._kept_open[1]:
+            if store := self._store.held:
                 return _has_live_agent(store.read())
         return False
 
@@ -145,21 +147,12 @@ class Server:
             for suffix in SUFFIXES:
                 with contextlib.suppress(OSError):
                     os.unlink(f"{self._box}/{name}{suffix}")
-        self._hold_store_open()
+        self._store.follow()
+        self._copies.follow()
         with contextlib.suppress(Exception):  # the calls themselves report a damaged store
-            if (store := self._kept_open[1]) and (version := store.version()) != self._followed:
+            if (store := self._store.held) and (version := store.version()) != self._followed:
                 self._followed = version
                 self._orders.follow(store.read())
-
-    def _hold_store_open(self) -> None:
-        """SQLite syncs and deletes its log when the last connection closes, which would otherwise be in every call."""
-        known, store = self._kept_open
-        with contextlib.suppress(Exception):  # the calls themselves report a damaged store
-            identity = database.file_in(self._common_dir).stat().st_ino
-            if identity != known:
-                if store:
-                    store.close()
-                self._kept_open = identity, Store(self._common_dir)
 
     def _job(self, client: Client) -> None:
         result = None
@@ -178,7 +171,7 @@ def _calls(lines: list[bytes]) -> list[tuple[int, int]]:
 def _has_live_agent(ledger: Ledger) -> bool:
     """A harness that is still open may go on after any pause."""
     now, tasks = time.time(), ledger.tasks.values()
-    sessions = [session for session in ledger.sessions.values() if not session.ended]
+    sessions = [session for session in ledger.sessions.open.values() if not session.ended]
     seen = [s for s in sessions if s.seen_running and s.seen_running[2] == leases.namespace()]
     processes = [*(run for task in tasks for run in task.runs), *(session.seen_running[:2] for session in seen)]
     return (
