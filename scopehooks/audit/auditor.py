@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from scopehooks.audit import merges
+from scopehooks.audit.credits import with_credits
 from scopehooks.audit.exchange import last_synced
 from scopehooks.audit.originals import Originals
 from scopehooks.audit.past_scopes import Known, PastScopes
@@ -51,7 +52,7 @@ class Auditor:
                 log.count_lines_of(checkout, [a.logged for a in judged if a.logged.is_merge and a.not_merged_in])
             if any(map(self._may_be_unfetched, judged)) and self._has_remote:
                 self._workspace.tell(Topic.NOT_FETCHED)
-            yield judged
+            yield [with_credits(audited, self._originals) for audited in judged]
 
     def quietly(self, ids: Iterable[str]) -> list[Audited]:
         """What a reviewer would be told is no news to a committer."""

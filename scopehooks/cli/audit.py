@@ -61,7 +61,7 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     with terminal.paged(workspace, args.format == "text" and not args.no_pager) as stream:
         stream.write(output.start().encode())
         for batch in itertools.chain([first], batches):
-            chosen = [a for a in batch if not a.scopes.keys().isdisjoint(args.task)] if args.task else batch
+            chosen = [a for a in batch if not a.credited.keys().isdisjoint(args.task)] if args.task else batch
             for audited in chosen:
                 tally.add(audited)
             stream.write("".join([output.commit(a) for a in chosen if not args.flagged or a.verdict >= least]).encode())

@@ -1,5 +1,6 @@
 """What an audit reads and concludes."""
 
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -42,6 +43,14 @@ class Flag(NamedTuple):
     level: Verdict
 
 
+class Credit(NamedTuple):
+    """Whose work one file of a commit is."""
+
+    actor: str | None  # task, session, person or unknown. None for a file that a merge only carried.
+    task: str | None = None
+    declaration: Declaration | None = None
+
+
 class Audited(NamedTuple):
     logged: Logged
     manifest: Manifest | None
@@ -50,10 +59,23 @@ class Audited(NamedTuple):
     classes: dict[str, str]  # by path. A file that could not be judged has none.
     flags: list[Flag]
     verdict: Verdict
+    credits: Mapping[str, Credit] = frozendict()  # by path, for each file that is not simply its maker's
 
     @property
     def task(self) -> str | None:
         return next(iter(self.scopes)) if len(self.scopes) == 1 else None
+
+    @property
+    def own_credit(self) -> Credit:
+        """For each file that `credits` leaves out."""
+        if task := self.task:
+            return Credit("task", task, self.scopes[task])
+        return Credit(self.manifest.actor if self.manifest else "unknown")
+
+    @property
+    def credited(self) -> dict[str, Declaration | None]:
+        """Its own tasks, and those whose work it took in as a squash."""
+        return {credit.task: credit.declaration for credit in self.credits.values() if credit.task} | self.scopes
 
     @property
     def not_merged_in(self) -> list[Change]:

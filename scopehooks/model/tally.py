@@ -48,28 +48,29 @@ class Tally:
         if verdict >= Verdict.REVIEW and self.verdicts[verdict] <= MAX_FLAGGED:
             more = sum(flag.level >= Verdict.REVIEW for flag in audited.flags) - 1
             self.flagged.append(Flagged(commit.id, verdict, audited.maker, commit.subject, audited.flags[0], more))
-        for name, declaration in audited.scopes.items():
+        for name, declaration in audited.credited.items():
             if name not in self.tasks:
                 self.tasks[name] = TaskTally()
-            _add_to_task(self.tasks[name], declaration, audited)
+            _add_to_task(self.tasks[name], name, declaration, audited)
 
 
-def _add_to_task(task: TaskTally, declaration: Declaration | None, audited: Audited) -> None:
+def _add_to_task(task: TaskTally, name: str, declaration: Declaration | None, audited: Audited) -> None:
     task.commits += 1
+    own = audited.own_credit
     granted = declaration.write + declaration.shared if declaration else ()
     for pattern in granted:
         if pattern not in task.declared and not pattern.startswith("!"):
             task.declared[pattern] = set()
     for change in audited.logged.changes:
-        file_class = audited.classes.get(change.path)
-        if file_class == FileClass.UNEXPECTED:
+        if (audited.credits.get(change.path) or own).task != name:
+            continue
+        if audited.classes.get(change.path) == FileClass.UNEXPECTED:
             task.outside.add(change.path)
-        elif file_class != FileClass.CARRIED:
-            if under := patterns.deciding(granted, change.path):
-                for pattern in _by_symbol(granted, change.path, audited) if SEPARATOR in under else [under]:
-                    task.declared[pattern].add(change.path)
-            elif not declaration and len(audited.scopes) == 1:
-                task.unjudged.add(change.path)
+        elif under := patterns.deciding(granted, change.path):
+            for pattern in _by_symbol(granted, change.path, audited) if SEPARATOR in under else [under]:
+                task.declared[pattern].add(change.path)
+        elif not declaration:
+            task.unjudged.add(change.path)
 
 
 def _by_symbol(granted: tuple[str, ...], path: str, audited: Audited) -> list[str]:

@@ -1,6 +1,7 @@
 """One object, with one commit a line."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from scopehooks.model.audit import Audited, Flag, Verdict
@@ -44,7 +45,7 @@ class JsonFormat(JsonList):
 
 
 def commit_data(audited: Audited) -> dict[str, Any]:
-    commit, classes, writers = audited.logged.commit, audited.classes, audited.writers
+    commit = audited.logged.commit
     return {
         "commit": commit.id,
         "task": audited.task,
@@ -57,12 +58,17 @@ def commit_data(audited: Audited) -> dict[str, Any]:
         "author": commit.author,
         "time": audited.logged.made_at,
         "subject": commit.subject,
-        "files": [
-            {"path": c.path, "status": c.status, "class": classes.get(c.path)}
-            | ({"writers": writers[c.path]} if c.path in writers else {})
-            for c in audited.logged.changes
-        ],
+        "files": list(_files(audited)),
     }
+
+
+def _files(audited: Audited) -> Iterator[dict[str, Any]]:
+    classes, writers, credits, own = audited.classes, audited.writers, audited.credits, audited.own_credit
+    for change in audited.logged.changes:
+        path = change.path
+        actor, task, _ = credits.get(path, own)
+        data = {"path": path, "status": change.status, "class": classes.get(path), "task": task, "actor": actor}
+        yield data | {"writers": writers[path]} if path in writers else data
 
 
 def finding_data(flag: Flag) -> dict[str, Any]:
