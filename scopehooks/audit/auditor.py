@@ -8,6 +8,7 @@ from scopehooks.audit import merges
 from scopehooks.audit.credits import with_credits
 from scopehooks.audit.exchange import last_synced
 from scopehooks.audit.originals import Originals
+from scopehooks.audit.past import GitPast
 from scopehooks.audit.past_scopes import Known, PastScopes
 from scopehooks.git import carried, log
 from scopehooks.git.checkout import GitFailed
@@ -17,6 +18,7 @@ from scopehooks.model import manifest as manifests
 from scopehooks.model import trailer
 from scopehooks.model.audit import Audited, Flag, Logged, Verdict
 from scopehooks.model.change import Change, Commit, Entry
+from scopehooks.model.config import DIRECTORY
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.finding import Rule, Why
 from scopehooks.model.manifest import FileClass, Manifest, UnreadableManifest
@@ -27,7 +29,7 @@ from scopehooks.rules import traces
 
 _CROSSINGS = frozenset(
     (Rule.FOREIGN, Rule.GENERATED, Rule.OUT_OF_SCOPE, Rule.PROTECTED, Rule.SHARED_UNAPPROVED, Rule.UNDOES_WORK)
-)
+) | {Rule.STRAY_FILE}
 _EXCUSED = (FileClass.SHARED_APPROVED, FileClass.CONCURRENT)
 
 
@@ -36,7 +38,7 @@ class Auditor:
         self._workspace = workspace
         self._scopes = PastScopes(workspace)
         self._originals = Originals(workspace)
-        self._nearby: dict[str, tuple[Commit, Sequence[Change]]] = {}
+        self._past = GitPast(workspace.objects)
 
     def audit(self, ids: Iterable[str], count_lines: bool = False) -> Iterator[list[Audited]]:
         checkout = self._workspace.checkout
@@ -46,7 +48,7 @@ class Auditor:
             return batch, merges.split_all(checkout, batch)
 
         for batch, splits in log.in_batches(ids, read):
-            self._nearby = {logged.commit.id: (logged.commit, logged.changes) for logged in batch}
+            self._past.move_to(batch)
             judged = [self._judge(logged, splits.get(logged.commit.id, Split(logged.changes))) for logged in batch]
             if count_lines:
                 log.count_lines_of(checkout, [a.logged for a in judged if a.logged.is_merge and a.not_merged_in])
@@ -61,14 +63,22 @@ class Auditor:
         self._workspace.notices = notices
         return judged
 
+    def is_new_here(self, newest: Iterable[Audited]) -> bool:
+        """Nothing shows that this repository has ever used scopehooks."""
+        return not (self._workspace.manifests.tip or self._has_settings or any(a.scopes for a in newest))
+
     def _may_be_unfetched(self, audited: Audited) -> bool:
-        """A task's commit had a manifest where it was made. With no notes at all, any commit may have had one."""
+        """A task's commit had a manifest where it was made. With settings but no notes, any commit may have had one."""
         is_missing = audited.manifest is None and audited.logged.made_at > self._last_synced
-        return is_missing and bool(audited.scopes or not self._workspace.manifests.tip)
+        return is_missing and bool(audited.scopes or (self._has_settings and not self._workspace.manifests.tip))
 
     @cached_property
     def _last_synced(self) -> float:
         return last_synced(self._workspace)
+
+    @cached_property
+    def _has_settings(self) -> bool:
+        return self._workspace.objects.is_directory(self._workspace.checkout.resolve("HEAD"), DIRECTORY)
 
     @cached_property
     def _has_remote(self) -> bool:
@@ -116,11 +126,11 @@ class Auditor:
         if is_merge and not (judged_by or authored or split.dropped):
             return _concluded(logged, manifest, "parents", scopes, _classes(logged, authored, flags, None), flags)
         flags += self._by_trailers(logged, split, names, known, facts) if known else []
-        found = [] if judged_by else list(traces.swept_in(authored, facts.hazards(authored), facts.content))
-        found += () if is_merge else traces.silently_undone(commit, authored, self._ancestors(commit))
-        flags += [Flag(finding, Verdict.VIOLATION) for finding in found] + (
-            rules.inherited_flags(manifest) if manifest else []
-        )
+        flags += () if judged_by else traces.proofs(authored, facts.hazards(authored), facts.content)
+        protected = {finding.path for finding, _ in flags if finding.rule == Rule.PROTECTED}
+        signs = traces.signs(commit, authored, self._past, is_declared=bool(judged_by))
+        flags += [sign for sign in signs if sign.finding.path not in protected]
+        flags += rules.inherited_flags(manifest) if manifest else ()
         if logged.note is None or manifest:
             flags.append(
                 rules.no_manifest(Verdict.CLEAN if judged_by and known and not known.problem else Verdict.UNCHECKED)
@@ -188,20 +198,6 @@ class Auditor:
                     change.path for change in carried.split_files(objects, commit.parent, doubted, sources).authored
                 }
         return [change for change in changes if change.path not in claimed]
-
-    def _ancestors(self, commit: Commit) -> Iterator[tuple[Commit, Sequence[Change]]]:
-        objects = self._workspace.objects
-        for _ in range(traces.RECENT_COMMITS):
-            if not (parent := commit.parent):
-                return
-            if parent not in self._nearby:
-                earlier = objects.commit(parent)
-                if not earlier.parent or not objects.has(earlier.parent):
-                    return
-                self._nearby[parent] = earlier, objects.changes(earlier.parent, parent)
-            commit, changes = self._nearby[parent]
-            if commit.parent:
-                yield commit, changes
 
 
 def _read(logged: Logged) -> tuple[Manifest | None, list[Flag]]:

@@ -17,7 +17,7 @@ from scopehooks.model.notice import Topic
 from scopehooks.model.tally import Tally
 from scopehooks.report import notices
 from scopehooks.report.audit.as_json import JsonFormat
-from scopehooks.report.audit.as_text import TextFormat
+from scopehooks.report.audit.as_text import SummaryFirst, TextFormat
 lazy from scopehooks.report.audit.as_annotations import GithubFormat, SarifFormat
 lazy from scopehooks.report.audit.as_html import HtmlFormat
 
@@ -55,9 +55,11 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     least = min(fail_on or Verdict.REVIEW, Verdict.REVIEW)
     workspace.publish_manifests()
     _tune_for_bulk()
-    batches = Auditor(workspace).audit(_ids(args, workspace), count_lines=args.format == "text" and not args.oneline)
+    auditor = Auditor(workspace)
+    batches = auditor.audit(_ids(args, workspace), count_lines=args.format == "text" and not args.oneline)
     first = next(batches, [])  # a bad revision is reported before any output starts
-    output, tally, progress, seen = _format(args, workspace, least), Tally(), terminal.Progress(args.progress), 0
+    output = _format(args, workspace, least, auditor.is_new_here(first))
+    tally, progress, seen = Tally(), terminal.Progress(args.progress), 0
     with terminal.paged(workspace, args.format == "text" and not args.no_pager) as stream:
         stream.write(output.start().encode())
         for batch in itertools.chain([first], batches):
@@ -89,7 +91,7 @@ def _ids(args: argparse.Namespace, workspace: Workspace) -> Iterable[str]:
     return pasted_log.commits_in(sys.stdin.buffer, workspace.objects.find_commit)
 
 
-def _format(args: argparse.Namespace, workspace: Workspace, least: Verdict) -> Format:
+def _format(args: argparse.Namespace, workspace: Workspace, least: Verdict, is_new_here: bool) -> Format:
     match args.format:
         case "json":
             return JsonFormat()
@@ -100,4 +102,5 @@ def _format(args: argparse.Namespace, workspace: Workspace, least: Verdict) -> F
         case "github":
             return GithubFormat(least)
         case _:
-            return TextFormat(terminal.wants_colour(workspace, args.colour), args.oneline)
+            text = TextFormat(terminal.wants_colour(workspace, args.colour), args.oneline, not is_new_here)
+            return SummaryFirst(text) if is_new_here and not args.flagged else text

@@ -33,6 +33,7 @@ class Rule(StrEnum):
     ADOPTED = "adopted"
     WIDENED = "widened"
     SHALLOW = "shallow"
+    STRAY_FILE = "stray-file"
 
 
 class Why(StrEnum):
@@ -70,6 +71,15 @@ class Why(StrEnum):
     COPY = "copy"
     REPLACED = "replaced"
     NEWER_FORMAT = "newer-format"
+    DELETES_NEW_FILE = "deletes-new-file"
+    RESTORES_OLD_FILE = "restores-old-file"
+    TAKES_BACK_LINES = "takes-back-lines"
+    IGNORED = "ignored"
+    SCRATCH = "scratch"
+    LARGE = "large"
+    NOT_PROSE = "not-prose"
+    UNRELATED = "unrelated"
+    UNRELATED_DELETION = "unrelated-deletion"
 
 
 class Finding(NamedTuple):

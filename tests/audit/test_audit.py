@@ -274,7 +274,8 @@ def test_traces_of_a_sweep_in_older_history(plain, script, found):
     plain.person.commit("web/cart.js")
     plain.person.commit("docs/new.md")
     plain.person(f'echo a >> api/users.py; subject="Add users"; {script}; git add -A; git commit -qm "$subject"')
-    assert plain.person.audit() == ([("violation", {found})] if found else UNCHECKED)
+    verdict = "violation" if found and found[0] == "protected" else "review"
+    assert plain.person.audit() == ([(verdict, {found})] if found else UNCHECKED)
 
 
 def test_a_shallow_clone_says_so_and_raises_no_false_alarm(hub):
@@ -368,7 +369,7 @@ def test_a_stale_tree_that_takes_back_several_commits(plain):
     for line in ("one", "two"):
         plain.person.commit("web/cart.js", line)
     plain.person("git checkout HEAD~2 -- web; echo a >> api/users.py; git commit -qam 'Add users'")
-    assert plain.person.audit() == [("violation", {("undoes-work", "web/cart.js")})]
+    assert plain.person.audit() == [("review", {("undoes-work", "web/cart.js")})]
 
 
 def test_cleaning_up_a_secret_is_no_trace(plain):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scopehooks.model.audit import Audited, Flag, Verdict
 from scopehooks.model.change import Commit
+from scopehooks.model.finding import Rule
 from scopehooks.model.manifest import FileClass
 from scopehooks.model.tally import Tally, TaskTally
 from scopehooks.report.audit.wording import sentence
@@ -15,6 +16,7 @@ MAX_BAR = 24
 MAX_PATH_COLUMN = 56
 MAX_FLAGS = 30
 MAX_TASKS = 50
+MAX_HELD = 3000
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
 _VERDICT_COLOURS = {Verdict.CLEAN: _GREEN, Verdict.UNCHECKED: _DIM, Verdict.REVIEW: "1;35", Verdict.VIOLATION: "1;31"}
 _CLASS_COLOURS: dict[str, str] = {FileClass.UNEXPECTED: "1;31", FileClass.SHARED_APPROVED: _CYAN}
@@ -23,6 +25,7 @@ _CLASS_COLOURS: dict[str, str] = {FileClass.UNEXPECTED: "1;31", FileClass.SHARED
 class TextFormat(NamedTuple):
     colour: bool = False
     oneline: bool = False
+    expects_manifests: bool = True
 
     def start(self) -> str:
         return ""
@@ -30,11 +33,13 @@ class TextFormat(NamedTuple):
     def commit(self, audited: Audited) -> str:
         commit = audited.logged.commit
         verdict = self._verdict(audited.verdict)
-        maker = self._paint(_CYAN, printable(_maker(audited)))
+        maker, flags = " " + self._paint(_CYAN, printable(_maker(audited))), audited.flags
+        if not (self.expects_manifests or audited.scopes):  # it would be the same for every commit
+            maker, flags = "", [flag for flag in flags if flag.finding.rule != Rule.NO_MANIFEST]
         if self.oneline:
-            heading = f"{self._paint(_YELLOW, commit.id[:10])} {verdict} {maker}: {printable(commit.subject)}"
-            return "\n".join([heading, *self._flags([f for f in audited.flags if f.level >= Verdict.REVIEW]), ""])
-        lines = [f"{self._paint(_YELLOW, f'commit {commit.id}')} {verdict} {maker}"]
+            heading = f"{self._paint(_YELLOW, commit.id[:10])} {verdict}{maker}: {printable(commit.subject)}"
+            return "\n".join([heading, *self._flags([f for f in flags if f.level >= Verdict.REVIEW]), ""])
+        lines = [f"{self._paint(_YELLOW, f'commit {commit.id}')} {verdict}{maker}"]
         if len(commit.parents) > 1:
             lines.append("Merge:  " + " ".join(parent[:10] for parent in commit.parents))
         lines += [printable(f"Author: {commit.author} <{commit.email}>"), f"Date:   {_date(commit)}", ""]
@@ -46,25 +51,31 @@ class TextFormat(NamedTuple):
                 *self._stat(audited),
                 *_writers(audited),
                 *self._checks(audited),
-                *self._flags(audited.flags),
+                *self._flags(flags),
                 "",
                 "",
             ]
         )
 
     def end(self, tally: Tally, warnings: list[str]) -> str:
+        return "\n" * self.oneline + self.summary(tally)
+
+    def summary(self, tally: Tally) -> str:
         ranked = sorted(tally.verdicts.items(), reverse=True)
         counts = ", ".join(self._paint(_VERDICT_COLOURS[verdict], f"{count:,} {verdict}") for verdict, count in ranked)
         total = self._paint(_BOLD, counted(tally.verdicts.total(), "commit"))
         unrecorded = f" {tally.without_manifest:,} with no manifest." if tally.without_manifest else ""
+        if unrecorded and not self.expects_manifests:
+            unrecorded = "\nThis repository shows no use of scopehooks, so only the traces of a sweep were looked for."
+            unrecorded += "" if tally.flagged else " None was found."
         heading = f"{total}: {counts or 'nothing to audit'}.{unrecorded}"
-        return "\n".join([*([""] if self.oneline else []), heading, *self._first_looks(tally), *self._tasks(tally), ""])
+        return "\n".join([heading, *self._first_looks(tally), *self._tasks(tally), ""])
 
     def _first_looks(self, tally: Tally) -> Iterator[str]:
         if tally.flagged:
             yield from ("", self._paint(_BOLD, "Look at these first"))
         for found in sorted(tally.flagged, key=lambda found: -found.verdict):
-            about = printable(f"{found.maker}: {found.subject}")
+            about = printable(found.subject if found.maker == "unknown" else f"{found.maker}: {found.subject}")
             yield f"  {self._paint(_YELLOW, found.commit[:10])} {self._verdict(found.verdict)} {about}"
             yield f"      {_flag(found.first)}" + (f", and {found.more:,} more" if found.more else "")
         if unlisted := sum(n for v, n in tally.verdicts.items() if v >= Verdict.REVIEW) - len(tally.flagged):
@@ -122,6 +133,33 @@ class TextFormat(NamedTuple):
 
     def _paint(self, code: str, text: str) -> str:
         return f"\x1b[{code}m{text}\x1b[m" if self.colour and text else text
+
+
+class SummaryFirst:
+    """For history with no manifests, where the few flags are all the news. A long one starts with its first part's."""
+
+    def __init__(self, text: TextFormat) -> None:
+        self._text, self._so_far = text, Tally()
+        self._held: list[str] | None = []
+
+    def start(self) -> str:
+        return ""
+
+    def commit(self, audited: Audited) -> str:
+        if self._held is None:
+            return self._text.commit(audited)
+        if len(self._held) == MAX_HELD:
+            return f"The first {self._release(self._so_far)}{self._text.commit(audited)}"
+        self._so_far.add(audited)
+        self._held.append(self._text.commit(audited))
+        return ""
+
+    def end(self, tally: Tally, warnings: list[str]) -> str:
+        return self._text.end(tally, warnings) if self._held is None else self._release(tally)
+
+    def _release(self, tally: Tally) -> str:
+        held, self._held = self._held, None
+        return self._text.summary(tally) + "".join(["\n", *held] if held else [])
 
 
 def _maker(audited: Audited) -> str:

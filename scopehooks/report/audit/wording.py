@@ -21,6 +21,19 @@ _FIXED = {
     (Rule.UNDOES_WORK, Why.DROPPED_FROM_MERGE): "loses the other side's change in this merge",
     (Rule.SHALLOW, None): "This shallow clone lacks its ancestors, so its changes cannot be worked out",
 }
+_STRAY: dict[Why | None, str] = {
+    Why.IGNORED: 'is new, though this commit\'s .gitignore ignores it by "{}"',
+    Why.LARGE: "is a new file of {} that the message does not name",
+    Why.SCRATCH: "is new, and has the name of a scratch file",
+    Why.NOT_PROSE: "is not documentation, though the subject says that this commit is",
+    Why.UNRELATED: "is new, and neither the message nor the files that it names speak of it",
+    Why.UNRELATED_DELETION: "is deleted, and neither the message nor the other changes speak of it",
+}
+_UNDONE: dict[Why | None, str] = {
+    Why.DELETES_NEW_FILE: "is deleted without a word, soon after it was added by",
+    Why.RESTORES_OLD_FILE: "is put back without a word to how it was before",
+    Why.TAKES_BACK_LINES: "loses without a word most of the edit made by",
+}
 
 
 def sentence(finding: Finding) -> str:
@@ -40,7 +53,9 @@ def _predicate(finding: Finding) -> str:
         case Rule.PROTECTED:
             return protected_because(finding.why)
         case Rule.UNDOES_WORK:
-            return f'silently undoes {(finding.commit or "")[:10]} "{finding.detail}"'
+            return f'{_UNDONE.get(finding.why, "silently undoes")} {(finding.commit or "")[:10]} "{finding.detail}"'
+        case Rule.STRAY_FILE:
+            return _STRAY.get(finding.why, "seems to have no part in this commit").format(finding.detail)
         case Rule.WRONG_TRAILER:
             return f"The message names task {finding.owner}, and the manifest does not"
         case Rule.MANIFEST_MISMATCH:
