@@ -31,6 +31,7 @@ class SessionView(NamedTuple):
     harness: str
     active_at: float
     is_present: bool
+    is_idle: bool
     files: int
     tasks: list[str]
 

@@ -68,7 +68,14 @@ def _sessions(overview: Overview, now: float) -> Iterator[str]:
     if overview.sessions:
         yield from ("", "Sessions")
     for session in overview.sessions:
-        seen = f"{'active' if session.is_present else 'left'} {duration(now - session.active_at)} ago"
+        age = duration(now - session.active_at)
+        seen = (
+            f"left {age} ago"
+            if not session.is_present
+            else f"idle for {age}"
+            if session.is_idle
+            else f"active {age} ago"
+        )
         yield f"  {session.name}  {seen}, {counted(session.files, 'file')}" + (
             f", as task {listed(session.tasks)}" if session.tasks else ""
         )

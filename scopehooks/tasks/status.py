@@ -42,6 +42,7 @@ def overview(workspace: Workspace) -> Overview:
             one.harness,
             one.active_at,
             is_present,
+            one.is_idle,
             held[key],
             [n for n, t in ledger.tasks.items() if t.session == key],
         )
