@@ -121,7 +121,7 @@ def _trailers(case: Case, commit: MakeCommit) -> list[Finding]:
     if who.is_person or not (named := trailer.tasks_named(commit.message or "")):
         return []
     quoted = [source.commit for source in commit.split.sources] + [commit.head] * bool(commit.operation.step)
-    allowed = {who.name, *(task.name for task in who.tasks)}
+    allowed = {who.name, *(task.name for task in who.tasks), *(who.took_over if commit.amends else ())}
     if not allowed.issuperset(named):
         allowed.update(name for other in quoted if other for name in trailer.tasks_named(case.facts.message(other)))
     return [Finding(Rule.WRONG_TRAILER, owner=name) for name in named if name not in allowed]

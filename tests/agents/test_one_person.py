@@ -89,6 +89,8 @@ def test_the_next_session_takes_over_files_and_commits(guarded):
     assert "--resume" not in new.ask("git reset --soft HEAD~")
     old.send("SessionEnd")
     new.obey(new.ask("git reset --soft HEAD~"))
+    new.run("scopehooks commit --amend --no-edit")
+    assert guarded.person.audit() == [("clean", set())]
     new.run("git reset -q --soft HEAD~; scopehooks commit -m squashed")
     assert guarded.person.changed() == {"api/users.py", "README.md"}
 
