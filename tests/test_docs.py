@@ -1,10 +1,11 @@
-"""The docs say what the product does. Set UPDATE_DOCS=1 to rewrite the command reference."""
+"""The docs say what the product does. Set UPDATE_DOCS=1 to rewrite the command reference and the output shown."""
 
 import os
 import re
 
 import pytest
-from sandbox import PROJECT, blocks
+from sandbox import PROJECT, blocks, sealed_environment
+from transcript import replayed, steady
 
 from scopehooks.cli.main import COMMANDS, command_parser
 from scopehooks.model import manifest
@@ -12,7 +13,8 @@ from scopehooks.model.config import parse_config
 from scopehooks.model.declaration import parse_task_file
 from scopehooks.model.finding import Rule
 
-PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+README = PROJECT / "README.md"
+MANUAL = sorted(PROJECT.glob("docs/**/*.md"))
 REFERENCE_HEAD = """# Commands
 
 Exit 0: fine. 1: refused, or findings. 2: bad usage or input. 3: could not check.
@@ -21,11 +23,16 @@ With `--format json` a command prints one object. A refusal or error is `{"ok": 
 """
 
 
-@pytest.mark.parametrize("variables", ["", "export CLAUDE_CODE_SESSION_ID=s\n"])
-def test_readme_walk_through(plain, variables):
-    said = plain.person.at("..").says(variables + blocks("README.md", "sh")[1], 0, "(refused)", "clean")
-    assert re.sub(r"\d+ s ago", "1 s ago", said).count(blocks("README.md", "text")[0]) == 1
-    assert plain.person.at("../shop").classes() == {"api/routes.py": "expected"}
+@pytest.mark.parametrize("page", [README, *sorted(PROJECT.glob("docs/recipes/*.md"))], ids=lambda page: page.stem)
+def test_commands_print_what_the_page_shows(page, tmp_path):
+    env, folder = sealed_environment(tmp_path / "home"), tmp_path.resolve() / "try"
+    env["PATH"] += os.pathsep + str(PROJECT / "examples")
+    folder.mkdir()
+    shown = page.read_text()
+    printed = replayed(shown, folder, env)
+    if os.environ.get("UPDATE_DOCS") and steady(printed) != steady(shown):
+        page.write_text(shown := printed)
+    assert steady(printed) == steady(shown)
 
 
 def test_examples_parse():
@@ -39,11 +46,29 @@ def test_each_rule_has_an_entry():
     assert set(re.findall(r"^## (.+)", (PROJECT / "docs/rules.md").read_text(), re.M)) == set(Rule)
 
 
+def prose(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text(), flags=re.S | re.M)
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
-    for page in PAGES:
-        for target, anchor in re.findall(r"]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            text = (page.parent / target if target else page).read_text(errors="replace")
-            assert not anchor or re.search(rf"^#+ {anchor.replace('-', '.')}$", text, re.M | re.I), (page, anchor)
+    broken = []
+    for page in (README, PROJECT / "CHANGELOG.md", PROJECT / "tests/clients/README.md", *MANUAL):
+        for path, anchor in re.findall(r"]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
+
+
+def test_readme_lists_every_page():
+    listed = set(re.findall(r"^\| \[.*?]\((.*?)\)", README.read_text(), re.M))
+    assert listed == {page.relative_to(PROJECT).as_posix() for page in MANUAL}
 
 
 def test_command_reference_is_current():
@@ -71,7 +96,3 @@ def test_guide_takes_three_agents_from_claim_to_release(plain):
     shop = plain.person.at("../shop")
     assert shop.json("status")["tasks"] == [] and len(shop("git worktree list").splitlines()) == 1
     assert {verdict for verdict, _ in shop.audit("")} == {"clean"}
-
-
-def test_readme_quotes_the_demo(plain):
-    assert blocks("README.md", "text")[1] in plain.person("scopehooks demo")
