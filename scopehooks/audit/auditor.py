@@ -9,6 +9,7 @@ from scopehooks.audit.credits import with_credits
 from scopehooks.audit.exchange import last_synced
 from scopehooks.audit.originals import Originals
 from scopehooks.audit.past import GitPast
+from scopehooks.audit.past_claims import PastClaims
 from scopehooks.audit.past_scopes import Known, PastScopes
 from scopehooks.git import carried, log
 from scopehooks.git.checkout import GitFailed
@@ -37,6 +38,7 @@ class Auditor:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._scopes = PastScopes(workspace)
+        self._claims = PastClaims(workspace)
         self._originals = Originals(workspace)
         self._past = GitPast(workspace.objects)
 
@@ -120,7 +122,7 @@ class Auditor:
     ) -> Audited:
         commit, authored, is_merge = logged.commit, split.authored, logged.is_merge
         names = trailer.tasks_named(commit.message, in_squash=True)
-        known = self._scopes.of(logged, names) if names else None
+        known = self._claims.widen(self._scopes.of(logged, names), commit, names) if names else None
         scopes = {name: known.declarations.get(name) for name in names} if known else {}
         judged_by = "trailer" if known and all(scopes.values()) else None
         if is_merge and not (judged_by or authored or split.dropped):
@@ -135,7 +137,7 @@ class Auditor:
             flags.append(
                 rules.no_manifest(Verdict.CLEAN if judged_by and known and not known.problem else Verdict.UNCHECKED)
             )
-        flags = list(dict.fromkeys(flags))
+        flags = list(dict.fromkeys(flags + self._by_claims(logged, authored, scopes, facts, flags)))
         classes = _classes(logged, authored, flags, FileClass.EXPECTED if judged_by else None)
         return _concluded(logged, manifest, judged_by, scopes, classes, flags)
 
@@ -155,6 +157,21 @@ class Auditor:
             yield from rules.judge_by_trailers(names, by_tasks, split.dropped, scopes, config, known.widened, facts)
         else:
             yield from rules.judge_unknown_task(names, by_tasks, scopes, config)
+
+    def _by_claims(
+        self,
+        logged: Logged,
+        authored: Sequence[Change],
+        scopes: dict[str, Declaration | None],
+        facts: ContentFacts,
+        flags: Sequence[Flag],
+    ) -> list[Flag]:
+        """Not for a file that is refused already, or whose content a replaced commit's manifest has recorded."""
+        if not (found := self._claims.judge(logged.commit, authored, scopes, facts)):
+            return []
+        settled = {flag.finding.path for flag in flags if flag.level == Verdict.VIOLATION}
+        settled |= self._originals.by_path(logged, authored, list(scopes)).keys()
+        return [flag for flag in found if flag.finding.path not in settled]
 
     def _judge_cut_off(self, logged: Logged, manifest: Manifest | None, flags: list[Flag]) -> Audited:
         """With no parent, all that can be checked is that the files which the manifest lists are as it says."""

@@ -38,7 +38,7 @@ class PastScopes:
 
     def _at(self, parent: str | None, when: int, named: list[str]) -> Known:
         """The task files in the commit's parent, and for other tasks what this clone's store remembers."""
-        planned = self._planned(parent)
+        planned = self.planned(parent)
         declarations, widened = dict(planned.declarations), {}
         for name, events in self._events.items():
             # Commit times are whole seconds.
@@ -50,7 +50,7 @@ class PastScopes:
                 widened[name] = earlier[-1].data.get("widened", [])
         return planned._replace(declarations=declarations, widened=widened)
 
-    def _planned(self, commit: str | None) -> Known:
+    def planned(self, commit: str | None) -> Known:
         objects = self._workspace.objects
         key = objects.directory_id(commit, config.DIRECTORY)
         if key not in self._parsed:

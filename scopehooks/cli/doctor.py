@@ -5,7 +5,7 @@ import sys
 
 from scopehooks.cli.common import Reply
 from scopehooks.guard.workspace import Workspace
-from scopehooks.install import health, installer, worker_control
+from scopehooks.install import health, installer, server, worker_control
 from scopehooks.install.layout import Layout, Settings
 from scopehooks.install.reader import reader
 from scopehooks.report import setup
@@ -28,6 +28,10 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
 
 def _repair(workspace: Workspace) -> str | None:
     checkout, set_aside = workspace.checkout, None
+    if health.is_server(checkout):
+        server.install(checkout, sys.executable)
+    if health.is_only_a_server(checkout):
+        return None
     worker_control.stop(checkout.common_dir)
     try:
         with contextlib.closing(Store(checkout.common_dir)) as store:

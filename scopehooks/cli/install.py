@@ -5,7 +5,7 @@ from scopehooks.cli.common import Reply
 from scopehooks.git.checkout import Checkout, require_recent_git
 from scopehooks.guard.workspace import Workspace
 from scopehooks.harnesses.known import HARNESSES
-from scopehooks.install import agent_settings, health, installer
+from scopehooks.install import agent_settings, health, installer, server
 from scopehooks.install.layout import Layout, Settings
 from scopehooks.install.reader import reader
 from scopehooks.model.errors import BadInput
@@ -17,11 +17,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--agent", action="append", default=[], choices=[*HARNESSES, "none"], help=job)
     job = "write the hooks of each --agent to the settings that are committed, which hosted agents read"
     parser.add_argument("--shared", action="store_true", help=job)
+    job = "in the bare repository that clones push to: refuse a push that holds a violation"
+    parser.add_argument("--server", action="store_true", help=job)
 
 
 def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
+    require_recent_git(workspace.checkout)
+    return _on_server(args, workspace.checkout) if args.server else _in_clone(args, workspace)
+
+
+def _on_server(args: argparse.Namespace, checkout: Checkout) -> Reply:
+    if args.agent or args.shared:
+        raise BadInput("--agent and --shared are for a clone, so they do not go with --server")
+    file = server.install(checkout, sys.executable)
+    server.probe(checkout)
+    return Reply(setup.installed_on_server(str(file)), {"hooks": str(file.parent), "agentSettings": []})
+
+
+def _in_clone(args: argparse.Namespace, workspace: Workspace) -> Reply:
     checkout = workspace.checkout
-    require_recent_git(checkout)
     layout = Layout(checkout.common_dir)
     earlier = layout.settings()
     # Through the launcher, this is the framework's own environment, which it may delete.

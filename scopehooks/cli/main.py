@@ -56,7 +56,7 @@ _GROUPS = {
     "for harnesses": ("agent-hook",),
 }
 _PARSING = threading.Lock()  # intermixed parsing changes the parser as it goes, and the worker shares each
-INTERNAL = ("framework-entry",)
+INTERNAL = ("framework-entry", "pre-receive")
 
 
 def run() -> NoReturn:

@@ -60,6 +60,8 @@ class ClaimsRef:
         alone = ("--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
         lease = [f"--force-with-lease={REF}:{replacing}", "--no-force-if-includes"] if replacing else []
         status, said = self._run(("push", "-q", *alone, *lease), f"{commit}:{REF}")
+        if not status:
+            self._checkout.attempt("update-ref", FETCHED, commit)  # `audit` reads the claims from there
         return _cause(said) if status else None
 
     def _run(self, command: Sequence[str], refspec: str) -> tuple[int, str]:

@@ -24,7 +24,7 @@ def take_over(directory: Path, kept: Path, wanted: Mapping[str, bytes]) -> None:
             _keep(directory, kept, name)
         if scripts.content_of(file) != wanted[name] or not os.access(file, os.X_OK):
             write_whole(file, wanted[name], executable=True)
-    _link_siblings(directory, kept)
+    link_siblings(directory, kept)
 
 
 def has_ours(directory: Path) -> bool:
@@ -94,7 +94,7 @@ def _keep_appended(file: Path, kept: Path) -> None:
         write_whole(kept / file.name, earlier + lines + b"\n", executable=True)
 
 
-def _link_siblings(directory: Path, kept: Path) -> None:
+def link_siblings(directory: Path, kept: Path) -> None:
     """A moved hook may look for helpers beside itself."""
     if not kept.is_dir() or directory.name != "hooks":
         return

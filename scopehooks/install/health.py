@@ -15,7 +15,10 @@ from scopehooks.install.layout import Layout
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.errors import SELF, CannotCheck, Problem
 from scopehooks.model.notice import Topic
+from scopehooks.model.team_claims import REF as CLAIMS_REF
 from scopehooks.store.plans import PlanFile
+lazy from scopehooks.install import server
+lazy from scopehooks.store import team_claims
 
 PROBE_REPLY = "scopehooks: this hook fires\n"
 _INSTALL = (SELF, "install")
@@ -27,6 +30,36 @@ class Check(NamedTuple):
 
 
 def checks(workspace: Workspace) -> Iterator[Check]:
+    if is_server(workspace.checkout):
+        yield _check("the server's hook fires", server.probe, workspace.checkout)
+        yield _check("the team's claims can be read", _team_claims, workspace)
+    yield from _server_settings(workspace) if is_only_a_server(workspace.checkout) else _clone_checks(workspace)
+
+
+def is_server(checkout: Checkout) -> bool:
+    return server.is_installed(checkout) or is_only_a_server(checkout)
+
+
+def is_only_a_server(checkout: Checkout) -> bool:
+    """Some people keep a bare repository for its worktrees, and some checkouts are marked bare by accident."""
+    git_dir = checkout.common_dir
+    has_checkouts = (git_dir / "worktrees").exists() or (git_dir.name == ".git" and (git_dir / "index").exists())
+    is_meant = server.is_installed(checkout) or not has_checkouts
+    return checkout.is_bare and is_meant and not Layout(git_dir).home.exists()
+
+
+def _team_claims(workspace: Workspace) -> None:
+    tip = workspace.checkout.git("for-each-ref", "--format=%(objectname)", CLAIMS_REF).strip()
+    team_claims.read(workspace.objects, tip or None)
+
+
+def _server_settings(workspace: Workspace) -> Iterator[Check]:
+    yield _check("the settings are valid", workspace.plans.config)
+    for file in workspace.plans.task_files.values():
+        yield _check(f"{file.path} is valid", file.declaration)
+
+
+def _clone_checks(workspace: Workspace) -> Iterator[Check]:
     yield _check("git sees the checkout", _not_bare, workspace.checkout)
     for checkout in workspace.checkout.siblings():
         yield _check(f"hooks fire in {checkout.root}", _probe, checkout)

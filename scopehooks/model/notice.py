@@ -49,6 +49,7 @@ class Topic(Enum):
     HOOKS_REMOVED = auto()
     UNREADABLE_PLAN = auto()
     UNREADABLE_CONFIG = auto()
+    UNREADABLE_CLAIMS = auto()
     NO_SUCH_TASK = auto()
 
 

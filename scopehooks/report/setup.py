@@ -15,6 +15,11 @@ def installed(directory: str, beside_others: bool, agents: Mapping[str, str | No
     yield from _first_steps(agents, reader)
 
 
+def installed_on_server(file: str) -> Iterator[str]:
+    yield f"Installed {file}. The hooks that were there before still run."
+    yield "A push that would bring a violation to a branch is now refused."
+
+
 def offered(title: str, name: str, obstacle: str, reader: Reader) -> str:
     command = reader.shell((SELF, "install", "--agent", name))
     return f"Added no hooks for {title}: {obstacle}. To add them, run `{command}`."

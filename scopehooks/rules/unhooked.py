@@ -1,0 +1,58 @@
+"""A commit that no hook has vouched for, against the claims that the team held when it was written.
+
+A person's commit, and one whose manifest is still on its way, look much the same. So it is a violation only where the
+commit shows that an agent made it, and the claim surely stood then and stands now.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from scopehooks.model import patterns
+from scopehooks.model.audit import Flag, Verdict
+from scopehooks.model.change import Change, Commit
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.facts import Facts
+from scopehooks.model.finding import Finding, Rule
+from scopehooks.model.symbols import whole
+from scopehooks.model.team_claims import CLONE_MARK
+from scopehooks.ownership.holders import Holders
+from scopehooks.rules.symbols import applies, symbol_hit
+
+_AGENT_ADDRESS = (
+    r"noreply@anthropic\.com|cursoragent@cursor\.com|(codex|noreply)@openai\.com|openhands@all-hands\.dev"
+    r"|(\d+\+)?(claude|cursor|copilot-swe-agent|chatgpt-codex-connector|devin-ai-integration|google-labs-jules"
+    r"|factory-droid)\[bot]@users\.noreply\.github\.com"
+)
+# Editors add Copilot as a co-author of people's own commits, so only its authorship counts.
+_AGENT_AUTHOR = re.compile(rf"{_AGENT_ADDRESS}|(\d+\+)?copilot@users\.noreply\.github\.com", re.I)
+_AGENT_CO_AUTHOR = re.compile(rf"^co-authored-by:[^<\n]*<({_AGENT_ADDRESS})>", re.I | re.M)
+
+
+class InForce(NamedTuple):
+    holders: Holders
+    firm: Collection[str]  # those that are known to have had these paths then, and that have not ended since
+
+
+def is_by_an_agent(commit: Commit) -> bool:
+    return bool(_AGENT_AUTHOR.fullmatch(commit.email) or _AGENT_CO_AUTHOR.search(commit.message))
+
+
+def judge_by_claims(
+    commit: Commit, changes: Sequence[Change], names: Sequence[str], own: Declaration, claims: InForce, facts: Facts
+) -> Iterator[Flag]:
+    """`names` are the tasks that the message names, and `own` is all that they are known to have declared."""
+    may_violate = len(commit.parents) < 2 and (names or is_by_an_agent(commit))  # a merge has to settle conflicts
+    for change in changes:
+        path, holder = change.path, claims.holders.holder(change.path)
+        if not holder or holder.name.partition(CLONE_MARK)[0] in names or patterns.covers(own.write, path):
+            continue
+        held = holder.declaration.write
+        is_by_symbol = patterns.covers(held, path) and not patterns.covers(whole(held), path)
+        touched = facts.touched(change) if is_by_symbol else None
+        if touched and not applies(held, path, touched):
+            continue
+        # Of a lockfile that only goes with a claimed manifest, or of a shared path, the hooks may have allowed it.
+        is_plain = applies(held, path, touched) and not patterns.covers(own.shared, path)
+        level = Verdict.VIOLATION if may_violate and is_plain and holder.name in claims.firm else Verdict.REVIEW
+        yield Flag(Finding(Rule.FOREIGN, path, holder.name, symbol=symbol_hit(held, path, touched)), level)

@@ -1,0 +1,75 @@
+"""Commits that no hook saw, against the team's claims."""
+
+import pytest
+
+CLAUDE = "--author 'Claude <noreply@anthropic.com>'"
+FOREIGN = {("foreign", "web/cart.js")}
+
+
+@pytest.fixture
+def team(served):
+    """Task web holds web/ in the first clone, and `hosted` is a clone with no hooks."""
+    served.settle(".scopehooks/config.yaml", "team: origin\n")
+    served.person("git push -q; scopehooks install; scopehooks claim web web/; git clone -q '../the hub' ../hosted")
+    served.hosted = served.person.at("../hosted")
+    return served
+
+
+def commit(team, options, path="web/cart.js"):
+    team.hosted(f"echo $RANDOM >> {path}; git commit -qam edit {options}")
+
+
+def test_an_agent_is_refused_until_the_claim_ends(team):
+    commit(team, CLAUDE)
+    team.hosted.says("git push", 1, "web/cart.js belongs to task web@", "[foreign]", "once that task is released")
+    team.person("git fetch -q ../hosted main:hosted")
+    assert team.person.audit("-1 hosted") == [("violation", FOREIGN)]
+    team.person("scopehooks release web")
+    assert team.person.audit("-1 hosted") == [("review", FOREIGN)]
+    team.hosted.says("git push", 0, "let through")
+
+
+def test_who_and_when(team):
+    cases = {
+        "-m 'Co-Authored-By: Claude <noreply@anthropic.com>'": ("violation", FOREIGN),
+        "--author 'Copilot <198982749+Copilot@users.noreply.github.com>'": ("violation", FOREIGN),
+        "-m 'Scope-Task: other'": ("violation", FOREIGN),
+        "": ("review", FOREIGN),
+        "-m 'Co-authored-by: Copilot <copilot@github.com>'": ("review", FOREIGN),
+        f"{CLAUDE} -m 'Scope-Task: web'": ("unchecked", set()),
+        f"{CLAUDE} --date '5 minutes ago'": ("unchecked", set()),
+    }
+    for options in cases:
+        commit(team, options)
+    commit(team, CLAUDE, "README.md")
+    team.hosted("scopehooks sync --fetch-only")
+    assert team.hosted.audit(f"-{len(cases) + 1}")[::-1] == [*cases.values(), ("unchecked", set())]
+
+
+def test_the_holders_commits_pass_without_manifests_and_so_does_a_merge_of_them(team):
+    commit(team, CLAUDE, "README.md")
+    team.person("scopehooks claim api docs/")
+    team.web.commit("web/cart.js")
+    team.api.commit("docs/intro.md")  # beyond its task file
+    team.person("git -c core.hooksPath=/dev/null push -q")
+    team.hosted("GIT_AUTHOR_EMAIL=noreply@anthropic.com git pull -q --no-rebase --no-edit; git push")
+
+
+def test_a_path_that_the_claim_took_later_was_free(team):
+    commit(team, f"{CLAUDE}", "README.md")
+    team.person("sleep 1; scopehooks claim web README.md")
+    team.hosted("git push")
+
+
+def test_a_claim_on_a_symbol_leaves_the_rest_of_its_file(team):
+    team.settle("lib.py", "def one():\n    return 1\n\n\ndef two():\n    return 2\n")
+    team.person("git push -q; scopehooks claim lib lib.py::one")
+    team.hosted(f"git pull -q; sed -i.old s/2/22/ lib.py; git commit -qam two {CLAUDE}; git push")
+    team.hosted.says(f"sed -i.old s/1/11/ lib.py; git commit -qam one {CLAUDE}; git push", 1, "lib.py::one belongs")
+
+
+def test_damaged_claims_are_told_and_stop_nobody(team):
+    team.hosted("git push -qf origin HEAD:refs/scopehooks/claims")
+    commit(team, CLAUDE)
+    team.hosted.says("git push", 0, "not checked against the team's claims")
+    team.hub.says("scopehooks doctor", 1, "damaged")
