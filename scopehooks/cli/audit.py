@@ -18,6 +18,7 @@ from scopehooks.model.tally import Tally
 from scopehooks.report import notices
 from scopehooks.report.audit.as_json import JsonFormat
 from scopehooks.report.audit.as_text import SummaryFirst, TextFormat
+lazy from scopehooks.git.changed_lines import ChangedLines
 lazy from scopehooks.report.audit.as_annotations import GithubFormat, SarifFormat
 lazy from scopehooks.report.audit.as_html import HtmlFormat
 
@@ -98,9 +99,9 @@ def _format(args: argparse.Namespace, workspace: Workspace, least: Verdict, is_n
         case "html":
             return HtmlFormat()
         case "sarif":
-            return SarifFormat(least)
+            return SarifFormat(least, ChangedLines(workspace.checkout, workspace.objects, workspace.head))
         case "github":
-            return GithubFormat(least)
+            return GithubFormat(least, ChangedLines(workspace.checkout, workspace.objects, workspace.head))
         case _:
             text = TextFormat(terminal.wants_colour(workspace, args.colour), args.oneline, not is_new_here)
             return SummaryFirst(text) if is_new_here and not args.flagged else text

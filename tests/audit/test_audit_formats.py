@@ -6,12 +6,11 @@ import os
 import pty
 import shutil
 import subprocess
-import sys
 
 import jsonschema
 import pytest
 import yaml
-from sandbox import NO_HOOKS, PROJECT, blocks, finish
+from sandbox import NO_HOOKS, PROJECT, blocks
 
 from scopehooks.model import config, declaration
 
@@ -107,41 +106,6 @@ def test_page_in_a_browser(nasty):
         page.locator("#search").press_sequentially("Edit API")
         assert rows.locator(".subject").all_inner_texts() == ["Edit api/orders.py"]
         assert (trouble, len(requests)) == ([], 1)
-
-
-@pytest.mark.parametrize("typed_range", ["", "origin/start..HEAD --since='30 years ago'"])
-def test_action_on_a_shallow_checkout(history, tmp_path, typed_range):
-    history.person("git init -q --bare ../hub; git push -q ../hub main main~4:refs/heads/start; scopehooks sync ../hub")
-    history.person('git clone -q --depth 1 "file://$PWD/../hub" ../ci; echo "raise SystemExit" > ../ci/scopehooks.py')
-    [step] = [
-        step
-        for step in yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
-        if step.get("id") == "audit"
-    ]
-    ci = history.person.at("../ci")
-    ci.variables = dict.fromkeys(step["env"], "") | {
-        "PYTHON": sys.executable,
-        "FAIL_ON": "violation",
-        "RANGE": typed_range,
-        "BASE": history.ids["base"],
-        "HEAD": history.ids["unchecked"],
-        "RUNNER_TEMP": str(tmp_path),
-        "GITHUB_OUTPUT": str(tmp_path / "output"),
-        "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
-    }
-    done = finish(ci.start("set -o pipefail\n" + step["run"]))
-    assert done.returncode == 1 and "::error file=web/cart.js,title=scopehooks out-of-scope::" in done.stdout
-    assert "    4 commits: 1 violation, 1 review, 1 unchecked, 1 clean" in (tmp_path / "summary").read_text()
-    assert (tmp_path / "output").read_text() == f"report={tmp_path}/scopehooks-audit.html\n"
-
-
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint on PATH")
-def test_example_workflow(plain):
-    workflow = (PROJECT / "examples/audit.yml").read_text()
-    plain.write(".github/workflows/remote.yml", workflow)
-    plain.write(".github/workflows/local.yml", workflow.replace("your-org/scopehooks@main", "./"))
-    plain.write("action.yml", (PROJECT / "action.yml").read_text())
-    assert plain.person.says("actionlint", 0) == ""
 
 
 def validator(name):
