@@ -39,12 +39,16 @@ def add_session_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--session", metavar="ID", help="act as this session, where the harness exports no id")
 
 
+def ensure_store(workspace: Workspace) -> None:
+    if not Layout(workspace.checkout.common_dir).home.exists():
+        database.create(workspace.checkout.common_dir)  # once installed, a missing store is damage
+
+
 def open_store(workspace: Workspace) -> None:
     """Finish what a crash left undone, and say so if the hooks are not guarding this checkout."""
     checkout = workspace.checkout
     layout = Layout(checkout.common_dir)
-    if not layout.home.exists():
-        database.create(checkout.common_dir)  # once installed, a missing store is damage
+    ensure_store(workspace)
     workspace.publish_manifests()
     # A hooks path that is no directory is someone switching hooks off. Any other is a new hook manager.
     was_moved = workspace.hooks_directory.name == layout.home.name and workspace.hooks_directory != layout.home

@@ -46,7 +46,7 @@ COMMANDS = {
     "recover": "list, or bring back, lost uncommitted work",
     "run": "start any agent under a task, with the guard in front of git",
     "agent-hook": "answer a harness's hook",
-    "sync": "exchange manifests with a remote",
+    "sync": "exchange manifests with a remote, and claims with the team",
 }
 _GROUPS = {
     "start with these": ("install", "status", "commit", "recover", "audit"),

@@ -1,13 +1,14 @@
 import argparse
 
 from scopehooks.audit.exchange import sync
-from scopehooks.cli.common import Reply, open_store
+from scopehooks.cli.common import Reply, ensure_store
 from scopehooks.git.remote import default_remote
 from scopehooks.guard.team import remote_of
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.errors import SELF, BadInput
+from scopehooks.model.errors import SELF, BadInput, CannotCheck
 from scopehooks.report.text import counted
 from scopehooks.tasks import team
+from scopehooks.tasks.contact import Unreached
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,10 +20,18 @@ def run(args: argparse.Namespace, workspace: Workspace) -> Reply:
     remote = args.remote or default_remote(workspace.checkout)
     if not remote:
         raise BadInput("there is no remote to exchange manifests with", next_command=(SELF, "sync", "<remote>"))
-    if keeper := remote_of(workspace):
-        open_store(workspace)
-        team.sync(workspace, keeper, send=not args.fetch_only)
+    keeper, held, failure = remote_of(workspace), None, None
+    if keeper and args.remote in (None, keeper):
+        ensure_store(workspace)
+        try:
+            held = team.sync(workspace, keeper, send=not args.fetch_only)
+        except CannotCheck as problem:
+            if isinstance(problem, Unreached) and keeper == remote:
+                raise
+            failure = problem  # the manifests can go all the same
     received, sent = sync(workspace, remote, send=not args.fetch_only)
-    return Reply(
-        [f"Received {counted(received, 'manifest')}, and sent {sent:,}."], {"received": received, "sent": sent}
-    )
+    if failure:
+        raise failure
+    said = [f"Received {counted(received, 'manifest')}, and sent {sent:,}."]
+    said += [] if held is None else [f"Other clones hold {counted(held, 'claim')}."]
+    return Reply(said, {"received": received, "sent": sent} | ({} if held is None else {"claimsElsewhere": held}))

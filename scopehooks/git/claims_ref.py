@@ -1,6 +1,7 @@
 """Fetching and pushing the claims ref. Neither asks the user anything, and each gives up in time."""
 
 import contextlib
+import math
 import os
 import re
 import signal
@@ -36,16 +37,16 @@ class TooSlow(NoContact):
 class ClaimsRef:
     """One process at a time may use it in a clone."""
 
-    def __init__(self, checkout: Checkout, remote: str) -> None:
-        self._checkout, self._remote = checkout, remote
+    def __init__(self, checkout: Checkout, remote: str, most: float = math.inf) -> None:
+        self._checkout, self.remote = checkout, remote
         records = os.fsdecode(checkout.attempt("config", "--list", "-z").stdout).split("\0")
         self._settings = dict(record.partition("\n")[::2] for record in records)
         given = self._settings.get("scopehooks.timeout", "")
-        self.patience = float(given) if re.fullmatch(r"\d{1,4}(\.\d+)?", given) and float(given) else PATIENCE
+        self.patience = min(most, float(given if re.fullmatch(r"\d{1,4}(\.\d+)?", given) else 0) or PATIENCE)
 
     def fetch(self) -> str | None:
         """What the remote's ref points at, or None if it has none."""
-        if f"remote.{self._remote}.url" not in self._settings:  # or git would take the name for a path
+        if f"remote.{self.remote}.url" not in self._settings:  # or git would take the name for a path
             raise NoContact("this clone has no such remote")
         with contextlib.suppress(OSError):
             (self._checkout.common_dir / f"{FETCHED}.lock").unlink()  # from a fetch that was killed
@@ -65,8 +66,8 @@ class ClaimsRef:
         return _cause(said) if status else None
 
     def _run(self, command: Sequence[str], refspec: str) -> tuple[int, str]:
-        settings = ("credential.interactive=false", f"remote.{self._remote}.mirror=false", "push.pushOption=")
-        args = (*(word for setting in settings for word in ("-c", setting)), *command, "--", self._remote, refspec)
+        settings = ("credential.interactive=false", f"remote.{self.remote}.mirror=false", "push.pushOption=")
+        args = (*(word for setting in settings for word in ("-c", setting)), *command, "--", self.remote, refspec)
         launch = self._checkout.launch(args, _NO_QUESTIONS | self._ssh_in_batch_mode())
         # In a session of its own it has no terminal to ask at. A pipe could be held open by an ssh that stays behind.
         with tempfile.TemporaryFile() as errors:
@@ -76,7 +77,7 @@ class ClaimsRef:
             try:
                 status = process.wait(self.patience)
             except subprocess.TimeoutExpired:
-                raise TooSlow(f"no answer in {self.patience:g} s") from None
+                raise TooSlow(f"no answer in {self.patience:.3g} s") from None
             finally:
                 _end(process)
             errors.seek(0)

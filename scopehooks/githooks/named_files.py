@@ -3,6 +3,7 @@
 from scopehooks.githooks.pre_commit import named_in
 from scopehooks.guard import actions
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model.layer import Origin
 from scopehooks.ownership import relabel
 
 
@@ -12,4 +13,7 @@ def declare(workspace: Workspace) -> None:
     scene = actions.observe(workspace)
     if scene.who.is_untraced and scene.who.session_id and not scene.who.unknown_task:
         scene.look_at(named := {path for path in named_in(workspace) if not path.startswith(("../", "/"))})
-        scene.relabel(relabel.named(scene.who.session_id), named & scene.files.keys())
+        dirty = named & scene.files.keys()
+        held = {path for path in dirty if scene.ownership.is_held_apart(path)}
+        scene.relabel(relabel.named(scene.who.session_id), dirty - held)
+        scene.relabel(relabel.named(scene.who.session_id, Origin.INTRUDED), held)

@@ -44,9 +44,9 @@ def act(workspace: Workspace) -> Scene:
     try:
         scene = _put_at_work(workspace)
     except Busy:  # perhaps for a claim that another clone has released since
-        team.keep_in_touch(observe(workspace))
+        team.keep_in_touch(observe(workspace), needs_news=True)
         raise
-    team.keep_in_touch(scene)
+    team.keep_in_touch(scene, needs_news=not scene.who.is_person)
     return scene
 
 
@@ -56,6 +56,7 @@ def _put_at_work(workspace: Workspace) -> Scene:
         if name and (file := workspace.plans.task_files.get(name)):
             declarations.apply_plan(scene, declarations.new_task(workspace, name), file, scene.who, with_edits=True)
             workspace.tell(Topic.FIRST_USE, name, file.path)
+            team.note_trouble(scene)
             scene.who = identify(workspace, scene.ledger)
         for task in scene.who.tasks:
             if file := declarations.changed_plan(workspace, task):

@@ -87,6 +87,9 @@ def _require_apart(scene: Scene, task: Task, held: Sequence[str], is_elsewhere: 
     else:
         hints.append("Claim other paths, carve theirs out with a `!` pattern, or declare the file as shared.")
     hints.append("Or wait, to have them once they are released.")
+    if remote := [name for name in clashes if name in scene.ownership.elsewhere]:
+        hints.append(f"Task {remote[0]} is in another clone. Only if that clone is gone, a person can end its claim")
+        hints.append(f"with `scopehooks release {remote[0]} --abandon`.")
     hints += [f"Safe to take: {' '.join(free)}"] if free else []
     cause = f"task {task.name} cannot have paths that a live task holds"
     raise resources.Busy(cause, *hints, next_command=resources.IN_TURN)

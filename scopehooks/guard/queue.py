@@ -16,12 +16,14 @@ MAX_NAMED = 8
 
 
 def new_waiter(scene: Scene, writer: Writer) -> Waiter:
+    """It is the last in the queue, even where another clone's clock is ahead."""
     now = scene.workspace.now
-    return Waiter(waiting.party(scene.ownership, writer), writer, scene.checkout.id, now, now + PLACE_KEPT)
+    since = max([now, *(one.since + 0.001 for one in (*scene.ledger.waiters, *scene.ownership.waiting_elsewhere))])
+    return Waiter(waiting.party(scene.ownership, writer), writer, scene.checkout.id, since, now + PLACE_KEPT)
 
 
-def refresh(scene: Scene) -> None:
-    """Under the store's lock."""
+def refresh(scene: Scene) -> list[Waiter]:
+    """Under the store's lock. Returns the whole queue, with those who wait in other clones."""
     ledger, is_directory = scene.ledger, directory_test(scene.workspace)
     kept = []
     for waiter in (one for one in ledger.waiters if one.kept_until > scene.workspace.now):
@@ -30,37 +32,39 @@ def refresh(scene: Scene) -> None:
             waiter.holders = waiting.holders(_case_of(there, waiter), waiter, is_directory)
             kept.append(waiter)
     ledger.waiters = kept
-    for waiter in kept:
-        waiter.holders = list(dict.fromkeys([*waiter.holders, *waiting.ahead(waiter, kept, is_directory)]))
+    for waiter in (elsewhere := scene.ownership.waiting_elsewhere):
+        waiter.holders = waiting.holders(_case_of(scene, waiter), waiter, is_directory)
+    queue = sorted([*kept, *elsewhere], key=lambda one: one.since)
+    for waiter in queue:
+        waiter.holders = list(dict.fromkeys([*waiter.holders, *waiting.ahead(waiter, queue, is_directory)]))
+    return queue
 
 
 def join(scene: Scene, waiter: Waiter) -> Waiter:
     """Under the store's lock. One that asks again for what it was waiting for keeps its place."""
     ledger, is_directory = scene.ledger, directory_test(scene.workspace)
-    for earlier in [one for one in ledger.waiters if one.name == waiter.name and one.kept_until > waiter.since]:
+    for earlier in [one for one in ledger.waiters if one.name == waiter.name and one.kept_until > scene.workspace.now]:
         if set(earlier.wants) & set(waiter.wants) or waiting.are_rivals(earlier, waiter, is_directory):
             waiter.since, waiter.told = earlier.since, earlier.told
             waiter.to_commit = sorted({*waiter.to_commit, *earlier.to_commit})
             ledger.waiters.remove(earlier)
     ledger.waiters = sorted([*ledger.waiters, waiter], key=lambda one: one.since)
-    refresh(scene)
-    if cycle := waiting.chain(waiter.name, waiter.name, ledger.waiters):
-        raise _deadlock(waiter, cycle, ledger.waiters)
+    if cycle := waiting.chain(waiter.name, waiter.name, queue := refresh(scene)):
+        raise _deadlock(waiter, cycle, queue)
     return waiter
 
 
 def pass_through(scene: Scene, waiter: Waiter) -> None:
     """For a claim that nobody holds up. It must not go ahead of those who have waited."""
-    if scene.ledger.waiters and waiter.wants:
-        refresh(scene)
-        queue = scene.ledger.waiters
+    if (scene.ledger.waiters or scene.ownership.waiting_elsewhere) and waiter.wants:
+        queue = refresh(scene)
         own = [one for one in queue if one.name == waiter.name and set(one.wants) & set(waiter.wants)]
         waiter.since = own[0].since if own else waiter.since
         if first := waiting.ahead(waiter, queue, directory_test(scene.workspace)):
             wanted = next(one.wants for one in queue if one.name == first[0])
             hint = f"`claim --wait TIME` takes the next place. One is kept for {PLACE_KEPT / 60:.0f} minutes."
             raise Busy(f"{first[0]} is first in the queue for {_first_few(wanted)}", hint, next_command=IN_TURN)
-        scene.ledger.waiters = [one for one in queue if one not in own]
+        scene.ledger.waiters = [one for one in scene.ledger.waiters if one not in own]
 
 
 def tell(scene: Scene) -> None:

@@ -9,6 +9,7 @@ lazy import subprocess
 from scopehooks.guard import leases
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
+from scopehooks.model.intersection import first_overlap
 from scopehooks.model.notice import Topic
 from scopehooks.model.task import Task
 from scopehooks.model.team import Team, first_seen
@@ -17,6 +18,7 @@ from scopehooks.rules import claims
 from scopehooks.rules import team as rules
 
 FETCH_EVERY = 60.0
+MAX_NEWS = 20
 CONTACT_MODULE = "scopehooks.worker.team_contact"
 
 
@@ -27,9 +29,9 @@ def remote_of(workspace: Workspace) -> str | None:
 def follow(scene: Scene) -> None:
     """Under the store's lock. Ends the leases that are over, and gives a new or copied clone an id of its own."""
     team, now, folder = scene.ledger.team, scene.workspace.now, scene.checkout.common_dir
-    if not (team.clone or remote_of(scene.workspace)):
+    if not remote_of(scene.workspace):
         return
-    live = team._replace(seen=tuple(one for one in team.seen if one.ends_at > now))
+    live = team._replace(seen=tuple(one.at(now) for one in team.seen))
     if (inode := folder.stat().st_ino) != team.place[0] or not team.clone:
         # A moved folder keeps its inode. One that is mounted again, or restored, keeps its location.
         location = f"{platform.node()}:{folder.resolve()}"
@@ -48,22 +50,31 @@ def absorb(scene: Scene, fetched: TeamClaims) -> None:
         task = scene.ledger.tasks.get(claim.task) if claim.clone == team.clone else None
         if task and claim.state == State.ENDED and claim not in known:
             task.active_at = min(task.active_at, now - task.ttl - 1)
-            _note(scene, task, Topic.ENDED_ELSEWHERE)
+            _note(scene, task, Topic.ENDED_ELSEWHERE, task.name)
     leases.lapse_expired(scene)
     seen = (known.get(claim) or first_seen(claim, now) for claim in fetched.claims)
-    _settle(scene, team._replace(seen=tuple(one for one in seen if one.ends_at > now), fetched_at=now))
+    _settle(scene, team._replace(seen=tuple(one.at(now) for one in seen), fetched_at=now))
 
 
 def tell_news(workspace: Workspace, task: Task) -> None:
     """What a contact in the background found out."""
-    for topic, *items in task.news:
-        workspace.tell(Topic[topic], task.name, *items)
+    for topic, subject, *items in task.news:
+        workspace.tell(Topic[topic], subject, *items)
     task.news = []
 
 
-def keep_in_touch(scene: Scene) -> None:
+def note_trouble(scene: Scene) -> None:
+    """Under the store's lock. Each task that the last contact failed to share, or to renew, is told once."""
+    team = scene.ledger.team
+    names = rules.behind(scene.ledger.tasks, team.own()) if team.trouble else []
+    for task in (scene.ledger.tasks[name] for name in names if name not in team.warned):
+        _note(scene, task, Topic.NOT_SHARED, team.trouble, f"other clones may claim the paths of task {task.name}")
+    scene.ledger.team = team._replace(warned=tuple(names))
+
+
+def keep_in_touch(scene: Scene, needs_news: bool) -> None:
     """Starts a contact in the background, if one is due."""
-    if scene.ownership.config.team and _is_due(scene):
+    if remote_of(scene.workspace) and _is_due(scene, needs_news):
         with scene.workspace.store.editing() as ledger:
             if ledger.team.started_at != scene.ledger.team.started_at:
                 return
@@ -72,13 +83,13 @@ def keep_in_touch(scene: Scene) -> None:
             _start_contact(scene.workspace)
 
 
-def _is_due(scene: Scene) -> bool:
+def _is_due(scene: Scene, needs_news: bool) -> bool:
     team, now = scene.ledger.team, scene.workspace.now
     is_old = abs(now - max(team.started_at, team.tried_at)) > FETCH_EVERY
-    if is_old and not scene.who.is_person:
+    if is_old and needs_news:
         return True
     is_ready = is_old or (team.started_at <= team.tried_at and not team.trouble)
-    return is_ready and rules.owes_a_push(scene.ledger.tasks, team.own(), scene.ownership.elsewhere)
+    return is_ready and rules.owes_a_push(scene.ledger.tasks, team.own())
 
 
 def _start_contact(workspace: Workspace) -> None:
@@ -86,7 +97,8 @@ def _start_contact(workspace: Workspace) -> None:
     root = workspace.checkout.root
     command = [sys.executable, "-E", "-P", "-m", CONTACT_MODULE, str(root)]
     if run_in_client := workspace.invocation.run_in_client:
-        run_in_client(["sh", "-c", '"$@" </dev/null >/dev/null 2>&1 &', "sh", *command], root, {}, None)
+        path = {"PATH": workspace.env.get("PATH", os.defpath)}
+        run_in_client(["sh", "-c", '"$@" </dev/null >/dev/null 2>&1 &', "sh", *command], root, path, None)
         return
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     env, no_console = dict(workspace.checkout.env), getattr(subprocess, "CREATE_NO_WINDOW", 0)
@@ -94,23 +106,28 @@ def _start_contact(workspace: Workspace) -> None:
 
 
 def _as_new_clone(team: Team) -> Team:
-    return team._replace(clone=os.urandom(6).hex(), stamps=(), started_at=0, tried_at=0, refused_at=0, trouble="")
+    return Team(os.urandom(6).hex(), team.place, seen=team.seen, fetched_at=team.fetched_at)
 
 
 def _settle(scene: Scene, team: Team) -> None:
     """A task here yields to each claim elsewhere that it overlaps, and keeps its uncommitted work."""
     elsewhere, is_directory = team.tasks().values(), leases.directory_test(scene.workspace)
+    known = {waiter.name for waiter in scene.ledger.team.waiters()}
+    newcomers = [waiter for waiter in team.waiters() if waiter.name not in known]
     for task in [task for task in scene.ledger.tasks.values() if not task.lapsed]:
+        for waiter in (one for one in newcomers if first_overlap(one.write, task.declaration.write, is_directory)):
+            _note(scene, task, Topic.AWAITED, waiter.name, *waiter.write)
         taken = claims.overlaps(task, elsewhere, is_directory)
         for name in [name for name in taken if name not in task.yields_to]:
             leases.keep_owners(scene, task, task.declaration)
-            _note(scene, task, Topic.CLAIM_LOST, f"{taken[name].theirs} of task {name}")
+            _note(scene, task, Topic.CLAIM_LOST, task.name, f"{taken[name].theirs} of task {name}")
         task.yields_to = [*(name for name in task.yields_to if CLONE_MARK not in name), *taken]
     scene.ledger.team = team
     scene.has_changed()
 
 
-def _note(scene: Scene, task: Task, topic: Topic, *items: str) -> None:
-    scene.workspace.tell(topic, task.name, *items)
-    if [topic.name, *items] not in task.news:
-        task.news = [*task.news, [topic.name, *items]]
+def _note(scene: Scene, task: Task, topic: Topic, *words: str) -> None:
+    """For whoever made the contact, and for the task at its next action."""
+    scene.workspace.tell(topic, *words)
+    if [topic.name, *words] not in task.news:
+        task.news = [*task.news, [topic.name, *words]][-MAX_NEWS:]

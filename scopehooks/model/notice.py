@@ -44,6 +44,7 @@ class Topic(Enum):
     STORE_UNREAD = auto()
     NOT_SYNCED = auto()
     NOT_SHARED = auto()
+    NOT_HEARD = auto()
     CLAIM_LOST = auto()
     ENDED_ELSEWHERE = auto()
     HOOKS_REMOVED = auto()

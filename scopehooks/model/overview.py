@@ -55,6 +55,7 @@ class TeamView(NamedTuple):
     remote: str
     known: Team
     unshared: list[str]  # the tasks here that other clones do not see as they are
+    lost: dict[str, list[str]]  # and for each that lost paths, the tasks elsewhere that have them
 
 
 class Overview(NamedTuple):

@@ -52,7 +52,7 @@ class Binding:
     resources: dict[str, list[str]] = field(default_factory=dict)  # name -> its mode, and its port or name
     read_start: dict[str, str] = field(default_factory=dict)  # readSet files that differed from `base` at the claim
     read_told: dict[str, str] = field(default_factory=dict)  # and when it was last told
-    news: list[list[str]] = field(default_factory=list)  # from other clones, yet to be told: a topic and its items
+    news: list[list[str]] = field(default_factory=list)  # from other clones, yet to be told: a topic, a subject, items
 
     @property
     def branch_refs(self) -> list[str]:

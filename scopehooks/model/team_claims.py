@@ -1,5 +1,6 @@
 """The file in the claims ref, format "claims 1". Anyone who can push may have written it, so none is trusted."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterable
@@ -80,7 +81,8 @@ class TeamClaims(NamedTuple):
 
 def publishable(declaration: Declaration) -> Declaration:
     """Resources and what a task reads stay in its clone, as does a pattern that other clones would refuse."""
-    return Declaration(*(tuple(filter(_is_pattern, texts))[: patterns.MAX_PATTERNS] for texts in declaration[:3]))
+    sets = (itertools.dropwhile(lambda text: text[0] == "!", filter(_is_pattern, texts)) for texts in declaration[:3])
+    return Declaration(*(tuple(texts)[: patterns.MAX_PATTERNS] for texts in sets))
 
 
 def encode(content: TeamClaims) -> bytes:

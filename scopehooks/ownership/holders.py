@@ -36,6 +36,10 @@ class Holders:
             self._holders[path] = self._find_holder(path)
         return self._holders[path]
 
+    def is_held_apart(self, path: str) -> bool:
+        """By a task of another worktree or clone. So a change to it here is not known to be older than that claim."""
+        return (holder := self.holder(path)) is not None and self.checkout not in holder.checkouts
+
     def _find_holder(self, path: str) -> Task | None:
         if (generated := self.generated(path)) and (holders := self.source_holders(generated)):
             return holders[0]

@@ -10,6 +10,7 @@ from scopehooks.model.layer import PERSON, PERSON_NAME, Layer, Origin, Work, Wri
 from scopehooks.model.ledger import Ledger
 from scopehooks.model.session import Call
 from scopehooks.model.task import Task
+from scopehooks.model.waiter import Waiter
 from scopehooks.model.who import Who
 from scopehooks.ownership.holders import Holders
 
@@ -126,6 +127,10 @@ class Ownership(Holders):
         ]
 
     @cached_property
+    def waiting_elsewhere(self) -> list[Waiter]:
+        return self.ledger.team.waiters() if self.config.team else []
+
+    @cached_property
     def busy(self) -> list[str]:
         """Those of them whose commits and stashes a person must leave alone."""
         idle = {record.name for record in self.sessions.open.values() if record.is_idle}
@@ -134,7 +139,8 @@ class Ownership(Holders):
     def presumed(self, path: str, earlier: Sequence[Layer] = (), changed_at: float = 0) -> Layer:
         """For a change that no tool call accounts for. Only a task that has no harness hooks makes those."""
         holder = self.holder(path)
-        likely = self._members_writers(path) or ([holder] if holder and self.checkout in holder.checkouts else [])
+        is_here = holder and self.checkout in holder.checkouts
+        likely = self._members_writers(path) or ([holder] if holder and is_here else self._finishing(path, holder))
         rivals = [
             task
             for task in self._roaming_near(path)
@@ -150,6 +156,13 @@ class Ownership(Holders):
             return Layer(PERSON, tuple(Writer(one.name) for one in (task, *rivals) if one in self._unwatched))
         is_in_doubt = rivals or changed_at > task.expires_at
         return Layer(Writer(task.name), tuple(Writer(one.name) for one in (task, *rivals)) if is_in_doubt else ())
+
+    def _finishing(self, path: str, holder: Task | None) -> list[Task]:
+        """The tasks that had begun on this file when a holder that works elsewhere took it from them."""
+        if not holder or not (work := self.files.get(path)):
+            return []
+        writers = {layer.writer.task for layer in work.layers}
+        return [t for t in self.tasks.values() if t.name in writers and holder.name in t.yields_to and not t.lapsed]
 
     def _may_have_changed(self, task: Task, path: str, likely: Sequence[Task]) -> bool:
         if self.shares(task, path) or (task.lapsed and not likely and self.would_hold(task, path)):

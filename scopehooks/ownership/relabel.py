@@ -23,9 +23,9 @@ def taken(who: Who) -> Relabel:
     return take
 
 
-def named(session: str) -> Relabel:
+def named(session: str, origin: Origin = Origin.WRITTEN) -> Relabel:
     """A session whose edits no harness reports says that a change is its own."""
-    return lambda layer: Layer(Writer(session=session)) if layer == Layer(PERSON) else layer
+    return lambda layer: Layer(Writer(session=session), origin=origin) if layer == Layer(PERSON) else layer
 
 
 def left(who: Who) -> Relabel:

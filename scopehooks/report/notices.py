@@ -26,6 +26,7 @@ _WORDS = {
     Topic.STORE_UNREAD: "going on without this clone's record of claims: {subject}",
     Topic.NOT_SYNCED: "warning: manifests were not sent with this push: {subject}",
     Topic.NOT_SHARED: "warning: not shared with the team, so {items}: {subject}. `scopehooks sync` tries again",
+    Topic.NOT_HEARD: "warning: going by the claims of other clones as they were last fetched: {subject}",
     Topic.CLAIM_LOST: (
         "task {subject} has lost paths to another clone, whose claim reached the remote first: {items}. Its uncommitted"
         " files there are still its own to commit. Leave the rest alone, and expect a merge conflict"

@@ -45,10 +45,11 @@ def _team(view: TeamView, now: float) -> Iterator[str]:
     age = f"as of {duration(now - known.fetched_at)} ago" if known.fetched_at else "not fetched yet"
     rows = [
         (claim.name, f"{duration(ends_at - now)} left", listed(claim.declaration.write, 4))
-        for claim, ends_at in known.elsewhere()
+        for claim, ends_at, _ in known.elsewhere()
     ]
     yield from ("", f"In other clones ({view.remote}, {age}; `scopehooks sync` fetches)")
     yield from columns(sorted(rows)) if rows else ["  No claim is known."]
+    yield from (f"Task {name} has lost paths to {listed(winners)}." for name, winners in view.lost.items())
     yield from [f"Not shared, or only in part: {listed(view.unshared)}"] if view.unshared else []
     yield from [f"The last contact failed: {known.trouble}"] if known.trouble else []
 
@@ -58,10 +59,11 @@ def _team_data(view: TeamView) -> dict[str, Any]:
     claims = [
         {"name": claim.name, "task": claim.task, "clone": claim.clone, "expiresAt": round(ends_at)}
         | claim.declaration.to_json()
-        for claim, ends_at in known.elsewhere()
+        for claim, ends_at, _ in known.elsewhere()
     ]
     contact = {"fetchedAt": round(known.fetched_at) or None, "error": known.trouble or None}
-    return {"remote": view.remote, "clone": known.clone, "claims": claims, "unshared": view.unshared} | contact
+    own = {"unshared": view.unshared, "lost": view.lost}
+    return {"remote": view.remote, "clone": known.clone, "claims": claims} | own | contact
 
 
 def _sessions(overview: Overview, now: float) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.errors import SELF
 from scopehooks.model.task import Task
+from scopehooks.model.team_claims import TeamClaim
 from scopehooks.model.waiter import PLACE_KEPT, Waiter
 from scopehooks.model.who import TASK_VARIABLE, Who
 from scopehooks.report.status import who
@@ -63,6 +64,10 @@ def waited(waiter: Waiter, task: str | None, reader: Reader) -> Iterator[str]:
 
 def narrowed(task: Task) -> str:
     return f"Task {task.name} now holds: {listed(task.declaration.write) or 'nothing of its own'}"
+
+
+def ended_elsewhere(claim: TeamClaim) -> str:
+    return f"Ended the claim of task {claim.name}, in another clone, on: {listed(claim.declaration.write) or 'nothing'}"
 
 
 def pulled(head: str, replayed: int, files: int) -> str:

@@ -8,7 +8,7 @@ from scopehooks.model.declaration import Declaration
 from scopehooks.model.facts import Hazards
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.generated import is_member, lockfile_at, manifests_beside
-from scopehooks.model.layer import Layer, Origin
+from scopehooks.model.layer import PERSON, Layer, Origin
 from scopehooks.model.symbols import Touched
 from scopehooks.rules.case import Case
 from scopehooks.rules.symbols import applies, held_in, symbol_hit
@@ -42,7 +42,8 @@ def judge_holder(case: Case, path: str, own: Sequence[Layer], changed: Collectio
     """Work that was begun before another task took the path may be finished."""
     who, holders = case.who, case.ownership
     holder = holders.holder(path)
-    has_begun = any(layer.origin == Origin.WRITTEN for layer in own)
+    is_dated = who.is_person or not holders.is_held_apart(path)
+    has_begun = any(layer.origin == Origin.WRITTEN and (is_dated or layer.writer != PERSON) for layer in own)
     other = holder if holder and not who.holds(holder.name) and not has_begun else None
     if generated := holders.generated(path):
         may_make = generated.has_source_in(declared(case).write) if who.tasks else own

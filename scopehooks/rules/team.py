@@ -1,13 +1,14 @@
 """What this clone may publish of its claims, and when it has to."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.intersection import NamesDirectory
 from scopehooks.model.symbols import SEPARATOR
 from scopehooks.model.task import Task
-from scopehooks.model.team_claims import TeamClaim, publishable
+from scopehooks.model.team_claims import CLONE_MARK, State, TeamClaim, publishable
+from scopehooks.model.waiter import PLACE_KEPT, Waiter
 from scopehooks.rules import claims
 
 
@@ -22,11 +23,29 @@ def is_published(task: Task, declaration: Declaration, claim: TeamClaim | None) 
     return claim.declaration == declaration and 0 <= claim.expires_at - task.expires_at <= task.ttl
 
 
-def owes_a_push(tasks: Mapping[str, Task], own: Mapping[str, TeamClaim], elsewhere: Collection[str]) -> bool:
-    """A quick guess, which passes over a task that yields to another clone's."""
-    live = (task for task in tasks.values() if not task.lapsed and not any(n in elsewhere for n in task.yields_to))
-    is_stale = any(not is_published(task, publishable(task.declaration), own.get(task.name)) for task in live)
-    return is_stale or not own.keys() <= tasks.keys()
+def wait_of(waiter: Waiter, clone: str) -> TeamClaim:
+    wanted = publishable(Declaration(tuple(waiter.write)))
+    return TeamClaim(waiter.name, clone, wanted, waiter.since, waiter.kept_until + PLACE_KEPT / 2, State.WAITING)
+
+
+def is_queued(waiter: Waiter, claim: TeamClaim | None) -> bool:
+    if not claim:
+        return False
+    return claim.declaration == wait_of(waiter, claim.clone).declaration and waiter.kept_until <= claim.expires_at
+
+
+def lost_to(task: Task) -> list[str]:
+    return [name for name in task.yields_to if CLONE_MARK in name]
+
+
+def behind(tasks: Mapping[str, Task], own: Mapping[str, TeamClaim]) -> list[str]:
+    """The tasks that are due to be shared or renewed. It is quick, since it passes over those that lost paths."""
+    live = (task for task in tasks.values() if not task.lapsed and not lost_to(task))
+    return [task.name for task in live if not is_published(task, publishable(task.declaration), own.get(task.name))]
+
+
+def owes_a_push(tasks: Mapping[str, Task], own: Mapping[str, TeamClaim]) -> bool:
+    return bool(behind(tasks, own)) or not own.keys() <= tasks.keys()
 
 
 def unshared(tasks: Mapping[str, Task], own: Mapping[str, TeamClaim]) -> list[str]:
@@ -49,6 +68,4 @@ def granted(task: Task, elsewhere: Iterable[Task], names_directory: NamesDirecto
             write.remove(mine)
         else:
             write.append(carved)
-    while write and write[0].startswith("!"):
-        del write[0]
     return publishable(declaration._replace(write=tuple(write)))

@@ -32,6 +32,7 @@ def holders(case: Case, waiter: Waiter, names_directory: NamesDirectory) -> list
     found = list(claims.overlaps(wish, tasks.values(), names_directory))
     for name, mode in _modes(waiter).items():
         found += [other.name for other in resources.clashes(task, name, mode, tasks.values())]
+    found += _holders_inside(case, [patterns.literal(p) for p in waiter.paths if p not in case.ownership.files])
     for path in waiter.paths:
         found += _in_the_way(case, path, path in waiter.to_commit)
     return [name for name in dict.fromkeys(found) if name != waiter.name]
@@ -63,6 +64,14 @@ def chain(start: str, end: str, queue: Sequence[Waiter]) -> list[str]:
                 routes[holder] = [*routes[name], holder]
                 reached.append(holder)
     return []
+
+
+def _holders_inside(case: Case, folders: Sequence[str]) -> Iterator[str]:
+    """A directory is not free while a part of it is claimed, even if no file in it is dirty here."""
+    for name, task in case.ownership.tasks.items() if folders else ():
+        roots = patterns.roots(text for text in task.declaration.write if patterns.compiled(text).prefix not in folders)
+        if not (task.lapsed or case.who.holds(name)) and any(patterns.covers(folders, root) for root in roots):
+            yield name
 
 
 def _in_the_way(case: Case, path: str, is_to_commit: bool) -> Iterator[str]:

@@ -98,12 +98,12 @@ def _waiter(data: Data) -> Waiter:
 
 
 def _from_team(team: Team) -> list[Data]:
-    return [team._asdict() | {"seen": [[team_claims.to_json(claim), ends_at] for claim, ends_at in team.seen]}]
+    return [team._asdict() | {"seen": [[team_claims.to_json(claim), *rest] for claim, *rest in team.seen]}]
 
 
 def _team(data: Data) -> Team:
-    seen = tuple(Seen(team_claims.from_json(claim), ends_at) for claim, ends_at in data["seen"])
-    fields: Data = {"seen": seen, "place": tuple(data["place"]), "stamps": tuple(data["stamps"])}
+    seen = tuple(Seen(team_claims.from_json(claim), *rest[:2]) for claim, *rest in data["seen"])
+    fields: Data = {"seen": seen} | {key: tuple(data[key]) for key in ("place", "stamps", "warned") if key in data}
     return Team(**_only(data, Team._fields) | fields)
 
 

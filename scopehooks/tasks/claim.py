@@ -7,6 +7,7 @@ from scopehooks.git.checkout import MAIN
 from scopehooks.guard import actions, declarations, leases, paused, queue, reach, resources, symbol_names
 from scopehooks.guard.live_facts import LiveFacts
 from scopehooks.guard.scene import Scene
+from scopehooks.guard.team import tell_news
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import patterns
 from scopehooks.model.declaration import Declaration
@@ -48,13 +49,13 @@ def claim(workspace: Workspace, request: Request) -> Task:
     return task
 
 
-def _rehearse(workspace: Workspace, request: Request) -> Task:
-    """The task as the claim would leave it."""
+def _rehearse(workspace: Workspace, request: Request) -> Scene:
+    """The ledger as the claim would leave it."""
     told = list(workspace.notices)
     with workspace.store.rehearsing(), actions.settled(workspace) as scene:
-        task = _declare(scene, request)[0]
+        _declare(scene, request)
     workspace.notices[:] = told
-    return task
+    return scene
 
 
 def _declare(scene: Scene, request: Request) -> tuple[Task, Declaration]:
@@ -63,6 +64,8 @@ def _declare(scene: Scene, request: Request) -> tuple[Task, Declaration]:
     task = declarations.new_task(workspace, request.name) if is_new else scene.ledger.tasks[request.name]
     if not is_new and not request.resume:
         _require_holder(workspace, who, task)
+    if not who.is_person:
+        tell_news(workspace, task)
     leases.renew(scene, task)
     queue.pass_through(scene, wish_of(scene, request))
     if file := declarations.changed_plan(workspace, task):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from scopehooks.git import diff
 from scopehooks.git.worktree import DirtyFile
-from scopehooks.guard import actions, disk, queue
+from scopehooks.guard import actions, disk, queue, team
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.layer import PERSON, PERSON_NAME, Layer
 from scopehooks.model.overview import CheckoutView, FileView, Overview, SessionView, TeamView, WriterView
 from scopehooks.ownership import text, weave
-from scopehooks.rules.team import unshared
+from scopehooks.rules.team import lost_to, unshared
 from scopehooks.tasks.gathering import tree_of_work
 from scopehooks.tasks.prune import leftovers
 
@@ -33,7 +33,8 @@ def overview(workspace: Workspace) -> Overview:
             s for path in there.status for s in {layer.writer.session for layer in there.ownership.layers(path)}
         )
     with scene.editing() as ledger:
-        queue.refresh(scene)
+        waiters = queue.refresh(scene)
+    team.keep_in_touch(scene, needs_news=True)
     unused = {name: file.path for name, file in workspace.plans.task_files.items() if name not in ledger.tasks}
     sessions = ledger.sessions.open_or(held)
     seen = [
@@ -50,12 +51,13 @@ def overview(workspace: Workspace) -> Overview:
         if (is_present := one.is_present(workspace.now)) or held[key]
     ]
     tasks, over = list(ledger.tasks.values()), leftovers(workspace, ledger)
-    return Overview(scene.who, tasks, seen, unused, views, over, ledger.waiters, _team(scene))
+    return Overview(scene.who, tasks, seen, unused, views, over, waiters, _team(scene))
 
 
 def _team(scene: Scene) -> TeamView | None:
     remote, known = scene.ownership.config.team, scene.ledger.team
-    return TeamView(remote, known, unshared(scene.ledger.tasks, known.own())) if remote else None
+    lost = {name: winners for name, task in scene.ledger.tasks.items() if (winners := lost_to(task))}
+    return TeamView(remote, known, unshared(scene.ledger.tasks, known.own()), lost) if remote else None
 
 
 def own_diff(workspace: Workspace) -> str:

@@ -1,184 +1,138 @@
-"""A contact with the team's remote: fetch its claims, settle this clone's against them, and push what differs."""
+"""What each command asks of the team's remote. Without `team` in the config, none of it does anything."""
 
 import contextlib
-import os
-import random
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from scopehooks.git.claims_ref import ClaimsRef, NoContact, TooSlow
-from scopehooks.guard import actions, leases, team
+from scopehooks.git.claims_ref import NoContact
+from scopehooks.guard import actions, team
+from scopehooks.guard.resources import Busy
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model import team_claims
-from scopehooks.model.errors import SELF, CannotCheck
+from scopehooks.model.errors import SELF, BadInput, CannotCheck, Declined, asking
 from scopehooks.model.notice import Topic
-from scopehooks.model.task import Task
-from scopehooks.model.team_claims import REF, DamagedClaims, TeamClaim, TeamClaims, UnreadableClaims
-from scopehooks.rules import team as rules
-from scopehooks.store import database
-from scopehooks.store import team_claims as commits
-from scopehooks.store.files import turn_taken
+from scopehooks.model.team_claims import State, TeamClaim
+from scopehooks.tasks.contact import Contact, contact, with_own
 
-MAX_ROUNDS = 30
-MAX_REFUSALS = 3  # failed pushes on one tip. A ref that has not moved shows that there was no race.
-MAX_BACKOFF = 32  # times the length of the last round
-MAX_STAMPS = 2 * MAX_ROUNDS
-TURN_PATIENCE = 900.0
-
-# The claims that the ref is to hold, or None to leave it alone. It is asked again after each lost race.
-type Plan = Callable[[], Sequence[TeamClaim] | None]
-
-
-class Contact:
-    def __init__(self, workspace: Workspace, remote: str, since: float) -> None:
-        self._workspace, self.remote, self._since = workspace, remote, since
-        self._ref = ClaimsRef(workspace.checkout, remote)
-
-    def share(self, wanted: Callable[[], Task] | None = None) -> None:
-        """`wanted` gives a task as it is about to be, or raises if it cannot be that."""
-
-        def plan() -> Sequence[TeamClaim] | None:
-            ahead = {task.name: task for task in [wanted()]} if wanted else {}
-            scene = actions.observe(self._workspace)
-            return _with_own(scene, scene.ledger.tasks | ahead)
-
-        self.exchange(plan)
-
-    def fetch(self) -> None:
-        self.exchange(lambda: None)
-
-    def exchange(self, plan: Plan) -> None:
-        known = self._workspace.store.read().team
-        if known.trouble.startswith(_UNREACHED) and known.tried_at > self._since:  # while this one awaited its turn
-            raise NoContact(known.trouble)
-        trouble = ""
-        try:
-            self._rounds(plan)
-        except NoContact as problem:
-            trouble = problem.cause
-            raise
-        except UnreadableClaims as problem:
-            trouble = problem.cause
-            raise self._with_repair(problem) from None
-        finally:
-            self._note(tried_at=self._workspace.now, trouble=trouble)
-
-    def _rounds(self, plan: Plan) -> None:
-        tried_on: list[str | None] = []
-        failure = ""
-        for tries in range(1, MAX_ROUNDS + 1):
-            began = time.monotonic()
-            tip, fetched = self._fetch(has_answered=tries > 1)
-            if (claims := plan()) is None:
-                return
-            if tried_on.count(tip) == MAX_REFUSALS:
-                break
-            # A remote that forbids a forced push gets an ordinary one at the next try.
-            is_cut = fetched.depth >= commits.MAX_DEPTH and tip not in tried_on
-            tried_on.append(tip)
-            if not (failure := self._push(claims, tip, 1 if is_cut else fetched.depth + 1)):
-                return
-            spread = min(2 ** (tries + 1), MAX_BACKOFF) if tried_on.count(tip) == 1 else 1
-            time.sleep(random.uniform(0, min(spread * (time.monotonic() - began), 3 * self._ref.patience)))
-        self._note(refused_at=self._workspace.now)
-        raise NoContact(f"{self.remote} did not take {REF} ({failure})")
-
-    def _fetch(self, has_answered: bool) -> tuple[str | None, TeamClaims]:
-        try:
-            tip = self._ref.fetch()
-        except NoContact as problem:
-            if has_answered and not isinstance(problem, TooSlow):  # a busy forge fails now and then
-                return self._fetch(has_answered=False)
-            raise _unreached(self.remote, problem) from None
-        fetched = commits.read(self._workspace.objects, tip)
-        self._absorb(fetched)
-        return tip, fetched
-
-    def _push(self, claims: Sequence[TeamClaim], tip: str | None, depth: int) -> str:
-        """Why it failed, if it did. The stamp is kept first, since a push may land after this process has died."""
-        stamp, now = os.urandom(6).hex(), self._workspace.now
-        with self._workspace.store.editing() as ledger:
-            own = ledger.team.clone
-            in_use = [claim.stamp for claim, _ in ledger.team.seen if claim.clone == own]
-            ledger.team = ledger.team._replace(stamps=(*ledger.team.stamps[-MAX_STAMPS:], *set(in_use), stamp))
-        stamped = (claim._replace(written_at=now, stamp=stamp) if claim.clone == own else claim for claim in claims)
-        content = TeamClaims(tuple(stamped), depth)
-        try:
-            team_claims.decode(team_claims.encode(content))
-        except DamagedClaims:
-            raise NoContact(f"the team's claims would be more than {REF} can hold") from None
-        commit = commits.write(self._workspace.objects, content, tip if depth > 1 else None)
-        try:
-            failure = self._ref.push(commit, tip if depth == 1 else None)
-        except TooSlow as problem:
-            raise _unreached(self.remote, problem) from None
-        if not failure:
-            self._absorb(content)
-            self._note(refused_at=0)
-        return failure or ""
-
-    def _absorb(self, claims: TeamClaims) -> None:
-        self._workspace.look_again()
-        with actions.settled(self._workspace) as scene:
-            team.absorb(scene, claims)
-
-    def _note(self, **facts: float | str) -> None:
-        with self._workspace.store.editing() as ledger:
-            ledger.team = ledger.team._replace(**facts)  # type: ignore[arg-type]
-
-    def _with_repair(self, problem: UnreadableClaims) -> UnreadableClaims:
-        if not isinstance(problem, DamagedClaims):
-            return problem
-        return UnreadableClaims(
-            problem.cause,
-            "The ref was left as it is, and a person can delete it. Each clone then shares its claims again at its",
-            "next contact, or at once with `scopehooks sync`.",
-            next_command=("git", "push", self.remote, "--delete", REF),
-        )
-
-
-_UNREACHED = "could not reach "
-
-
-def _unreached(remote: str, problem: NoContact) -> NoContact:
-    return NoContact(f"{_UNREACHED}{remote} ({problem.cause})")
+LISTEN_EVERY = 3.0  # seconds between the fetches of one who waits
+SAT_OUT = 15.0  # seconds of a lease that only the allowance for clocks keeps alive
+REST_AFTER_REFUSAL = 300.0  # seconds before the background pushes again
 
 
 @contextlib.contextmanager
-def contact(workspace: Workspace, remote: str, patience: float = TURN_PATIENCE) -> Iterator[Contact]:
-    """One at a time in a clone. The store is never locked while the remote is awaited."""
-    workspace.need_caller()  # for their credentials
-    since = workspace.now
-    with turn_taken(database.directory(workspace.checkout.common_dir) / "team.turn", patience):
-        yield Contact(workspace, remote, since)
-
-
-@contextlib.contextmanager
-def reserved(workspace: Workspace, wanted: Callable[[], Task]) -> Iterator[None]:
+def reserved(workspace: Workspace, rehearse: Callable[[], Scene]) -> Iterator[None]:
     """Has the remote grant a claim before it is made here. Without the remote, the claim holds in this clone alone."""
     if not (remote := team.remote_of(workspace)):
         yield
         return
     with contact(workspace, remote) as line:
-        try:
-            line.share(wanted)
-        except NoContact as problem:
-            yield
-            workspace.tell(Topic.NOT_SHARED, problem.cause, "this claim holds only in this clone")
-            return
+        failure = _reserve(workspace, line, rehearse)
         try:
             yield
+        except Busy:
+            if failure:
+                workspace.tell(Topic.NOT_HEARD, failure)
+            raise
         finally:
-            scene = actions.observe(workspace)
-            if _with_own(scene, scene.ledger.tasks) is not None:  # the claim failed here after all, or grew
-                _share_or_tell(workspace, line, "other clones have not heard of this change")
+            if not failure and with_own(actions.observe(workspace)) is not None:  # it failed here after all
+                _share_or_tell(workspace, line, "other clones may see these paths as held")
+        if failure:
+            workspace.tell(Topic.NOT_SHARED, failure, "this claim holds only in this clone")
+
+
+def _reserve(workspace: Workspace, line: Contact, rehearse: Callable[[], Scene], may_wait: bool = True) -> str:
+    """Why the remote could not be asked, if so."""
+    try:
+        line.exchange(lambda: with_own(rehearse()))
+    except NoContact as problem:
+        return problem.cause
+    except Busy:
+        now, seen = workspace.now, workspace.store.read().team.elsewhere()
+        left = [one.ends_at - now for one in seen if one.claim.expires_at < now and one.ends_at - now < SAT_OUT]
+        if not (left and may_wait):
+            raise
+        time.sleep(max(0, *left))
+        return _reserve(workspace, line, rehearse, may_wait=False)
+    return ""
 
 
 def announce_release(workspace: Workspace) -> None:
     if remote := team.remote_of(workspace):
         with contact(workspace, remote) as line:
             _share_or_tell(workspace, line, "other clones still see these paths as held")
+
+
+def announce_wait(workspace: Workspace) -> None:
+    """After the claim's own contact, so a remote that has just failed is not tried again."""
+    if remote := team.remote_of(workspace):
+        scene = actions.observe(workspace)
+        if not (scene.ledger.team.trouble or _is_resting(workspace)) and with_own(scene) is not None:
+            with contact(workspace, remote) as line:
+                _share_or_tell(workspace, line, "other clones do not keep your place in the queue")
+
+
+def listen(workspace: Workspace, time_left: float) -> None:
+    """For one who waits, and so must hear of a release soon."""
+    if (remote := team.remote_of(workspace)) and not 0 <= workspace.now - _last_tried(workspace) < LISTEN_EVERY:
+        actions.observe(workspace)  # which gives a new clone its id
+        try:
+            with contact(workspace, remote, max(time_left, LISTEN_EVERY)) as line:
+                line.fetch()
+        except CannotCheck as problem:
+            workspace.tell(Topic.NOT_HEARD, problem.cause)
+
+
+def sync(workspace: Workspace, remote: str, send: bool) -> int:
+    """Returns how many claims other clones hold."""
+    with contact(workspace, remote) as line:
+        line.share() if send else line.fetch()
+    return len(workspace.store.read().team.elsewhere())
+
+
+def catch_up(workspace: Workspace) -> None:
+    """In the background, where nobody reads what is printed. Tasks are told at their next action."""
+    if not (remote := team.remote_of(workspace)):
+        return
+    with contextlib.suppress(CannotCheck), contact(workspace, remote, team.FETCH_EVERY) as line:
+        line.fetch() if _is_resting(workspace) else line.share()
+    with actions.settled(workspace) as scene:
+        team.note_trouble(scene)
+
+
+def end_elsewhere(workspace: Workspace, remote: str, name: str, abandon: bool) -> TeamClaim:
+    """The claim of a clone that has died. Its task's name is enough if only one clone uses it."""
+    found: list[TeamClaim] = []
+
+    def plan() -> Sequence[TeamClaim] | None:
+        scene = actions.observe(workspace)
+        known = scene.ledger.team
+        named = [c for c, *_ in (*known.elsewhere(), *known.elsewhere(State.WAITING)) if name in (c.name, c.task)]
+        if found and not named:  # its own clone has released it meanwhile
+            return None
+        found[:] = named
+        _require_endable(scene, name, sorted({claim.name for claim in named}), abandon)
+        ended = [claim._replace(state=State.ENDED) for claim in named if claim.state == State.HELD]
+        return [*(one.claim for one in known.live if one.claim not in named), *ended]
+
+    with contact(workspace, remote) as line:
+        line.exchange(plan)
+    return found[0]
+
+
+def _require_endable(scene: Scene, typed: str, names: Sequence[str], abandon: bool) -> None:
+    if not names:
+        raise BadInput(f"there is no task {typed}", next_command=(SELF, "status"))
+    if len(names) > 1:
+        cause = f"several clones have a task {typed}: {', '.join(names)}"
+        raise BadInput(cause, next_command=(SELF, "release", "<one of them>", "--abandon"))
+    if not scene.who.is_person:
+        cause = f"task {names[0]} is in another clone, and only a person can end its claim from here"
+        raise Declined(cause, next_command=asking("the user to end it"))
+    if not abandon:
+        hint = "Release it there. Only if that clone is gone, end its claim from here:"
+        raise Declined(
+            f"task {names[0]} is in another clone", hint, next_command=(SELF, "release", names[0], "--abandon")
+        )
 
 
 def _share_or_tell(workspace: Workspace, line: Contact, consequence: str) -> None:
@@ -188,20 +142,9 @@ def _share_or_tell(workspace: Workspace, line: Contact, consequence: str) -> Non
         workspace.tell(Topic.NOT_SHARED, problem.cause, consequence)
 
 
-def sync(workspace: Workspace, remote: str, send: bool) -> None:
-    with contact(workspace, remote) as line:
-        try:
-            line.share() if send else line.fetch()
-        except NoContact as problem:
-            raise CannotCheck(f"claims were not exchanged: {problem.cause}", next_command=(SELF, "sync")) from None
+def _is_resting(workspace: Workspace) -> bool:
+    return abs(workspace.now - workspace.store.read().team.refused_at) < REST_AFTER_REFUSAL
 
 
-def _with_own(scene: Scene, tasks: Mapping[str, Task]) -> list[TeamClaim] | None:
-    """The ref's claims, with this clone's as they should be. None if they are that already."""
-    known, is_directory = scene.ledger.team, leases.directory_test(scene.workspace)
-    own, elsewhere = known.own(), known.tasks().values()
-    live = [(task, rules.granted(task, elsewhere, is_directory)) for task in tasks.values() if not task.lapsed]
-    if own.keys() <= tasks.keys() and all(rules.is_published(task, part, own.get(task.name)) for task, part in live):
-        return None
-    others = [claim for claim, _ in known.seen if claim.clone != known.clone]
-    return [*others, *(rules.claim_of(task, known.clone, part) for task, part in live if part.write or part.shared)]
+def _last_tried(workspace: Workspace) -> float:
+    return workspace.store.read().team.tried_at

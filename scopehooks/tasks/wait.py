@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from scopehooks.guard import actions, paused, queue, reach
 from scopehooks.guard.live_facts import LiveFacts
 from scopehooks.guard.resources import Busy
+from scopehooks.guard.team import remote_of
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import SAME_ARGUMENTS, SELF, BadInput, Declined
 from scopehooks.model.waiter import PLACE_KEPT, TURN_KEPT, Waiter
 from scopehooks.ownership.relabel import as_writer
 from scopehooks.rules import waiting
 from scopehooks.rules.case import Case
+from scopehooks.tasks import team
 from scopehooks.tasks.claim import Request, wish_of
 
 INTERVAL = 0.25
@@ -20,10 +22,12 @@ INTERVAL = 0.25
 def wait(workspace: Workspace, paths: Sequence[str], patience: float) -> Waiter:
     """It has no holders if its turn has come."""
     deadline = time.monotonic() + patience
-    while (waiter := _ask(workspace, paths)).holders and time.monotonic() < deadline:
+    while True:
+        team.listen(workspace, deadline - time.monotonic())
+        if not (waiter := _ask(workspace, paths)).holders or time.monotonic() >= deadline:
+            return waiter
         time.sleep(INTERVAL)
         workspace.look_again()
-    return waiter
 
 
 def wait_for_pause(workspace: Workspace, patience: float) -> None:
@@ -41,18 +45,19 @@ def wait_for_pause(workspace: Workspace, patience: float) -> None:
 def claim_in_turn[Result](
     workspace: Workspace, request: Request, claim: Callable[[], Result], patience: float
 ) -> Result:
-    deadline = time.monotonic() + patience
+    deadline, interval = time.monotonic() + patience, team.LISTEN_EVERY if remote_of(workspace) else INTERVAL
     while True:
         try:
             return claim()
         except Busy as busy:
             with actions.settled(workspace) as scene:
                 waiter = queue.join(scene, wish_of(scene, request))
+            team.announce_wait(workspace)
             if time.monotonic() >= deadline:
                 held = [f"It waits for {', '.join(waiter.holders)}."] if waiter.holders else busy.hints
                 kept = f"Its place in the queue is kept for {PLACE_KEPT / 60:.0f} minutes."
                 raise Busy(busy.cause, *held, kept, next_command=(SELF, "claim", SAME_ARGUMENTS)) from None
-        time.sleep(INTERVAL)
+        time.sleep(max(min(interval, deadline - time.monotonic()), 0))
         workspace.look_again()
 
 

@@ -15,6 +15,7 @@ from scopehooks.model.task import Task
 from scopehooks.model.who import Who
 from scopehooks.store import database
 from scopehooks.store.files import turn_taken
+from scopehooks.tasks import team
 from scopehooks.tasks.claim import Request, claim
 
 
@@ -48,6 +49,7 @@ def claim_with_worktree(workspace: Workspace, request: Request) -> Task:
             with workspace.store.editing() as claims:
                 claims.tasks.pop(name, None)
                 claims.tasks.update({name: earlier} if earlier else {})
+            team.announce_release(workspace)
             raise
 
 
