@@ -15,6 +15,7 @@ from scopehooks.model.finding import Rule
 
 README = PROJECT / "README.md"
 MANUAL = sorted(PROJECT.glob("docs/**/*.md"))
+TRANSCRIPTS = [README, *sorted(PROJECT.glob("docs/recipes/*.md")), PROJECT / "docs/team-guide.md"]
 REFERENCE_HEAD = """# Commands
 
 Exit 0: fine. 1: refused, or findings. 2: bad usage or input. 3: could not check.
@@ -23,7 +24,7 @@ With `--format json` a command prints one object. A refusal or error is `{"ok": 
 """
 
 
-@pytest.mark.parametrize("page", [README, *sorted(PROJECT.glob("docs/recipes/*.md"))], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", TRANSCRIPTS, ids=lambda page: page.stem)
 def test_commands_print_what_the_page_shows(page, tmp_path):
     env, folder = sealed_environment(tmp_path / "home"), tmp_path.resolve() / "try"
     env["PATH"] += os.pathsep + str(PROJECT / "examples")

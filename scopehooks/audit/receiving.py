@@ -35,7 +35,7 @@ def judge(server: Workspace, updates: Sequence[Update], since: int) -> list[Rece
         for old, new, ref in updates:
             if new and ref.startswith("refs/heads/"):
                 ids = incoming.on_no_branch(checkout, new, but=(earlier.tip for earlier in judged))
-                judged.append(judge.branch(Received(ref, new), ids, old, standing=old or default))
+                judged.append(judge.branch(Received(ref, new), ids, standing=old or default))
         server.notices += [notice for notice in scratch.notices if notice.topic not in _NOT_FOR_A_PUSHER]
     return judged
 
@@ -46,7 +46,7 @@ class _Judge:
         self._auditor = Auditor(workspace)
         self._standing_plans, self._pushed_plans = PastScopes(workspace), PastScopes(workspace)
 
-    def branch(self, received: Received, ids: Sequence[str], old: str | None, standing: str | None) -> Received:
+    def branch(self, received: Received, ids: Sequence[str], standing: str | None) -> Received:
         """`standing` is the commit whose settings were in force before the push."""
         edits = self._settings_edits(ids) if standing else []
         for audited in (one for batch in self._auditor.audit(ids) for one in batch):
@@ -60,7 +60,7 @@ class _Judge:
             elif audited.verdict >= Verdict.REVIEW and not audited.manifest:
                 received.noted.append(audited)
         if received.refused:
-            received.sound_base = self._sound_base(received, old)
+            received.sound_base = self._sound_base(received, standing)
         return received
 
     def _settings_edits(self, ids: Sequence[str]) -> list[str]:
@@ -87,11 +87,11 @@ class _Judge:
         scopes = then.declarations | before.declarations if edits else {}
         yield from rules.judge_by_standing(audited, authored, before.config, scopes, facts)
 
-    def _sound_base(self, received: Received, old: str | None) -> str | None:
-        """Going back past a merge of the old tip would make what it brought look like the pusher's own."""
+    def _sound_base(self, received: Received, standing: str | None) -> str | None:
+        """Going back past a merge of that commit would make what it brought look like the pusher's own."""
         checkout, objects = self._workspace.checkout, self._workspace.objects
         oldest = received.refused[-1].logged.commit.id
-        bases = history.merge_bases(checkout, received.tip, old) if old else []
+        bases = history.merge_bases(checkout, received.tip, standing) if standing else []
         parent = objects.commit(oldest).parent
         if not bases or (parent and history.is_ancestor(checkout, bases[0], parent)):
             return parent

@@ -55,7 +55,8 @@ def _other_ways(branch: Received) -> Iterator[str]:
     elif any(audited.scopes and not audited.manifest for audited in branch.refused):
         send = _READER.shell((SELF, "sync", "--ahead", branch.tip[:10]))
         yield f"No manifest came with it. If the hooks passed it, run `{send}`, and push again."
-    if any(CLONE_MARK in (flag.finding.owner or "") for flag in _violations(branch.refused)):
+    is_recorded = any(audited.manifest for audited in branch.refused)  # and a manifest's findings stay
+    if not is_recorded and all(CLONE_MARK in (flag.finding.owner or "") for flag in _violations(branch.refused)):
         yield "It can be pushed as it is once that task is released."
 
 

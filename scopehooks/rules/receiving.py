@@ -12,7 +12,7 @@ from scopehooks.rules import audit
 
 def is_refused(audited: Audited, since: int | None) -> bool:
     """History that never had the hooks is taken as it is, if it is older than `since`, or with None, at any age."""
-    is_imported = since is None or audited.logged.made_at < since
+    is_imported = since is None or audited.logged.commit.author_time < since  # which a rebase keeps
     has_no_record = not audited.scopes and audited.logged.note is None
     return audited.verdict == Verdict.VIOLATION and not (is_imported and has_no_record)
 

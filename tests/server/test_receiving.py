@@ -99,7 +99,7 @@ def test_a_new_task_file_can_come_with_its_work(served):
 
 def test_history_from_before_the_hook_is_taken_as_it_is(served):
     secret = "echo TOKEN=abcdef > {0}/.env; git add .; git commit -qm oops"
-    served.person("export GIT_COMMITTER_DATE='2020-01-01 00:00Z'; " + secret.format("api"))
+    served.person("export GIT_AUTHOR_DATE='2020-01-01 00:00Z'; " + secret.format("api"))
     served.person.says("git push", 0, "let through", "api/.env")
     served.person(secret.format("web"))
     refused(served, "web/.env", "[protected]")
