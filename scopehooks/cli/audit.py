@@ -97,7 +97,7 @@ def _format(args: argparse.Namespace, workspace: Workspace, least: Verdict, is_n
         case "json":
             return JsonFormat()
         case "html":
-            return HtmlFormat()
+            return HtmlFormat(workspace.checkout, args.git_arguments, args.task)
         case "sarif":
             return SarifFormat(least, ChangedLines(workspace.checkout, workspace.objects, workspace.head))
         case "github":

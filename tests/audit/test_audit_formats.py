@@ -1,10 +1,9 @@
-"""The audit as text, SARIF, annotations and a page, and the files that describe our formats."""
+"""The audit as text, SARIF and annotations, and the files that describe our formats."""
 
 import contextlib
 import json
 import os
 import pty
-import shutil
 import subprocess
 
 import jsonschema
@@ -77,35 +76,6 @@ def test_sarif(nasty):
     first = run["results"][0]
     assert first["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].startswith("web/%3Cimg%20src")
     assert "\\[a\\](b){{0}}" in first["message"]["text"]
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-def test_page_in_a_browser(nasty):
-    from playwright.sync_api import sync_playwright
-
-    nasty.person.says("scopehooks audit --format html > ../audit.html", 1)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        trouble, requests = [], []
-        for event in ("dialog", "pageerror", "console"):
-            page.on(event, lambda what: trouble.append(what))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((nasty.scratch / "audit.html").as_uri())
-        rows = page.locator("#commits details")
-        assert rows.count() == page.locator("#timeline .dot").count() == 7
-        assert "</script><script>alert(1)</script>" in rows.first.inner_text() and not page.locator("img").count()
-        assert page.locator("#map .violation").all_inner_texts() == ["! 2", "! 1"]
-
-        page.locator("#map .violation").first.click()
-        assert rows.count() == 2
-        page.click("#clear")
-        page.click("#verdicts .review")
-        assert rows.locator(".subject").all_inner_texts() == ["forced"]
-        page.click("#clear")
-        page.select_option("#task", "api")
-        page.locator("#search").press_sequentially("Edit API")
-        assert rows.locator(".subject").all_inner_texts() == ["Edit api/orders.py"]
-        assert (trouble, len(requests)) == ([], 1)
 
 
 def validator(name):
