@@ -1,5 +1,7 @@
 """Which task each file of a merge or a squash is put down to."""
 
+import re
+
 from sandbox import NO_HOOKS
 
 BOTH = "-m Squash -m 'Scope-Task: api' -m 'Scope-Task: web'"
@@ -61,3 +63,9 @@ def test_a_squash_under_the_hooks_is_not_blamed_for_a_crossing_that_it_carries(a
     assert touched(apart.web) == {"api": (1, []), "web": (1, [])}
     assert apart.web.audit()[0] == ("violation", {("out-of-scope", "README.md")})
     assert len(apart.web.audit("-1 --task api")) == 1
+
+
+def test_a_busy_task_does_not_read_as_untouched(plain):
+    plain.settle(".scopehooks/tasks/web.yaml", "writeSet: [a/, b/, c/, d/, e/, f/, g/, web/]\n")
+    plain.person("echo x >> web/cart.js; git commit -qam Edit -m 'Scope-Task: web'")
+    assert re.search(r"web/ +1 file", plain.person("scopehooks audit -1"))

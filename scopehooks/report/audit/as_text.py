@@ -179,9 +179,8 @@ def _date(commit: Commit) -> str:
 
 
 def _task_rows(name: str, task: TaskTally) -> Iterator[tuple[str, str, str, str]]:
-    rows = [
-        (pattern, counted(len(files), "file") if files else "untouched") for pattern, files in task.declared.items()
-    ]
+    touched_first = sorted(task.declared.items(), key=lambda item: not item[1])
+    rows = [(pattern, counted(len(files), "file") if files else "untouched") for pattern, files in touched_first]
     rows = rows if len(rows) <= 6 else [*rows[:5], (f"{len(rows) - 5:,} more patterns", "")]
     if task.outside:
         rows.append(("OUTSIDE", listed(sorted(task.outside), 4)))
