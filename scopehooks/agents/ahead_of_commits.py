@@ -46,6 +46,7 @@ def move(place: Place, target: str, ref: str | None = None) -> None:
     old = checkout.resolve(ref) if UNKNOWN not in ref and (ref == "HEAD" or ref.startswith("refs/heads/")) else None
     new = None if UNKNOWN in target or place.moves_head else checkout.resolve(target)
     place.moves_head = True
+    place.will_point_at |= {ref: new} if new else {}
     if old and new and (lost := history.left_on_no_branch(checkout, ref, old, new)):
         require(place.scene, "reset", DropCommits(ref, old, new, lost))
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from scopehooks.agents import ahead_of_commits
+from scopehooks.agents import ahead_of_commits, ahead_of_push
 from scopehooks.agents.ahead_of_files import change, discard_ignored, disturb, overwrite
 from scopehooks.agents.checkouts import Place, Places, real
 from scopehooks.agents.shell import options
@@ -41,6 +41,7 @@ _VALUED = {
     "restore": ("-s", "--source"),
     "stash": ("-m", "--message"),
     "update-ref": ("-m",),
+    "push": ("-o",),
     "clean": ("-e", "--exclude"),
     "apply": ("-p", "-C"),
 }
@@ -78,6 +79,7 @@ class Ahead:
             **dict.fromkeys(("branch", "update-ref"), self._set_ref),
             "apply": self._apply,
             "commit": self._commit,
+            "push": lambda: ahead_of_push.judge(self.place, self.git, self.given, self.places.runs_git_hooks),
             "reset": self._reset,
             "restore": self._restore,
             "clean": self._clean,
@@ -172,6 +174,7 @@ class Ahead:
         elif not given.has("--soft"):
             self._unstage(self._dirty(pathspecs))
         if target and not pathspecs:
+            self.place.will_take_in = {target}
             ahead_of_commits.move(self.place, target)
 
     def _restore(self) -> None:
@@ -204,6 +207,7 @@ class Ahead:
         if switch := self._switch(source):
             self.place.look()
             require(self.place.scene, "switch", switch)
+            self.place.will_switch = switch
             self.place.moves_head = True
         elif branch:
             self.place.moves_head = True
@@ -314,6 +318,8 @@ class Ahead:
 
     def _integrate(self) -> None:
         given, place = self.given, self.place
+        if self.git.name in ("pull", "merge", "rebase") and not given.has("--onto", "-i"):
+            place.will_take_in |= set(given.operands[self.git.name == "pull" :] or ["@{upstream}"])
         if given.has("--abort", "--skip", "--continue", "--quit"):
             require(place.scene, self.git.name, Finish())
             if given.has("--abort", "--skip") and operation.current(self.checkout).name:

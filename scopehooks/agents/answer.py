@@ -80,6 +80,7 @@ def _answer(invocation: Invocation, name: str, event_name: str, payload: Payload
     session = session_in(env)
     assert session
     with Places(invocation._replace(cwd=cwd, env=env), keeps=True) as places:
+        places.runs_git_hooks = harness.shell.runs_git_hooks
         try:
             Handler(places, name, event, session).handle()
         except Refusal as refused:

@@ -13,7 +13,9 @@ from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard import actions
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Invocation, Workspace
+from scopehooks.harnesses.known import without_git_hooks
 from scopehooks.model import folding
+from scopehooks.model.effect import SwitchBranch
 from scopehooks.model.errors import Problem
 from scopehooks.model.who import TASK_VARIABLE
 from scopehooks.store import database
@@ -27,6 +29,9 @@ class Place:
         self.will_write: set[str] = set()
         self.will_adopt: set[str] = set()
         self.moves_head = False  # after which what HEAD will be is not known
+        self.will_point_at: dict[str, str] = {}  # branches that are reset, by their full names
+        self.will_switch: SwitchBranch | None = None
+        self.will_take_in: set[str] = set()  # what is pulled, merged or rebased onto, as typed
         self.will_claim = False
         self._has_looked = False
 
@@ -81,6 +86,7 @@ class Places:
     def __init__(self, invocation: Invocation, keeps: bool) -> None:
         """`keeps` records every dirty file that is looked at, so that what the call changes can be told from it."""
         self.invocation, self._keeps = invocation, keeps
+        self.runs_git_hooks = not without_git_hooks(invocation.env)
         self._by_root: dict[Path, Place | None] = {}
         self.on_open: Callable[[Place], None] = lambda _: None
         self._open = contextlib.ExitStack()

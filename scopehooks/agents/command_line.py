@@ -148,7 +148,7 @@ def _may_make_a_repository(call: Call) -> bool:
 
 
 def _judge_git(places: Places, git: GitCall, aliases: tuple[str, ...]) -> None:
-    place = places.around(git.cwd and real(git.cwd)) if git.name not in READ_ONLY else None
+    place = places.around(git.cwd and real(git.cwd)) if git.name == "push" or git.name not in READ_ONLY else None
     if not place:
         return
     if how := bypass.by_git(git, places.invocation.env):
@@ -180,6 +180,9 @@ def _judge_own_command(places: Places, call: Call) -> None:
     place.will_claim = place.will_claim or call.words[1:2] == ["claim"]
     adopted = (joined(call.cwd, after) for before, after in itertools.pairwise(call.words) if before == "--adopt")
     place.will_adopt |= {place.relative(real(path, follows_link=False)) or "" for path in adopted if path}
+    if call.words[1:2] == ["pull"]:
+        place.will_take_in.add("@{upstream}")
+        place.moves_head = True
     if call.words[1:2] == ["commit"]:
         _keep_siblings_apart(place, call)
         place.moves_head = True

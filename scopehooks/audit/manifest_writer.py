@@ -135,6 +135,7 @@ def _for_agent(workspace: Workspace, commit: Commit, decision: Decision) -> Mani
     else:
         declared, generated = Declaration(tuple(map(patterns.literal, decision.own))), ()
     settings: dict[str, Any] = {
+        "clone": workspace.clone if who.task else None,
         "protected": config.protected,
         "folding": workspace.checkout.folding,
         "generated": tuple(one._replace(by=None) for one in generated),

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 
-from scopehooks.git import history, notes
+from scopehooks.git import history
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model import trailer
 from scopehooks.model.audit import Logged
@@ -59,7 +59,7 @@ class Originals:
     def _by_blob(self) -> dict[int, str]:
         """Commit ids joined by spaces, which takes the least memory."""
         index: dict[int, str] = {}
-        for commit, text in notes.matches(self._workspace.checkout, '"blob": "[0-9a-f]{12}'):
+        for commit, text in self._workspace.manifests.matches('"blob": "[0-9a-f]{12}'):
             if len(known := index.get(key := int(text[-12:], 16), "")) < 41 * MAX_CANDIDATES:
                 index[key] = f"{known} {commit}" if known else sys.intern(commit)
         return index

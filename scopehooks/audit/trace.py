@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from scopehooks.git import history, notes
+from scopehooks.git import history
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.audit import Step
 from scopehooks.model.errors import BadInput
@@ -19,7 +19,7 @@ def find(workspace: Workspace, typed: str) -> str:
     prefix, matches = typed.lower(), set()
     if re.fullmatch(r"[0-9a-f]{4,40}", prefix):
         matches = {event.subject for event in _events(workspace, prefix)}
-        for commit in dict(notes.matches(workspace.checkout, '"' + prefix)):
+        for commit in dict(workspace.manifests.matches('"' + prefix)):
             if manifest := workspace.manifests.of(commit):
                 ids = [commit, *manifest.sources, *(c for rewrite in manifest.rewrites for c in rewrite.commits)]
                 matches.update(found for found in ids if found.startswith(prefix))
@@ -81,7 +81,7 @@ def _copies_by_a_forge(workspace: Workspace, commit: str) -> Iterator[Step]:
 
 def _told_by_manifests(workspace: Workspace, commit: str) -> Iterator[Step]:
     """What happened in another clone."""
-    for other in dict(notes.matches(workspace.checkout, commit)):
+    for other in dict(workspace.manifests.matches(commit)):
         if not (manifest := workspace.manifests.of(other)):
             continue
         if manifest.rewrites and commit in (last := manifest.rewrites[-1]).commits:

@@ -17,6 +17,13 @@ def between(checkout: Checkout, tip: str, exclude: Iterable[str | None], *option
     return checkout.git(*query, stdin=negatives.encode()).split()
 
 
+def reached(checkout: Checkout, commits: Collection[str], tips: Iterable[str]) -> set[str]:
+    """Those of these commits that some tip reaches. A tip that this clone lacks is passed over."""
+    lines = "".join([*(f"{commit}\n" for commit in commits), *(f"^{tip}\n" for tip in tips)])
+    beyond = checkout.git("rev-list", "--ignore-missing", "--stdin", stdin=lines.encode()) if commits else ""
+    return set(commits).difference(beyond.split())
+
+
 def new_commits(checkout: Checkout, tip: str) -> list[str]:
     """Commits that no ref, reflog or fetch has seen, oldest first."""
     fetched = _fetched(checkout)

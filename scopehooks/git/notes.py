@@ -4,14 +4,14 @@ import contextlib
 import os
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import pygit2
 from pygit2.enums import FileMode
 
-from scopehooks.git import history, refs
+from scopehooks.git import refs
 from scopehooks.git.checkout import Checkout, GitFailed
-from scopehooks.git.objects import Objects
+from scopehooks.git.objects import EMPTY_TREE, Objects
 from scopehooks.model.change import Entry
 
 REF = "refs/notes/scopehooks"
@@ -19,6 +19,9 @@ AUTHOR_EMAIL = "scopehooks@localhost"
 _FULL = 256  # entries in a tree, past which new notes go one level down
 _PATIENCE = 5.0
 _STALE_LOCK = 2.0
+
+type Edits = Mapping[str, bytes | None]  # by commit. None removes a note.
+type Preference = Callable[[bytes, bytes], bool]  # whether our note is better than theirs
 
 
 def read(objects: Objects, tip: str | None, commit: str) -> bytes | None:
@@ -32,30 +35,32 @@ def read(objects: Objects, tip: str | None, commit: str) -> bytes | None:
     return tree[rest].read_raw()
 
 
-def write(checkout: Checkout, objects: Objects, notes: Mapping[str, bytes]) -> None:
-    blobs = {commit: objects.repository.create_blob(content) for commit, content in notes.items()}
-    _update(
-        checkout, lambda tip: _commit(objects, _insert(objects.repository, objects.tree(tip), blobs, top=True), tip)
-    )
+def write(checkout: Checkout, objects: Objects, notes: Edits, parents: Sequence[str] | None = None) -> None:
+    """With `parents`, the new commit takes the place of the present one."""
+    update(checkout, lambda tip: commit_with(objects, tip, notes, [tip] if parents is None else parents))
 
 
-def merge(checkout: Checkout, objects: Objects, theirs: str, prefer: Callable[[bytes, bytes], bool]) -> None:
-    """Take the union. Where both sides have a note for a commit, theirs stays unless `prefer(ours, theirs)`."""
+def commit_with(objects: Objects, start: str | None, notes: Edits, parents: Sequence[str | None]) -> str:
+    """The notes of `start`, with these edits. That is its only parent itself, if nothing differs from it."""
+    repository = objects.repository
+    blobs = {commit: None if note is None else repository.create_blob(note) for commit, note in notes.items()}
+    tree = _insert(repository, objects.tree(start), blobs, top=True)
+    known = [parent for parent in parents if parent]
+    if len(known) == 1 and objects.tree(known[0]).id == tree:
+        return known[0]
+    signer = pygit2.Signature("scopehooks", AUTHOR_EMAIL)
+    ids = [pygit2.Oid(hex=parent) for parent in known]
+    return str(repository.create_commit(None, signer, signer, "Record manifests\n", tree, ids))
 
-    def merged(ours: str | None) -> str:
-        keep = {}
-        for commit, blob in added(objects, theirs, ours).items():
-            other = read(objects, theirs, commit)
-            if other is None or prefer(objects.content(blob), other):
-                keep[commit] = pygit2.Oid(hex=blob.blob)
-        if not ours or (not keep and history.is_ancestor(checkout, ours, theirs)):
-            return theirs
-        tree = _insert(objects.repository, objects.tree(theirs), keep, top=True)
-        if history.is_ancestor(checkout, theirs, ours) and not added(objects, ours, str(tree)):
-            return ours
-        return _commit(objects, tree, ours, theirs)
 
-    _update(checkout, merged)
+def to_keep(objects: Objects, theirs: str | None, ours: str | None, prefer: Preference) -> dict[str, bytes]:
+    """What makes `theirs` the union of both. Where each has a note for a commit, theirs stays unless we prefer ours."""
+    differing = {commit: objects.content(blob) for commit, blob in added(objects, theirs, ours).items()}
+    return {
+        commit: note
+        for commit, note in differing.items()
+        if (other := read(objects, theirs, commit)) is None or prefer(note, other)
+    }
 
 
 def added(objects: Objects, old: str | None, new: str | None) -> dict[str, Entry]:
@@ -75,13 +80,7 @@ def matches(checkout: Checkout, pattern: str) -> Iterator[tuple[str, str]]:
             yield name.replace("/", ""), text
 
 
-def _commit(objects: Objects, tree: pygit2.Oid, *parents: str | None) -> str:
-    signer = pygit2.Signature("scopehooks", AUTHOR_EMAIL)
-    known = [pygit2.Oid(hex=parent) for parent in parents if parent]
-    return str(objects.repository.create_commit(None, signer, signer, "Record manifests\n", tree, known))
-
-
-def _update(checkout: Checkout, build_on: Callable[[str | None], str]) -> None:
+def update(checkout: Checkout, build_on: Callable[[str | None], str]) -> None:
     """One compare-and-swap of the ref, again if another writer got there first."""
     deadline = time.monotonic() + _PATIENCE
     lock = checkout.common_dir / f"{REF}.lock"
@@ -107,17 +106,22 @@ def _update(checkout: Checkout, build_on: Callable[[str | None], str]) -> None:
 
 
 def _insert(
-    repository: pygit2.Repository, tree: pygit2.Tree | None, blobs: Mapping[str, pygit2.Oid], top: bool
+    repository: pygit2.Repository, tree: pygit2.Tree | None, blobs: Mapping[str, pygit2.Oid | None], top: bool
 ) -> pygit2.Oid:
     builder = repository.TreeBuilder() if tree is None else repository.TreeBuilder(tree)
-    deeper: dict[str, dict[str, pygit2.Oid]] = {}
+    deeper: dict[str, dict[str, pygit2.Oid | None]] = {}
     for name, blob in blobs.items():
         if builder.get(name) is None and (top or len(builder) >= _FULL or builder.get(name[:2]) is not None):
             deeper.setdefault(name[:2], {})[name[2:]] = blob
-        else:
+        elif blob is not None:
             builder.insert(name, blob, FileMode.BLOB)
+        elif builder.get(name) is not None:
+            builder.remove(name)
     for name, group in deeper.items():
         child = builder.get(name)
         subtree = _insert(repository, child if isinstance(child, pygit2.Tree) else None, group, top=False)
-        builder.insert(name, subtree, FileMode.TREE)
+        if str(subtree) != EMPTY_TREE:
+            builder.insert(name, subtree, FileMode.TREE)
+        elif child is not None:
+            builder.remove(name)
     return builder.write()

@@ -26,7 +26,7 @@ GO, STOP = 0, 10  # Python itself exits with 1 or 2 when it cannot start us
 # What a process other than the hook's own child can answer.
 WARM_CALLS = (
     *("pre-commit", "commit-msg", "prepared", "committed", "post-index-change"),
-    *("alone", "hook-staged", "saved", "named"),
+    *("alone", "hook-staged", "saved", "named", "pre-push"),
 )
 
 
@@ -40,7 +40,8 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
             "prepared": lambda: reference_transaction.prepared(workspace, stdin),
             "committed": lambda: reference_transaction.committed(workspace),
             "post-index-change": lambda: actions.look_for_clean(workspace),
-            "pre-push": lambda: pre_push.run(workspace, arguments[0], stdin),
+            "pre-push": lambda: pre_push.judge(workspace, arguments[0], arguments[-1], stdin),
+            "sync-on-push": lambda: pre_push.send_manifests(workspace, arguments[0], stdin),
             "saved": lambda: saved.run(workspace, stdin),
             "hook-staged": lambda: shield.tell_of_inputs(workspace, stdin.splitlines()),
             "named": lambda: named_files.declare(workspace),
@@ -54,7 +55,7 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
         try:
             if call in questions:
                 return Answer(GO if questions[call]() else STOP)
-            if call in ("pre-commit", "prepared") and version != __version__:
+            if call in ("pre-commit", "prepared", "pre-push") and version != __version__:
                 installer.heal(workspace.checkout)
             if not framework.entry_is_gone(workspace):
                 calls[call]()

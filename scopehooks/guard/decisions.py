@@ -44,7 +44,8 @@ def copy_dirty(scene: Scene, reason: str) -> None:
 
 def _refusal(scene: Scene, action: str, decision: Decision, in_progress: str | None, effect: Effect | None) -> Refusal:
     workspace = scene.workspace
-    commits = list(dict.fromkeys(finding.commit for finding in decision.findings if finding.commit))
+    named = dict.fromkeys(finding.commit for finding in decision.findings)
+    commits = [commit for commit in named if commit and workspace.objects.has(commit)]
     copy_dirty(scene, "refusal")
     advises_a_commit = action in _ADVISES_A_COMMIT or isinstance(effect, Bypass)
     own, is_held_back = _own(scene, decision) if advises_a_commit else (decision.own, False)

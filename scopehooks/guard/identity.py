@@ -14,7 +14,10 @@ _UNREPORTED = (
 
 
 def identify(workspace: Workspace, ledger: Ledger, env: Mapping[str, str] | None = None) -> Who:
-    env = workspace.env if env is None else env
+    return _actor(workspace, ledger, workspace.env if env is None else env)._replace(clone=workspace.clone)
+
+
+def _actor(workspace: Workspace, ledger: Ledger, env: Mapping[str, str]) -> Who:
     session = _session(workspace, ledger, env)
     record = ledger.sessions.get(session.root or "") if session else None
     who = Who((), session, record.name if record else None, took_over=tuple(record.took_over) if record else ())

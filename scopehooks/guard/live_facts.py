@@ -36,7 +36,7 @@ class LiveFacts(ContentFacts):
         self.unwritten: dict[str, bytes] = {}  # by blob id
         self._texts: dict[str, disk.FileTexts] = {}
         self._parts: set[Change] = set()
-        self._survivals: dict[str, Survival] = {}
+        self._survivals: dict[tuple[str, str], Survival] = {}
 
     def content(self, change: Change) -> bytes:
         if change.new and change.new.blob in self.unwritten:
@@ -203,6 +203,6 @@ class LiveFacts(ContentFacts):
         return paused.current(self._workspace, self._checkout, self._scene.ledger)
 
     def _survival(self, move: DropCommits) -> Survival:
-        if move.new not in self._survivals:
-            self._survivals[move.new] = Survival(self._workspace, move)
-        return self._survivals[move.new]
+        if (key := (move.ref, move.new)) not in self._survivals:
+            self._survivals[key] = Survival(self._workspace, move)
+        return self._survivals[key]

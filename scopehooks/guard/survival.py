@@ -16,16 +16,21 @@ class Survival:
         self._workspace, self._move = workspace, move
 
     def is_kept(self, commit: str) -> bool:
-        is_here = self._workspace.objects.find_commit(commit) == commit
-        return is_here and history.is_on_a_branch(self._workspace.checkout, commit, self._move.ref, self._move.new)
+        checkout, move = self._workspace.checkout, self._move
+        if self._workspace.objects.find_commit(commit) != commit:
+            return False
+        if move.kept_by is None:
+            return history.is_on_a_branch(checkout, commit, move.ref, move.new)
+        return not history.between(checkout, commit, [move.new, *move.kept_by], "--max-count=1")
 
     def survives(self, commit: str, maker: Manifest | None) -> bool:
         objects, old = self._workspace.objects, self._move.old
-        if self._workspace.caller.name == "history" and commit in self._rewritten:
+        if not objects.has(commit) or (self._workspace.caller.name == "history" and commit in self._rewritten):
             return False
         if commit in self._copied or any(map(self.is_kept, _copied_from(maker))):
             return True
-        if self._workspace.caller.name == "rebase" and len(objects.commit(commit).parents) > 1:
+        may_be_rebased = self._workspace.caller.name == "rebase" or self._move.kept_by is not None
+        if may_be_rebased and len(objects.commit(commit).parents) > 1:
             return True  # a rebase flattens merges
         # Upstream may have edited the same lines since its squash, so the tip alone does not show it.
         tips = dict.fromkeys([*self._gained[:1], *self._gained[-MAX_TIPS:]])

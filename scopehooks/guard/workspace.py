@@ -18,7 +18,7 @@ from scopehooks.model import folding
 from scopehooks.model.errors import CannotCheck
 from scopehooks.model.notice import Notice, Topic
 from scopehooks.model.who import Identities
-from scopehooks.store import database
+from scopehooks.store import clone, database
 from scopehooks.store.ledger import Store
 from scopehooks.store.manifests import Manifests
 from scopehooks.store.plans import Plans
@@ -79,6 +79,10 @@ class Workspace:
     @cached_property
     def manifests(self) -> Manifests:
         return Manifests(self.checkout, self.objects)
+
+    @cached_property
+    def clone(self) -> str | None:
+        return clone.id_of(self.checkout.common_dir)
 
     @cached_property
     def head(self) -> str | None:

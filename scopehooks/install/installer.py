@@ -15,7 +15,7 @@ from scopehooks.guard.workspace import Workspace
 from scopehooks.install import agent_settings, chain, scripts, worker_control
 from scopehooks.install.layout import Layout, Settings
 from scopehooks.model.errors import SELF, BadInput, CannotCheck
-from scopehooks.store import database
+from scopehooks.store import clone, database
 from scopehooks.store.files import turn_taken, write_whole
 
 
@@ -49,7 +49,7 @@ def restore_agent_settings(checkout: Checkout, written: Collection[Path]) -> Non
 
 
 def follow_config(workspace: Workspace) -> None:
-    """The pre-push hook is installed only once the config asks for it."""
+    """The pre-push hook starts Python to send manifests only once the config asks for it."""
     settings = Layout(workspace.checkout.common_dir).settings()
     with contextlib.suppress(BadInput):  # whatever needs the broken file will say so
         if settings and not settings.syncs_on_push and workspace.plans.config().sync == "on-push":
@@ -114,13 +114,14 @@ def _install(checkout: Checkout, layout: Layout, settings: Settings, asked: Sequ
     for needed in (layout.home, directory):
         needed.mkdir(exist_ok=True)
     _update(layout.home / "python", os.fsencode(Path(settings.python).as_posix() + "\n"))
+    clone.give_id(layout.common_dir)
     chain.hand_back(unused, layout.kept)
     _update(layout.launcher, scripts.script("scopehooks", settings.manager, ""), executable=True)
 
     (shield := database.directory(layout.common_dir) / "shield").mkdir(exist_ok=True)
     _update(shield / "git", scripts.source("shielded-git").read_bytes(), executable=True)
     _keep_config_hooks(layout, config.commands)
-    names = [*scripts.OWN, *config.commands, *(["pre-push"] if settings.syncs_on_push else [])]
+    names = [*scripts.OWN, *config.commands]
     if forward is None:
         names += [n for n in scripts.PASSED_ON if any(scripts.is_framework(d / n) for d in (directory, layout.kept))]
     else:

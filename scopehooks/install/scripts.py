@@ -8,10 +8,10 @@ from scopehooks import __version__
 from scopehooks.harnesses.known import FORWARDED_VARIABLES, IDENTITY_VARIABLES
 
 GUARDS = ("pre-commit", "commit-msg", "reference-transaction")
-OWN = (*GUARDS, "post-index-change", "post-checkout")
+OWN = (*GUARDS, "post-index-change", "post-checkout", "pre-push")
 PASSED_ON = (
     *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-merge-commit", "prepare-commit-msg", "post-commit"),
-    *("pre-rebase", "post-merge", "pre-push", "pre-receive", "update", "post-receive", "post-update"),
+    *("pre-rebase", "post-merge", "pre-receive", "update", "post-receive", "post-update"),
     *("pre-auto-gc", "post-rewrite", "sendemail-validate"),
     *("p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit"),
 )
@@ -31,7 +31,7 @@ def script(name: str, manager: str, forward: str) -> bytes:
     values = {"hook": name, "version": __version__, "manager": manager, "forward": forward}
     header = os.fsencode(" ".join(f"{key}={shlex.quote(value)}" for key, value in values.items()) + "\n")
     header += f"agent={''.join(f'${variable}' for variable in IDENTITY_VARIABLES)}\n".encode() * (
-        name in ("commit-msg", "post-index-change")
+        name in ("commit-msg", "post-index-change", "pre-push")
     )
     identity = " ".join(f'"{variable}=${variable}"' for variable in IDENTITY_VARIABLES)
     environment = " ".join(f'${{{variable}+"{variable}=${variable}"}}' for variable in FORWARDED_VARIABLES)

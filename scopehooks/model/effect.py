@@ -45,6 +45,19 @@ class DropCommits(NamedTuple):
     old: str
     new: str
     commits: Sequence[str]
+    kept_by: Sequence[str] | None = None  # where the branch is a remote's: the tips that count as its other branches
+
+
+class Push(NamedTuple):
+    remote: str
+    drops: Sequence[DropCommits]
+    deleted: Collection[str] = ()  # these are judged as moves to the default branch
+    pulled: str | None = None  # the one that HEAD is pushed to, and that a pull would bring in
+    checked_out: str | None = None  # the one that HEAD is pushed to under its own name
+
+    @property
+    def is_to_named_remote(self) -> bool:
+        return {"/", ":", "\\"}.isdisjoint(self.remote) and not self.remote.startswith(".")
 
 
 class Write(NamedTuple):
@@ -94,7 +107,18 @@ class Bypass(NamedTuple):
 
 
 Effect = (
-    MakeCommit | Gather | Landed | DropCommits | Write | Disturb | TakeStash | SwitchBranch | Finish | Check | Bypass
+    MakeCommit
+    | Gather
+    | Landed
+    | DropCommits
+    | Push
+    | Write
+    | Disturb
+    | TakeStash
+    | SwitchBranch
+    | Finish
+    | Check
+    | Bypass
 )
 
 

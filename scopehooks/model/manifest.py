@@ -65,10 +65,12 @@ class Manifest(NamedTuple):
     rewrites: tuple[Rewrite, ...] = ()
     evidence: tuple[dict[str, Any], ...] = ()
     files: tuple[FileRecord, ...] = ()
+    clone: str | None = None  # where the task worked
 
     def to_json(self) -> dict[str, Any]:
         optional = {
             "session": self.session,
+            "clone": self.clone,
             "overridden": self.overridden,
             "inherited": self.inherited,
             "declaration": self.declaration and self.declaration.to_json(),
@@ -113,6 +115,7 @@ def decode(content: bytes | str) -> Manifest:
             actor=_typed(data["actor"], str),
             task=_typed(data["task"], str | None),
             session=_typed(data.get("session"), str | None),
+            clone=_typed(data.get("clone"), str | None),
             override=_typed(data["override"], str | None),
             overridden=_each(data["overridden"], dict) if "overridden" in data else (),
             inherited=_each(data["inherited"], dict) if "inherited" in data else (),

@@ -43,6 +43,7 @@ class Topic(Enum):
     SHALLOW = auto()
     STORE_UNREAD = auto()
     NOT_SYNCED = auto()
+    ALSO_PUBLISHED = auto()
     NOT_SHARED = auto()
     NOT_HEARD = auto()
     CLAIM_LOST = auto()

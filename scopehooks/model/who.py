@@ -56,6 +56,7 @@ class Who(NamedTuple):
     override: str | None = None
     is_named: bool = False  # by a flag or variable, which advice must repeat: agents get a new shell for each command
     took_over: tuple[str, ...] = ()  # sessions, by name
+    clone: str | None = None
 
     @property
     def is_person(self) -> bool:

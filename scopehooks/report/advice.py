@@ -49,6 +49,8 @@ TABLE = (
     Row(_ANY, ["discard", "restore", "clean"], steps.discard_own),
     Row([Why.STASH_ENTRY], _ANY, steps.take_own_stash),
     Row(_ANY, ["pull"], steps.pull),
+    Row(_ANY, ["push"], steps.catch_up),
+    Row(_ANY, ["push"], steps.push_beside),
     Row([Rule.FOREIGN_COMMIT], ["reset"], steps.revert_own),
     Row([Rule.FOREIGN_COMMIT], ["reset"], steps.branch_off),
     Row([Why.SEVERAL_AGENTS, Rule.NO_TASK], _ANY, steps.commit_by_name),

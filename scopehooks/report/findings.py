@@ -62,7 +62,7 @@ def _reason(finding: Finding, refusal: Refusal, reader: Reader) -> str:
         return _ABOUT_LINES[finding.why].format(owner=owner or "a person", detail=finding.detail)
     if finding.commit and finding.rule in (Rule.FOREIGN_STASH, Rule.FOREIGN_COMMIT):
         verb = "stashed" if finding.rule == Rule.FOREIGN_STASH else "made"
-        return f"{_quoted(finding, refusal)} was {verb} by {owner or 'a person, or another session'}"
+        return f"{_quoted(finding, refusal)} was {verb} by {owner or finding.detail or 'a person, or another session'}"
     if finding.rule in _REASONS:
         return _REASONS[finding.rule].format(owner=owner or "a person")
     match finding.rule:

@@ -32,6 +32,7 @@ _WORDS = {
         " files there are still its own to commit. Leave the rest alone, and expect a merge conflict"
     ),
     Topic.ENDED_ELSEWHERE: "a person in another clone ended the lease of task {subject}. Its uncommitted work is kept",
+    Topic.ALSO_PUBLISHED: "this push also publishes commits that are not yours: {items}",
     Topic.NOT_COPIED: "warning: no copy of uncommitted work was made: {subject}",
     Topic.ALSO_EDITED: "{subject} is also being edited in another worktree, by {items}. Expect a merge conflict",
     Topic.READ_CHANGED: "changed since you read it, so read it again before you rely on it: {items}",

@@ -1,7 +1,9 @@
 """A refusal gives what it declines, the evidence and the safe way, in that order."""
 
+import re
 from collections.abc import Iterator
 
+from scopehooks.model.effect import Push
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.refusal import Refusal
 from scopehooks.report import advice, findings
@@ -73,6 +75,11 @@ def _causes(refusal: Refusal) -> Iterator[str]:
         yield f"This session holds several tasks ({names}), and each {refusal.action} must be the work of one."
     if actor.unknown_task:
         yield f"There is no task {actor.unknown_task}, and no task file for it."
+    if isinstance(refusal.effect, Push):
+        branches = dict.fromkeys((f.base or "").removeprefix("refs/heads/") for f in refusal.findings)
+        remote = re.sub(r"//[^/]*@", "//", refusal.effect.remote)  # a URL may hold a password
+        yield f"This would take someone else's commit off {listed(list(branches))} on {remote}."
+        return
     if refusal.action in _AHEAD and leading != Rule.BYPASS:
         yield _AHEAD[refusal.action]
     yield from (_misplaced(finding) for finding in refusal.findings if finding.rule == Rule.WRONG_PLACE)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from scopehooks.model.effect import Bypass, DropCommits, SwitchBranch
+from scopehooks.model.effect import Bypass, DropCommits, Push, SwitchBranch
 from scopehooks.model.errors import SAME_ARGUMENTS, SELF, asking
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.refusal import Refusal
@@ -204,6 +204,30 @@ def take_own_stash(at: Refused) -> Advice | None:
 
 def pull(at: Refused) -> Advice:
     return Advice("This pulls, and takes nobody's work off the disk:", (SELF, "pull", *at.as_task))
+
+
+def catch_up(at: Refused) -> Advice | None:
+    push, refs = at.refusal.effect, {finding.base for finding in at.findings}
+    assert isinstance(push, Push)
+    lead = "Keep those commits. Put yours on top of them, and then push that branch without force:"
+    pull = (SELF, "pull", *at.as_task)
+    if push.pulled in refs:
+        return Advice(lead, pull)
+    if not push.checked_out or push.checked_out not in refs or not push.is_to_named_remote:
+        return None
+    upstream = f"{push.remote}/{push.checked_out.removeprefix('refs/heads/')}"
+    return Advice(lead, ("git", "fetch", "-q", push.remote, _THEN, "git", "branch", "-u", upstream, _THEN, *pull))
+
+
+def push_beside(at: Refused) -> Advice | None:
+    push, refs = at.refusal.effect, {finding.base for finding in at.findings}
+    assert isinstance(push, Push)
+    tips = (drop.new[:10] for drop in push.drops if drop.ref in refs and drop.ref not in push.deleted)
+    if not (tip := next(tips, None)):
+        return None
+    remote = push.remote if push.is_to_named_remote else "<the same remote>"
+    lead = "Leave that branch as it is. To publish your commits on a new one:"
+    return Advice(lead, ("git", "push", remote, f"{tip}:refs/heads/from-{tip[:7]}"))
 
 
 def revert_own(at: Refused) -> Advice | None:

@@ -23,8 +23,8 @@ def judge(who: Who, effect: Effect, ownership: Ownership, facts: Facts) -> Decis
             return disturb.judge_disturb(case, effect)
         case effects.Landed():
             return Decision(who, paths.judge_paths(case, effect.changes))
-        case effects.DropCommits():
-            return Decision(who, dropped_commits.judge_move(case, effect))
+        case effects.DropCommits() | effects.Push():
+            return Decision(who, dropped_commits.judge_drops(case, effect))
         case effects.TakeStash():
             return Decision(who, stash_entries.judge_entries(case, effect.entries))
         case effects.SwitchBranch():

@@ -196,6 +196,22 @@ def test_pull(two):
     assert "far" in two.read("README.md") and two.read("web/cart.js") == "by b\n"
 
 
+@pytest.mark.parametrize("upstream", ["true", "git branch --unset-upstream"])
+def test_catch_up(hub, upstream):
+    hub.person("git clone -q ../hub ../far; cd ../far; echo far >> README.md; git commit -qam far; git push -q")
+    hub.api.commit("api/users.py")
+    hub.api.obey(hub.api.refused(f"{upstream}; git push -f origin main", "[foreign-commit]"))
+    assert hub.api("git push -q; git -C ../hub log --format=%s") == "Edit api/users.py\nfar\nstart\n"
+
+
+def test_push_beside(hub):
+    hub.web.commit("web/cart.js")
+    hub.web("git push -q origin main:shared; git reset -q --hard HEAD~")
+    mine = hub.api.commit("api/users.py")
+    hub.api.obey(hub.api.refused("git push origin +main:shared", "[foreign-commit]"))
+    assert hub.api.rev(f"origin/from-{mine[:7]}") == mine
+
+
 def test_revert_own(two):
     two.a.run("scopehooks commit -m a")
     two.b.run("scopehooks commit -m b")

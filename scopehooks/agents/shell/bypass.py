@@ -24,7 +24,9 @@ _MOVES_REFS = (
 )
 _OUR_VARIABLES = ("SCOPEHOOKS_JUDGED", "SCOPEHOOKS_PROBE")
 _HOOK_SETTING = re.compile(r"core\.hookspath|include\.path|include|core", re.I)
-_OUR_FILES = re.compile(r"hooks(/(pre-commit|commit-msg|reference-transaction))?|scopehooks(-hooks)?(/.*)?|config")
+_OUR_FILES = re.compile(
+    r"hooks(/(pre-commit|commit-msg|pre-push|reference-transaction))?|scopehooks(-hooks)?(/.*)?|config"
+)
 
 
 def by_git(git: GitCall, env: Mapping[str, str]) -> str | None:
