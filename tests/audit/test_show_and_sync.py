@@ -136,6 +136,8 @@ def test_a_manifest_leaves_only_with_its_commit(hub):
     assert hub.person.manifest(private)["commit"] == private
     hub.person("git init -q --bare ../other; git push -q ../other private; scopehooks sync ../other")
     assert private in (sent := notes_history(hub.person, "../other")) and public not in sent
+    hub.person.says("scopehooks sync --ahead absent", 2, "unknown revision")
+    assert hub.person.json("sync --ahead private")["sent"] == 1
 
 
 def test_a_push_that_does_not_happen_sends_no_manifest(hub):
