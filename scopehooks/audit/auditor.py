@@ -26,7 +26,7 @@ from scopehooks.model.manifest import FileClass, Manifest, UnreadableManifest
 from scopehooks.model.notice import Topic
 from scopehooks.model.operation import Operation, Split
 from scopehooks.rules import audit as rules
-from scopehooks.rules import traces
+from scopehooks.rules import traces, unhooked
 
 _CROSSINGS = frozenset(
     (Rule.FOREIGN, Rule.GENERATED, Rule.OUT_OF_SCOPE, Rule.PROTECTED, Rule.SHARED_UNAPPROVED, Rule.UNDOES_WORK)
@@ -137,7 +137,7 @@ class Auditor:
             flags.append(
                 rules.no_manifest(Verdict.CLEAN if judged_by and known and not known.problem else Verdict.UNCHECKED)
             )
-        flags = list(dict.fromkeys(flags + self._by_claims(logged, authored, scopes, facts, flags)))
+        flags = list(dict.fromkeys(flags + self._as_unhooked(logged, authored, scopes, facts, flags)))
         classes = _classes(logged, authored, flags, FileClass.EXPECTED if judged_by else None)
         return _concluded(logged, manifest, judged_by, scopes, classes, flags)
 
@@ -158,7 +158,7 @@ class Auditor:
         else:
             yield from rules.judge_unknown_task(names, by_tasks, scopes, config)
 
-    def _by_claims(
+    def _as_unhooked(
         self,
         logged: Logged,
         authored: Sequence[Change],
@@ -167,7 +167,15 @@ class Auditor:
         flags: Sequence[Flag],
     ) -> list[Flag]:
         """Not for a file that is refused already, or whose content a replaced commit's manifest has recorded."""
-        if not (found := self._claims.judge(logged.commit, authored, scopes, facts)):
+        commit = logged.commit
+        found = self._claims.judge(commit, authored, scopes, facts)
+        if (
+            not scopes
+            and unhooked.is_by_an_agent(commit)
+            and self._workspace.objects.is_directory(commit.parent, DIRECTORY)
+        ):
+            found += unhooked.judge_protected(commit, authored, self._scopes.planned(commit.parent).config)
+        if not found:
             return []
         settled = {flag.finding.path for flag in flags if flag.level == Verdict.VIOLATION}
         settled |= self._originals.by_path(logged, authored, list(scopes)).keys()

@@ -39,7 +39,7 @@ class PastClaims:
             return []
         # The ref's history is cut from time to time. Its oldest version still tells when each claim began.
         version = next((one for one in self._versions if one.pushed_at <= when), self._versions[-1])
-        claims = tuple(c for c in self._held_in(version.commit) if int(c.claimed_at) <= when < c.expires_at)
+        claims = tuple(c for c in self._held_in(version.commit) if _covers(c, when))
         if not claims:
             return []
         is_known = version.pushed_at <= when
@@ -58,9 +58,16 @@ class PastClaims:
 
     def _declared_by(self, names: Collection[str], when: float) -> Declaration:
         """All that tasks of these names may have held then. A clone that was offline shares its claims later."""
-        claims = (claim for version in self._versions if names for claim in self._held_in(version.commit))
-        found = (c.declaration for c in claims if c.task in names and int(c.claimed_at) <= when < c.expires_at)
+        claims = (claim for name in names for claim in self._by_task.get(name, ()))
+        found = (claim.declaration for claim in claims if _covers(claim, when))
         return reduce(Declaration.plus, dict.fromkeys(found), Declaration())
+
+    @cached_property
+    def _by_task(self) -> dict[str, list[TeamClaim]]:
+        by_task: dict[str, list[TeamClaim]] = {}
+        for claim in dict.fromkeys(claim for version in self._versions for claim in self._held_in(version.commit)):
+            by_task.setdefault(claim.task, []).append(claim)
+        return by_task
 
     def _still_holds(self, claim: TeamClaim) -> bool:
         latest, now = self._held_in(self._versions[0].commit), self._workspace.now
@@ -91,6 +98,10 @@ class PastClaims:
         except UnreadableClaims as problem:
             self._workspace.tell(Topic.UNREADABLE_CLAIMS, problem.cause)
             return []
+
+
+def _covers(claim: TeamClaim, when: float) -> bool:
+    return int(claim.claimed_at) <= when < claim.expires_at  # commit times are whole seconds
 
 
 @lru_cache(maxsize=4)

@@ -8,6 +8,7 @@ from scopehooks.model.config import Config
 from scopehooks.model.facts import Facts
 from scopehooks.model.finding import Rule, Why
 from scopehooks.rules import audit
+from scopehooks.rules.unhooked import has_agent_author
 
 
 def is_refused(audited: Audited, since: int | None) -> bool:
@@ -22,7 +23,7 @@ def is_bound_by_settings(audited: Audited) -> bool:
     manifest = audited.manifest
     if manifest and manifest.actor != "unknown":
         return manifest.actor != "person" and not manifest.override
-    return bool(audited.scopes)
+    return bool(audited.scopes) or has_agent_author(audited.logged.commit)
 
 
 def judge_by_standing(

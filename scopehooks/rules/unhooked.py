@@ -11,12 +11,14 @@ from typing import NamedTuple
 from scopehooks.model import patterns
 from scopehooks.model.audit import Flag, Verdict
 from scopehooks.model.change import Change, Commit
+from scopehooks.model.config import Config
 from scopehooks.model.declaration import Declaration
 from scopehooks.model.facts import Facts
-from scopehooks.model.finding import Finding, Rule
+from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.symbols import whole
 from scopehooks.model.team_claims import CLONE_MARK
 from scopehooks.ownership.holders import Holders
+from scopehooks.rules.audit import judge_unknown_task
 from scopehooks.rules.symbols import applies, symbol_hit
 
 _AGENT_ADDRESS = (
@@ -34,8 +36,18 @@ class InForce(NamedTuple):
     firm: Collection[str]  # those that are known to have had these paths then, and that have not ended since
 
 
+def has_agent_author(commit: Commit) -> bool:
+    return bool(_AGENT_AUTHOR.fullmatch(commit.email))
+
+
 def is_by_an_agent(commit: Commit) -> bool:
-    return bool(_AGENT_AUTHOR.fullmatch(commit.email) or _AGENT_CO_AUTHOR.search(commit.message))
+    return has_agent_author(commit) or bool(_AGENT_CO_AUTHOR.search(commit.message))
+
+
+def judge_protected(commit: Commit, changes: Sequence[Change], config: Config) -> Iterator[Flag]:
+    """Of an agent that names no task. A person may have had it draft the settings, or have committed its work."""
+    for finding, level in judge_unknown_task((), changes, {}, config):
+        yield Flag(finding, level if finding.why == Why.CONFIG and has_agent_author(commit) else Verdict.REVIEW)
 
 
 def judge_by_claims(

@@ -1,6 +1,11 @@
 """Commits that no hook saw, against the team's claims."""
 
+import time
+
 import pytest
+
+from scopehooks.model.declaration import Declaration
+from scopehooks.model.team_claims import FILE, REF, TeamClaim, TeamClaims, encode
 
 CLAUDE = "--author 'Claude <noreply@anthropic.com>'"
 FOREIGN = {("foreign", "web/cart.js")}
@@ -73,3 +78,36 @@ def test_damaged_claims_are_told_and_stop_nobody(team):
     commit(team, CLAUDE)
     team.hosted.says("git push", 0, "not checked against the team's claims")
     team.hub.says("scopehooks doctor", 1, "damaged")
+
+
+def test_protected_paths_hold_without_a_team(served):
+    served.write("api/billing/rates.py", "1\n")
+    served.person("git add .; git commit -qm rates -m 'Co-authored-by: Claude <noreply@anthropic.com>'")
+    served.person.says("git push", 0, "let through", "api/billing/rates.py")
+    served.person(f"echo 2 >> api/billing/rates.py; git commit -qam more {CLAUDE}")
+    served.person.says("git push", 1, "[protected]")
+    served.person(
+        f"git reset -q --hard HEAD^; echo 'sweep: always' > .scopehooks/config.yaml; git commit -qam loosen {CLAUDE}"
+    )
+    served.person.says(
+        f"echo 2 >> api/billing/rates.py; git commit -qam more {CLAUDE}; git push", 1, "settings from before"
+    )
+
+
+@pytest.mark.parametrize(
+    ("claimed", "written", "expires", "verdict"),
+    [
+        (-300, -200, 600, "violation"),
+        (-300, -50, 600, "review"),  # it may have been widened since
+        (-300, -200, -50, "review"),
+        (-300, -200, -150, "unchecked"),
+        (-50, -50, 600, "unchecked"),
+    ],
+)
+def test_a_commit_from_before_the_refs_history(plain, claimed, written, expires, verdict):
+    now = int(time.time())
+    claim = TeamClaim("web", "a" * 12, Declaration(("web/",)), now + claimed, now + expires, stamp="b" * 12)
+    plain.write(f"../claims/{FILE}", encode(TeamClaims((claim._replace(written_at=now + written),), 1)))
+    plain.person(f"cd ../claims; git init -q; git add .; git commit -qm claims; git push -q '../the shop' HEAD:{REF}")
+    plain.person(f"echo x >> web/cart.js; git commit -qam edit {CLAUDE} --date @{now - 100}")
+    assert plain.person.audit()[0][0] == verdict
