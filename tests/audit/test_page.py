@@ -196,6 +196,18 @@ def test_merges_and_squashes_credit_the_task_that_wrote_each_file(tab, mixed):
     assert tab.texts(SUBJECTS) == []
 
 
+def test_a_sign_in_a_history_with_no_tasks_is_shown_for_review(tab, plain):
+    plain.person("echo x | tee -a run.log README.md; git add -f .; git commit -qm 'Update the README'")
+    tab.visit(page_of(plain))
+    tab.click("#commits summary")
+    assert tab.texts("[open] :is(.states, .maker), .file.review bdi, #map .review") == [
+        "review",
+        "Test",
+        "run.log",
+        "!1",
+    ]
+
+
 def test_text_stays_text(tab, mixed):
     tab.visit(mixed.page)
     tab.click("#commits summary")

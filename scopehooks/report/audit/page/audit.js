@@ -24,7 +24,11 @@ for (const commit of audit.commits) {
   commit.states = STATES.filter(state => state === "failed" ? commit.failed.length
     : state === commit.verdict && !(state === "clean" && commit.failed.length));
   commit.rank = STATES.indexOf(commit.states[0]);
-  for (const file of commit.files) file.lane = file.actor && laneName(file);  // none where a merge only carried it
+  const proven = new Set(commit.findings.filter(finding => finding.level === "violation").map(finding => finding.path));
+  for (const file of commit.files) {
+    file.lane = file.actor && laneName(file);  // none where a merge only carried it
+    if (file.class === "unexpected") file.level = proven.has(file.path) ? "violation" : "review";
+  }
   commit.makers = commit.tasks.length ? commit.tasks : [laneName(commit)];
   commit.lanes = [...new Set([...commit.makers, ...commit.files.map(file => file.lane).filter(Boolean)])];
 }
@@ -46,6 +50,6 @@ const leastDepth = (() => {
 // It goes deeper wherever several tasks are at home in one directory.
 for (let files = writtenFiles, depth = leastDepth; files.length; depth++) {
   for (const file of files) file.directory = folderAt(file.path, depth);
-  const isShared = some => new Set(some.filter(file => file.task && file.class !== "unexpected").map(file => file.task)).size > 1;
+  const isShared = some => new Set(some.filter(file => file.task && !file.level).map(file => file.task)).size > 1;
   files = depth < MAX_DEPTH ? [...Map.groupBy(files, file => file.directory).values()].filter(isShared).flat() : [];
 }

@@ -3,6 +3,7 @@
 const FIRST_ROWS = 40, MORE_ROWS = 200, FIRST_FINDINGS = 10, FIRST_FILES = 20;
 
 const rowOf = commit => byId(`commit-${commit.commit}`);
+const isUnknown = commit => !commit.tasks.length && commit.actor === "unknown";
 const checkWords = ({command, passed, merged}) =>
   `Check ${passed === true ? "passed" : "failed"} ${merged ? "after merging" : "on this commit alone"}: ${command}`;
 
@@ -42,7 +43,7 @@ function commitRow(commit, {carriers, isSought}) {
     element("span", {className: "states"},
       ...commit.states.map(state => element("b", {className: `${state} state`}, stateName(state)))),
     element("bdi", {className: "subject"}, commit.subject || "(no subject)"),
-    element("bdi", {className: "maker"}, commit.makers.join(", ")),
+    element("bdi", {className: "maker"}, isUnknown(commit) ? commit.author : commit.makers.join(", ")),
     element("code", {className: "id"}, commit.commit.slice(0, 10)),
     reasons.length && element("span", {className: `reason ${commit.states[0]} toned`},
       reasons[0], reasons.length > 1 && `, and ${number(reasons.length - 1)} more`),
@@ -66,10 +67,10 @@ function commitRow(commit, {carriers, isSought}) {
 
 function commitBody(commit, isSought) {
   const named = new Set(commit.findings.filter(isSerious).map(finding => finding.path));
-  const order = file => [file.class === "unexpected", named.has(file.path), isSought(file), file.lane, true].findIndex(Boolean);
+  const order = file => [file.level === "violation", file.level, named.has(file.path), isSought(file), file.lane, true].findIndex(Boolean);
   const note = (state, ...words) => element("p", {className: `${state} toned`}, ...words);
   const findingLine = finding => note(isSerious(finding) ? finding.level : "unchecked", `${finding.message} [${finding.rule}]`);
-  const fileLine = file => element("div", {className: `file ${file.class === "unexpected" ? "violation toned" : ""}`},
+  const fileLine = file => element("div", {className: `file ${file.level ? `${file.level} toned` : ""}`},
     element("code", {}, file.status), element("code", {}, element(isSought(file) ? "mark" : "bdi", {}, file.path)),
     element("small", {}, fileWords(commit, file)));
   return element("div", {className: "body"},

@@ -61,8 +61,12 @@ function dotFor(task, crowd) {
 function cellsOf({name, commits}) {
   const files = commits.flatMap(commit => commit.files.filter(file => file.lane === name));
   const count = some => new Set(some.map(file => file.path)).size;
-  return new Map([...Map.groupBy(files, file => file.directory)].map(([directory, own]) =>
-    [directory, {directory, all: count(own), crossed: count(own.filter(file => file.class === "unexpected"))}]));
+  return new Map([...Map.groupBy(files, file => file.directory)].map(([directory, own]) => [directory, {
+    directory,
+    all: count(own),
+    crossed: count(own.filter(file => file.level)),
+    level: STATES.find(state => own.some(file => file.level === state)) ?? "",
+  }]));
 }
 
 // Crossings first. A task that crossed into one directory goes before a task that crossed into fifty, and would hide it.
@@ -100,11 +104,11 @@ function drawMap(lanes, moreLanes) {
   oneTabStop(byId("map"), buttons.map(row => row.filter(Boolean)));
 }
 
-function cellFor(task, {directory, all, crossed}) {
+function cellFor(task, {directory, all, crossed, level}) {
   const title = visible(`${task} touched ${counted(all, "file")} in ${directoryName(directory)}`
     + (crossed ? `, and ${number(crossed)} crossed the line` : ""));
   const onclick = () => narrow({task, directory});
-  const button = element("button", {className: crossed ? "violation" : "", title, ariaLabel: title, onclick},
+  const button = element("button", {className: level, title, ariaLabel: title, onclick},
     crossed ? `!${number(crossed)}` : number(all));
   button.style.setProperty("--heat", Math.min(0.16 + Math.log10(all) / 6, 0.45));
   return button;
