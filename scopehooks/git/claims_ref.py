@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 
 from scopehooks.git.checkout import Checkout, GitFailed
@@ -15,6 +16,7 @@ from scopehooks.model.team_claims import REF
 
 FETCHED = "refs/scopehooks/team"  # this clone's copy of the ref
 PATIENCE = 20.0  # seconds for one fetch or push, unless `scopehooks.timeout` in git's config says otherwise
+SLOWER, LONGEST = 6, 600.0  # the next may take this many times as long as any so far, up to these seconds
 MAX_SAID = 300
 _NO_QUESTIONS = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -42,6 +44,7 @@ class ClaimsRef:
         records = os.fsdecode(checkout.attempt("config", "--list", "-z").stdout).split("\0")
         self._settings = dict(record.partition("\n")[::2] for record in records)
         given = self._settings.get("scopehooks.timeout", "")
+        self._most = most
         self.patience = min(most, float(given if re.fullmatch(r"\d{1,4}(\.\d+)?", given) else 0) or PATIENCE)
 
     def fetch(self) -> str | None:
@@ -74,8 +77,11 @@ class ClaimsRef:
             launch |= {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": errors}
             no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
             process = subprocess.Popen(**launch, start_new_session=True, creationflags=no_console)
+            began = time.monotonic()
             try:
                 status = process.wait(self.patience)
+                # A remote that answers slowly is busy, and not gone. To give up now would leave a claim unshared.
+                self.patience = min(max(self.patience, SLOWER * (time.monotonic() - began)), self._most, LONGEST)
             except subprocess.TimeoutExpired:
                 raise TooSlow(f"no answer in {self.patience:.3g} s") from None
             finally:
