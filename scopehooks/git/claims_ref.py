@@ -55,9 +55,13 @@ class ClaimsRef:
             (self._checkout.common_dir / f"{FETCHED}.lock").unlink()  # from a fetch that was killed
         alone = ("--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--no-prune")
         status, said = self._run(("fetch", "-q", *alone, "--no-filter", "--refmap="), f"+{REF}:{FETCHED}")
-        if status and "couldn't find remote ref" not in said:
+        if not status:
+            return self._checkout.git("rev-parse", "--verify", FETCHED).strip()
+        if "couldn't find remote ref" not in said:
             raise NoContact(_cause(said))
-        return None if status else self._checkout.git("rev-parse", "--verify", FETCHED).strip()
+        if self._checkout.resolve(FETCHED):
+            self._checkout.attempt("update-ref", "-d", FETCHED)
+        return None
 
     def push(self, commit: str, replacing: str | None = None) -> str | None:
         """Why it failed, if it did. With `replacing`, it starts a new history, provided that the ref is still there."""

@@ -43,7 +43,9 @@ class Attribution:
         presumed = Layer() if tied else ownership.presumed(path, earlier, changed_at)
         if presumed.writer != PERSON:
             return presumed
-        asked = (writer_of(ownership, call, path) for call in tied or commands)
+        asked = [writer_of(ownership, call, path) for call in tied or commands]
+        if asked and not earlier and ownership.is_held_apart(path) and not ownership.sharers(path):
+            presumed = presumed._replace(origin=Origin.INTRUDED)  # whichever of them says that it made the change
         return presumed._replace(unsure_for=tuple(dict.fromkeys((*presumed.unsure_for, *asked))))
 
     def _has_a_hand_in(self, call: Call, path: str, earlier: Sequence[Layer]) -> bool:

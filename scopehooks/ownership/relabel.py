@@ -18,7 +18,8 @@ def taken(who: Who) -> Relabel:
 
     def take(layer: Layer) -> Layer:
         own = next((writer for writer in layer.unsure_for if wrote(who, writer)), None)
-        return Layer(own) if own else layer
+        origin = Origin.INTRUDED if layer.origin == Origin.INTRUDED else Origin.WRITTEN
+        return Layer(own, origin=origin) if own else layer
 
     return take
 

@@ -41,7 +41,8 @@ def lost_to(task: Task) -> list[str]:
 def behind(tasks: Mapping[str, Task], own: Mapping[str, TeamClaim]) -> list[str]:
     """The tasks that are due to be shared or renewed. It is quick, since it passes over those that lost paths."""
     live = (task for task in tasks.values() if not task.lapsed and not lost_to(task))
-    return [task.name for task in live if not is_published(task, publishable(task.declaration), own.get(task.name))]
+    changed = (task for task in live if not is_published(task, Declaration(*task.declaration[:3]), own.get(task.name)))
+    return [task.name for task in changed if not is_published(task, publishable(task.declaration), own.get(task.name))]
 
 
 def owes_a_push(tasks: Mapping[str, Task], own: Mapping[str, TeamClaim]) -> bool:

@@ -48,7 +48,7 @@ class Contact:
 
     def exchange(self, plan: Plan | None) -> None:
         """With no plan, it only fetches."""
-        known = self._workspace.store.read().team
+        known = actions.observe(self._workspace).ledger.team  # a new clone has its id by now
         if known.trouble.startswith(_UNREACHED) and known.tried_at > self._since:  # while this one awaited its turn
             raise Unreached(known.trouble)
         trouble = known.refusal

@@ -74,7 +74,6 @@ def announce_wait(workspace: Workspace) -> None:
 def listen(workspace: Workspace, time_left: float) -> None:
     """For one who waits, and so must hear of a release soon."""
     if (remote := team.remote_of(workspace)) and not 0 <= workspace.now - _last_tried(workspace) < LISTEN_EVERY:
-        actions.observe(workspace)  # which gives a new clone its id
         try:
             with contact(workspace, remote, max(time_left, LISTEN_EVERY)) as line:
                 line.fetch()

@@ -15,7 +15,6 @@ lazy from scopehooks.tasks.team import catch_up
 def main(root: Path) -> None:
     with contextlib.suppress(AttributeError, OSError):
         os.setsid()  # before anything loads, since a harness may end the process group of the hook that started this
-        os.nice(10)  # the commit that started this goes first
     # The hook that started this is over before the disk is looked at.
     env = {name: value for name, value in os.environ.items() if name not in (NESTED_VARIABLE, "PRE_COMMIT")}
     with Workspace(Invocation(root, without_git_shim(env), IDENTITIES)) as workspace:

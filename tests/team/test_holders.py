@@ -1,11 +1,15 @@
 """Another clone's claim is a holder like any other."""
 
+import contextlib
 import re
+import sqlite3
 
 import pytest
 from agent import Agent
-from clones import Clone, age, known, program, settled, until
+from clones import Clone, Hub, age, known, program, settled, until
 from sandbox import finish
+
+from scopehooks.install import worker_control
 
 
 @pytest.fixture
@@ -192,3 +196,31 @@ def test_clocks_may_disagree_by_minutes(team, ahead, is_held):
     team.shift_clocks(ahead)
     assert team.there.person.run("scopehooks claim orders api/").returncode == is_held
     assert all(one.ends_at < known(team.there).fetched_at + 91 for one in known(team.there).elsewhere())
+
+
+def test_a_change_that_a_command_made_in_their_paths_cannot_be_committed(held):
+    agent = Agent(held.here, "a")
+    agent.use("shell", {"command": "make"}, lambda: held.here.write("api/users.py", "made\n"))
+    for commit in ("scopehooks commit -m x --unsure take", "git commit -qm x api/users.py"):
+        agent.shell.refused(commit, "api@")
+
+
+@pytest.mark.parametrize(
+    "take", ["git pull -q --ff-only ../there main", "git fetch -q ../there main; git cherry-pick FETCH_HEAD"]
+)
+def test_what_is_taken_straight_from_their_clone_is_carried(held, take):
+    held.there.api.commit("api/orders.py")
+    held.here.person("scopehooks claim web web/")
+    held.here.web(take)
+    assert held.here.person.changed() == {"api/orders.py"}
+
+
+def test_a_store_from_before_teams_keeps_its_tasks_and_shares_them(repo):
+    worker_control.stop(repo.root / ".git")
+    with contextlib.closing(sqlite3.connect(repo.root / ".git/scopehooks/store.db")) as store:
+        store.executescript(
+            "DROP TABLE team; PRAGMA user_version = 2; UPDATE bindings SET data = json_remove(data, '$.news')"
+        )
+    hub = Hub(repo)
+    repo.person("scopehooks sync")
+    assert hub.held() == [("api", "api/"), ("web", "web/")]
