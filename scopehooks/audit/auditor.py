@@ -40,7 +40,7 @@ class Auditor:
         self._scopes = PastScopes(workspace)
         self._claims = PastClaims(workspace)
         self._originals = Originals(workspace)
-        self._past = GitPast(workspace.objects)
+        self._past = GitPast(workspace.checkout, workspace.objects)
 
     def audit(self, ids: Iterable[str], count_lines: bool = False) -> Iterator[list[Audited]]:
         checkout = self._workspace.checkout

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import posixpath
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,8 +10,8 @@ from typing import NamedTuple
 lazy from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from scopehooks.git.objects import Objects
-from scopehooks.model.change import Entry
 
+NAME = ".gitignore"
 _END = "\0"  # after each pattern and path, or pathspec would also match all that lies under a directory
 _NOT_LITERAL = re.compile(r"\[.*\]|[*?!/\\ ]")
 _TRAILING_SPACES = re.compile(r"(?<!\\) +$")
@@ -25,37 +26,43 @@ class _Pattern(NamedTuple):
         return bool(regex and regex.match(path + _END))
 
 
+type _InForce = tuple[tuple[str, list[_Pattern]], ...]  # by directory. The first pattern that matches decides.
+
+
 class IgnoreFiles:
-    def __init__(self, objects: Objects) -> None:
-        self._objects = objects
-        self._files: dict[Entry, list[_Pattern]] = {}
+    """Those of one commit, and so of its neighbours that change none of them."""
 
-    def pattern_for(self, revision: str | None, path: str) -> str | None:
-        """As git decides it: from the top down, and nothing under an ignored directory is let back in."""
-        directory, in_force = "", list[tuple[str, list[_Pattern]]]()
-        for name in path.split("/"):
-            if entry := self._objects.entry(revision, f"{directory}.gitignore"):
-                in_force.insert(0, (directory, self._patterns(entry)))
-            reached = directory + name
-            if (text := _deciding(in_force, reached, is_directory=reached != path)) and not text.startswith("!"):
-                return text
-            directory = reached + "/"
-        return None
+    def __init__(self, objects: Objects, revision: str) -> None:
+        self._objects, self._revision = objects, revision
+        self._directories: dict[str, _InForce | str] = {}
 
-    def _patterns(self, entry: Entry) -> list[_Pattern]:
-        """Last first, since the last match decides."""
-        if entry not in self._files:
-            lines = self._objects.content(entry).removeprefix(b"\xef\xbb\xbf").splitlines()
-            self._files[entry] = [pattern for line in reversed(lines) if (pattern := _parsed(line))]
-        return self._files[entry]
+    def pattern_for(self, path: str) -> str | None:
+        """The one that ignores this file."""
+        around = self._within(posixpath.dirname(path))
+        return around if isinstance(around, str) else _ignoring(around, path, is_directory=False)
+
+    def _within(self, directory: str) -> _InForce | str:
+        """Or the pattern that ignores the directory, since git lets nothing under it back in."""
+        if directory not in self._directories:
+            around = self._within(posixpath.dirname(directory)) if directory else ()
+            if not isinstance(around, str):
+                around = _ignoring(around, directory, is_directory=True) or (*self._own(directory), *around)
+            self._directories[directory] = around
+        return self._directories[directory]
+
+    def _own(self, directory: str) -> _InForce:
+        prefix = f"{directory}/" if directory else ""
+        content = self._objects.content(self._objects.entry(self._revision, prefix + NAME))
+        lines = content.removeprefix(b"\xef\xbb\xbf").splitlines()
+        return ((prefix, [pattern for line in reversed(lines) if (pattern := _parsed(line))]),) if lines else ()
 
 
-def _deciding(in_force: list[tuple[str, list[_Pattern]]], path: str, is_directory: bool) -> str | None:
+def _ignoring(in_force: _InForce, path: str, is_directory: bool) -> str | None:
     for directory, patterns in in_force:
         below = path[len(directory) :]
         for pattern in patterns:
             if pattern.literal in below and pattern.matches(below, is_directory):
-                return pattern.text
+                return None if pattern.text.startswith("!") else pattern.text
     return None
 
 

@@ -24,7 +24,7 @@ class Past(Protocol):
     def lines(self, entry: Entry | None) -> frozenset[bytes]:
         """Of that text."""
 
-    def ignoring(self, revision: str | None, path: str) -> str | None:
+    def ignoring(self, commit: Commit, path: str) -> str | None:
         """The pattern by which the `.gitignore` files of that commit ignore the path."""
 
     def is_directory(self, revision: str | None, path: str) -> bool: ...

@@ -29,8 +29,13 @@ def is_test_material(path: str) -> bool:
     return bool(_TEST_MATERIAL.search(path))
 
 
+@lru_cache(maxsize=1 << 14)
+def _root(word: str) -> str:
+    return _ENDING.sub("", word.lower())
+
+
 def _roots(text: str) -> frozenset[str]:
-    return frozenset(_ENDING.sub("", word.lower()) for word in set(_WORD.findall(text)))
+    return frozenset(map(_root, _WORD.findall(text)))
 
 
 _COMMON = _roots(
@@ -42,6 +47,11 @@ _COMMON = _roots(
 def words_in(text: str) -> frozenset[str]:
     """The roots of those that could tell one piece of work from another."""
     return _roots(text) - _COMMON
+
+
+def holds_word(text: str, root: str) -> bool:
+    """Or a longer word with it inside. Far quicker than finding all the words of a file."""
+    return root in text or root.title() in text or root.upper() in text
 
 
 @lru_cache(maxsize=256)
@@ -56,7 +66,7 @@ def squashed(name: str) -> str:
 
 
 def stem_of(path: str) -> str:
-    return posixpath.basename(path).lstrip(".").partition(".")[0]
+    return path.rpartition("/")[2].lstrip(".").partition(".")[0]
 
 
 @lru_cache(maxsize=4096)
@@ -83,7 +93,7 @@ class Message:
         own = name_words(path)
         if 2 * len(own & self.words) > len(own):
             return True
-        return posixpath.basename(path) in self.text or _ENDING.sub("", squashed(stem_of(path))) in self.words
+        return path.rpartition("/")[2] in self.text or _root(squashed(stem_of(path))) in self.words
 
     def says_undo(self, about: frozenset[str] = frozenset()) -> bool:
         return self._says(_UNDOES, about)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.past import Past
-from scopehooks.rules.mentions import Message, is_test_material, name_words, squashed, stem_of, topic_of, words_in
+from scopehooks.rules.mentions import Message, holds_word, is_test_material, name_words, squashed, stem_of, topic_of
 from scopehooks.rules.moves import MAX_FILES_READ, lives_on, newly_added, telling
 
 LARGE_BYTES, LARGE_PICTURE_BYTES = 1_000_000, 5_000_000
@@ -48,12 +48,13 @@ def _unwanted(commit: Commit, message: Message, change: Change, past: Past) -> F
         return None
     if is_test_material(posixpath.dirname(path)) and not _LITTER.search(path):
         return None
-    if pattern := past.ignoring(commit.id, path):
+    if pattern := past.ignoring(commit, path):
         is_said = "*" not in pattern and message.names(pattern.strip("/"))
         return None if is_said else Finding(Rule.STRAY_FILE, path, why=Why.IGNORED, detail=pattern)
     if _LITTER.search(path) or _SCRATCH.search(path):
         return Finding(Rule.STRAY_FILE, path, why=Why.SCRATCH)
-    if (size := past.size(change.new)) >= (LARGE_PICTURE_BYTES if _PICTURE.search(path) else LARGE_BYTES):
+    size = 0 if _SOURCE.search(path) or path.endswith(".md") else past.size(change.new)
+    if size >= (LARGE_PICTURE_BYTES if _PICTURE.search(path) else LARGE_BYTES):
         return Finding(Rule.STRAY_FILE, path, why=Why.LARGE, detail=f"{size / 1e6:.0f} MB")
     return None
 
@@ -91,10 +92,10 @@ def unrelated_files(commit: Commit, message: Message, changes: Sequence[Change],
         return []
     known = message.words.union(*(name_words(change.path) for change in named))
     apart = [change for change in whole if not _has_name_like(change.path, known) and change not in named]
-    apart = [change for change in apart if not _is_in_named_folder(commit, message, change, past)]
     if len(named) > MAX_FILES_READ or not _stand_out(apart, named, message):
         return []
     apart = [c for c in apart[:MAX_FILES_READ] if _is_off_topic(past.text(c.new or c.old), topic)]
+    apart = [change for change in apart if not _is_in_named_folder(commit, message, change, past)]
     if not _stand_out(apart, named, message):
         return []
     others = [change for change in changes if change not in apart][:MAX_FILES_READ]
@@ -134,4 +135,5 @@ def _stand_out(strays: Sequence[Change], named: Sequence[Change], message: Messa
 
 
 def _is_off_topic(text: bytes, topic: frozenset[str]) -> bool:
-    return len(text) >= LEAST_BYTES and 2 * len(topic & words_in(text[:MAX_BYTES_READ].decode("latin-1"))) <= len(topic)
+    start = text[:MAX_BYTES_READ].decode("latin-1")
+    return len(text) >= LEAST_BYTES and 2 * sum(holds_word(start, word) for word in topic) <= len(topic)

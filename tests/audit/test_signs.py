@@ -137,7 +137,7 @@ def test_deleted_files_that_have_no_part_in_the_commit(plain):
 
 def test_a_commit_is_judged_alike_alone_and_in_its_history(plain):
     found = signs_after(plain, f"{PEER}{STALE_LINES}; save 'List users'")
-    plain.person("echo cart.js > .gitignore; git commit -qam later")
+    plain.person("echo voucher.js > .gitignore; git commit -qam later")
     together = plain.person.json("audit --flagged")["commits"]
     assert [[f["message"] for f in commit["findings"] if f["path"]] for commit in together] == [[*found.values()]]
 
@@ -159,7 +159,7 @@ def test_ignore_files_are_read_as_git_reads_them(plain):
         checkout.git("add", "-f", ".gitignore", "a/.gitignore")
         tree, query = checkout.git("write-tree").strip(), ["git", "check-ignore", "--stdin"]
         by_git = subprocess.run(query, cwd=plain.root, env=env, input="\n".join(paths), text=True, capture_output=True)
-        ours = [path for path in paths if IgnoreFiles(objects).pattern_for(tree, path)]
+        ours = [path for path in paths if IgnoreFiles(objects, tree).pattern_for(path)]
         assert ours == by_git.stdout.splitlines(), checkout.git("grep", "", tree, "--", ".gitignore", "a/.gitignore")
 
 
