@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 
 from scopehooks.model.change import Change, Commit
 from scopehooks.model.finding import Finding, Rule, Why
+from scopehooks.model.generated import lockfile_at
 from scopehooks.model.past import Past
 from scopehooks.rules.mentions import Message, holds_word, is_test_material, name_words, squashed, stem_of, topic_of
 from scopehooks.rules.moves import MAX_FILES_READ, lives_on, newly_added, telling
 
-LARGE_BYTES, LARGE_PICTURE_BYTES = 1_000_000, 5_000_000
+LARGE_BYTES, LARGE_PICTURE_BYTES = 2_000_000, 5_000_000
 LEAST_BYTES = 500  # a smaller file has too few words to tell what it is about
 MAX_BYTES_READ = 20_000
 LEAST_CODE_LINES = 20
@@ -53,7 +54,7 @@ def _unwanted(commit: Commit, message: Message, change: Change, past: Past) -> F
         return None if is_said else Finding(Rule.STRAY_FILE, path, why=Why.IGNORED, detail=pattern)
     if _LITTER.search(path) or _SCRATCH.search(path):
         return Finding(Rule.STRAY_FILE, path, why=Why.SCRATCH)
-    size = 0 if _SOURCE.search(path) or path.endswith(".md") else past.size(change.new)
+    size = 0 if _SOURCE.search(path) or path.endswith(".md") or lockfile_at(path) else past.size(change.new)
     if size >= (LARGE_PICTURE_BYTES if _PICTURE.search(path) else LARGE_BYTES):
         return Finding(Rule.STRAY_FILE, path, why=Why.LARGE, detail=f"{size / 1e6:.0f} MB")
     return None

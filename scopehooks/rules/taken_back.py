@@ -11,7 +11,7 @@ from scopehooks.model.finding import Finding, Rule, Why
 from scopehooks.model.generated import lockfile_at
 from scopehooks.model.past import Earlier, Past
 from scopehooks.model.secrets import is_secret
-from scopehooks.rules.mentions import Message, name_words, topic_of
+from scopehooks.rules.mentions import Message, name_words, topic_of, words_in
 from scopehooks.rules.moves import MAX_FILES_READ, have_moved, lives_on, telling
 
 HOUR = 3600
@@ -24,6 +24,8 @@ ONE_FILE_SECONDS = 2 * HOUR
 LINES_SECONDS = HOUR
 FEW_LINES_SECONDS = 600
 LEAST_LINES_BACK, LEAST_LINES_GONE = 2, 10  # with less than both, in one file, the lines are few
+BUILT_ON_PER_TAKEN = 3  # lines that are taken back among other edits can go unseen
+VAGUE_WORDS = 3  # "Remove unused files" may be about anything
 MAX_LINES_COMPARED = 200
 _AROUND = 40  # bytes
 
@@ -51,7 +53,8 @@ def _taken_from(earlier: Earlier, age: int, message: Message, mine: Mapping[str,
     is_whole = len(exact) == len(theirs)
     if not is_whole and age > (SEVERAL_FILES_SECONDS if len(exact) > 1 else ONE_FILE_SECONDS):
         return {}
-    may_lose_lines = age <= LINES_SECONDS and len(shared) < len(mine)  # within the same files, it is a follow-up
+    has_own_files = len(shared) < len(mine)
+    may_lose_lines = age <= LINES_SECONDS and has_own_files
     if not (exact or may_lose_lines) or (not is_whole and _goes_on_from(message, earlier.commit)):
         return {}
     if _owns_up(message, earlier.commit):
@@ -63,10 +66,12 @@ def _taken_from(earlier: Earlier, age: int, message: Message, mine: Mapping[str,
         for change in exact
         if not _looks_meant(message, earlier.commit, mine[change.path], rest, past)
     }
-    if may_lose_lines:
+    if taken or may_lose_lines:
         paths = _losing_lines(message, earlier, rest, age, bool(taken), past)
         taken |= dict.fromkeys(paths, Why.TAKES_BACK_LINES)
-    return taken
+    # A stale tree has none of the earlier work. Whoever builds on some of it has seen the rest.
+    built_on = len(shared) - len(undone | taken.keys())
+    return {} if built_on > (BUILT_ON_PER_TAKEN * len(taken) if has_own_files else 0) else taken
 
 
 def _goes_on_from(message: Message, earlier: Commit) -> bool:
@@ -86,7 +91,12 @@ def _looks_meant(message: Message, earlier: Commit, change: Change, rest: Sequen
     if change.new:
         return not topic.isdisjoint(message.words) and message.says_remove(topic)
     # Deleting a new file leaves a weaker trace than restoring exact old content: it may have been moved or replaced.
-    return message.names(path) or message.says_remove(topic | name_words(path)) or lives_on(change, rest, past)
+    about, said = topic | words_in(path), topic_of(message.subject)
+    may_mean_it = (
+        len(said) <= VAGUE_WORDS or not about.isdisjoint(said) or not name_words(path).isdisjoint(message.words)
+    )
+    is_said = message.names(path) or (may_mean_it and message.says_remove(topic | name_words(path)))
+    return is_said or lives_on(change, rest, past)
 
 
 def _losing_lines(

@@ -15,8 +15,8 @@ from scopehooks.rules.taken_back import taken_back
 _SHARED_ENV = re.compile(r"(^|/)(\.env[.-](?!.*local)[^/]*|[^/]+\.env)$")
 _CREDENTIAL = re.compile(
     rb"""^(?:export[ ])? (?!\w*PUBLI)
-         (?: \w* (?:SECRET|TOKEN|PASSW(?:OR)?D|(?<![a-z])PASS|CREDENTIALS?) [ ]*=[ ]* ["']?[^\s"'$<]
-           | (?:\w*_)? (?:API)?KEY (?:_BASE)? [ ]*=[ ]* ["']?[^\s"'$<]{4} )
+         (?: \w* (?:SECRET|TOKEN|PASSW(?:OR)?D|(?<![a-z])PASS|CREDENTIALS?) [ ]*=[ ]* ["']?(?!\w+://)[^\s"'$<]
+           | (?:\w*_)? (?:API)?KEY (?:_BASE)? [ ]*=[ ]* ["']?(?!\w+://)[^\s"'$<]{4} )
          | ://\w*:[^\s@/$<]+@""",
     re.M | re.I | re.X,
 )

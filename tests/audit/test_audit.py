@@ -263,6 +263,7 @@ def test_an_edit_to_a_cleanly_merged_file_shows_whatever_its_bytes(plain, middle
         ("echo SECRET_KEY=c2VjcmV0cw== > .env", ("protected", ".env")),
         ("echo SKIP_CHECK=true > .env", None),
         ("echo VITE_PUBLIC_KEY=pk_12345 > .env.production; echo CACHE_KEY=v1 >> .env.production", None),
+        ("echo API_TOKEN=op://vault/shop/token > keys.env", None),
         ("echo TITLE=shop > .env.production", None),
         ("mkdir tests; echo '-----BEGIN PRIVATE KEY-----' > tests/server.key", None),
         ("git checkout HEAD~2 -- web; subject='Roll back the cart'", None),

@@ -55,6 +55,13 @@ def check(found, expected):
         (f"{STALE_LINES}; lines 3 discount >> api/users.py; save 'List users'", {}),
         ("{ lines 3 rebate; tail -n +4 ../stale; } > web/cart.js; save 'List users'", {}),
         ("rm web/voucher.js; save 'List users, with no vouchers'", {}),
+        ("git checkout api; rm web/voucher.js; echo more >> web/cart.js; save 'Round totals'", {}),
+        (
+            f"git checkout api; rm web/voucher.js; {STALE_LINES}; save 'Round totals'",
+            {"web/voucher.js": "is deleted", "web/cart.js": "most of the edit"},
+        ),
+        ("rm web/voucher.js; save 'Remove unused files'", {}),
+        ("rm web/voucher.js; save 'Port the health probe to Rust'", {"web/voucher.js": "is deleted"}),
         ("rm web/voucher.js; later 600; save 'List users'", {}),
         ("git mv web/voucher.js api/coupon.js; echo more >> api/coupon.js; save 'List users'", {}),
         ("rm web/voucher.js; lines 30 other > api/Voucher.go; save 'List users'", {}),
