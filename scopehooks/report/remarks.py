@@ -20,7 +20,7 @@ def _on_who(refusal: Refusal, reader: Reader) -> Iterator[str]:
     who, tasks = refusal.who, refusal.ledger.tasks
     if who.unknown_task and (near := difflib.get_close_matches(who.unknown_task, tasks, n=1)):
         yield f"Did you mean task {near[0]}?"
-    if who.is_untraced:
+    if who.is_untraced and refusal.action != "push":
         declare = reader.shell((SELF, "claim", who.unknown_task or "<name>", "<paths>"))
         yield f"To declare a task: `{declare}`, with `--adopt <file>` for each file that you have already changed."
     owners = (tasks.get(finding.owner or "") for finding in refusal.findings if finding.rule == Rule.FOREIGN)
