@@ -43,9 +43,10 @@ class PastClaims:
         if not claims:
             return []
         is_known = version.pushed_at <= when
-        firm = {c.name for c in claims if (is_known or int(c.written_at) <= when) and self._still_holds(c)}
+        certain = {claim.name for claim in claims if is_known or int(claim.written_at) <= when}
+        in_force = InForce(_holders(claims), certain, self._holders_now)
         own = reduce(Declaration.plus, filter(None, scopes.values()), self._declared_by(scopes, when))
-        return list(judge_by_claims(commit, changes, list(scopes), own, InForce(_holders(claims), firm), facts))
+        return list(judge_by_claims(commit, changes, list(scopes), own, in_force, facts))
 
     def widen(self, known: Known, commit: Commit, names: Collection[str]) -> Known:
         """A claim may go beyond its task file. It never narrows one, since part of a claim may not be shared."""
@@ -69,14 +70,10 @@ class PastClaims:
             by_task.setdefault(claim.task, []).append(claim)
         return by_task
 
-    def _still_holds(self, claim: TeamClaim) -> bool:
-        latest, now = self._held_in(self._versions[0].commit), self._workspace.now
-        return any(
-            (one.name, one.claimed_at) == (claim.name, claim.claimed_at)
-            and now < one.expires_at
-            and set(claim.declaration.write) <= set(one.declaration.write)
-            for one in latest
-        )
+    @cached_property
+    def _holders_now(self) -> Holders:
+        now = self._workspace.now
+        return _holders(tuple(claim for claim in self._held_in(self._versions[0].commit) if now < claim.expires_at))
 
     @cached_property
     def _versions(self) -> list[_Version]:

@@ -32,8 +32,13 @@ _AGENT_CO_AUTHOR = re.compile(rf"^co-authored-by:[^<\n]*<({_AGENT_ADDRESS})>", r
 
 
 class InForce(NamedTuple):
-    holders: Holders
-    firm: Collection[str]  # those that are known to have had these paths then, and that have not ended since
+    then: Holders
+    certain: Collection[str]  # the others may have taken some of their paths later
+    now: Holders
+
+    def is_firm(self, name: str, path: str) -> bool:
+        present = self.now.holder(path)
+        return name in self.certain and present is not None and present.name == name
 
 
 def has_agent_author(commit: Commit) -> bool:
@@ -56,7 +61,7 @@ def judge_by_claims(
     """`names` are the tasks that the message names, and `own` is all that they are known to have declared."""
     may_violate = len(commit.parents) < 2 and (names or is_by_an_agent(commit))  # a merge has to settle conflicts
     for change in changes:
-        path, holder = change.path, claims.holders.holder(change.path)
+        path, holder = change.path, claims.then.holder(change.path)
         if not holder or holder.name.partition(CLONE_MARK)[0] in names or patterns.covers(own.write, path):
             continue
         held = holder.declaration.write
@@ -66,5 +71,5 @@ def judge_by_claims(
             continue
         # Of a lockfile that only goes with a claimed manifest, or of a shared path, the hooks may have allowed it.
         is_plain = applies(held, path, touched) and not patterns.covers(own.shared, path)
-        level = Verdict.VIOLATION if may_violate and is_plain and holder.name in claims.firm else Verdict.REVIEW
+        level = Verdict.VIOLATION if may_violate and is_plain and claims.is_firm(holder.name, path) else Verdict.REVIEW
         yield Flag(Finding(Rule.FOREIGN, path, holder.name, symbol=symbol_hit(held, path, touched)), level)

@@ -24,12 +24,13 @@ def commit(team, options, path="web/cart.js"):
     team.hosted(f"echo $RANDOM >> {path}; git commit -qam edit {options}")
 
 
-def test_an_agent_is_refused_until_the_claim_ends(team):
+@pytest.mark.parametrize("part", ["", "-- web/cart.js"])
+def test_an_agent_is_refused_until_the_claim_ends(team, part):
     commit(team, CLAUDE)
     team.hosted.says("git push", 1, "web/cart.js belongs to task web@", "[foreign]", "once that task is released")
     team.person("git fetch -q ../hosted main:hosted")
     assert team.person.audit("-1 hosted") == [("violation", FOREIGN)]
-    team.person("scopehooks release web")
+    team.person(f"scopehooks release web {part}")
     assert team.person.audit("-1 hosted") == [("review", FOREIGN)]
     team.hosted.says("git push", 0, "let through")
 

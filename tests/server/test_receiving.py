@@ -68,6 +68,13 @@ def test_notes_in_the_same_push_are_read(served):
     served.person("git push origin main refs/notes/scopehooks")
 
 
+def test_an_override_passes_once_its_manifest_is_sent_as_advised(served):
+    served.person(
+        f"scopehooks install; scopehooks claim api; {SWEEP.replace(NO_HOOKS, 'SCOPEHOOKS_OVERRIDE=agreed git')}"
+    )
+    served.person(re.search("`(scopehooks sync .*)`", refused(served))[1] + "; git push")
+
+
 def test_a_manifest_in_the_same_push_must_fit_its_commit(served):
     served.person("scopehooks install")
     served.person.commit("README.md")
