@@ -20,8 +20,8 @@ from scopehooks.store.files import turn_taken
 
 MAX_ROUNDS = 30
 MAX_REFUSALS = 3  # failed pushes on one tip. A ref that has not moved shows that there was no race.
-MAX_BACKOFF = 32  # times the length of the last round
-LONGEST_PAUSE = 90.0
+MAX_BACKOFF = 64  # times the length of the last round
+LONGEST_PAUSE = 180.0
 MAX_STAMPS = 2 * MAX_ROUNDS
 TURN_PATIENCE = 900.0
 _UNREACHED = "could not reach "
@@ -80,7 +80,7 @@ class Contact:
             tried_on.append(tip)
             if not (failure := self._push(claims, tip, 1 if is_cut else fetched.depth + 1)):
                 return
-            spread = min(2 ** (tries + 1), MAX_BACKOFF) if tried_on.count(tip) == 1 else 1
+            spread = min(2 * 4**tries, MAX_BACKOFF) if tried_on.count(tip) == 1 else 1
             time.sleep(random.uniform(0, min(spread * (time.monotonic() - began), LONGEST_PAUSE)))
         refusal = f"{self.remote} did not take {REF} ({failure})"
         self._note(refused_at=self._workspace.now, refusal=refusal)
