@@ -23,7 +23,7 @@ def judge(place: Place, git: GitCall, given: Options, runs_git_hooks: bool) -> N
     checkout, workspace = place.checkout, place.workspace
     is_hidden = "core.hookspath" in git.settings or "" in git.changed.values() or given.has("--no-verify")
     skips_hook = is_hidden or not runs_git_hooks
-    if given.has("-n", "--dry-run") or not pushes.may_force(checkout, git.arguments, git.settings):
+    if given.has("-n", "--dry-run") or not pushes.may_force(checkout, git.arguments, None, git.settings):
         return
     if place.moves_head and not skips_hook:
         return  # the hook will know what this can only predict

@@ -11,7 +11,7 @@ lazy from scopehooks.git import unattended
 ZERO = "0" * 40
 BRANCHES = "refs/heads/"
 _FORCING_WORD = re.compile(r"-[46nquv]*[fd]\w*|--(forc|mi|de|pru).*|\+.*|:.+")
-_FORCING_SETTING = re.compile(r"^remote\.\S+\.(push \+|mirror( true| yes| on| 1)?$)", re.M | re.I)
+_FORCING_SETTING = re.compile(r"^remote\.(\S+)\.(?:push \+|mirror(?: true| yes| on| 1)?$)", re.M | re.I)
 _REPORT = re.compile(r"^[ +\-=]\t([^\t]*):(refs/heads/[^\t]+)\t", re.M)
 
 
@@ -28,12 +28,15 @@ def updates_in(stdin: str) -> list[Update]:
     return [Update(*line.rsplit(" ", 3)) for line in stdin.split("\n") if line]
 
 
-def may_force(checkout: Checkout, arguments: Sequence[str], settings: Mapping[str, str] | None = None) -> bool:
-    """Whether a push with these arguments could replace or delete a ref. Git does not tell the hook."""
+def may_force(
+    checkout: Checkout, arguments: Sequence[str], remote: str | None, settings: Mapping[str, str] | None = None
+) -> bool:
+    """Whether such a push could replace or delete a ref, which git does not tell the hook. No remote means any."""
     if any(map(_FORCING_WORD.fullmatch, arguments)):
         return True
     query = (*_given(settings or {}), "config", "--get-regexp", r"^remote\..*\.(push|mirror)$")
-    return bool(_FORCING_SETTING.search(os.fsdecode(checkout.attempt(*query).stdout)))
+    forced = _FORCING_SETTING.findall(os.fsdecode(checkout.attempt(*query).stdout))
+    return remote in forced if remote else bool(forced)
 
 
 def is_dry_run(arguments: Sequence[str]) -> bool:

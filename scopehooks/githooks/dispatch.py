@@ -41,7 +41,7 @@ def answer(invocation: Invocation, version: str, call: str, arguments: Sequence[
             "committed": lambda: reference_transaction.committed(workspace),
             "post-index-change": lambda: actions.look_for_clean(workspace),
             "pre-push": lambda: pre_push.judge(workspace, arguments[0], arguments[-1], stdin),
-            "sync-on-push": lambda: pre_push.send_manifests(workspace, arguments[0], stdin),
+            "sync-on-push": lambda: pre_push.send_manifests(workspace, arguments[0], arguments[1], stdin),
             "saved": lambda: saved.run(workspace, stdin),
             "hook-staged": lambda: shield.tell_of_inputs(workspace, stdin.splitlines()),
             "named": lambda: named_files.declare(workspace),

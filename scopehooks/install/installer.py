@@ -68,7 +68,8 @@ def install_git_shim(checkout: Checkout) -> Path:
 
 def needs_healing(layout: Layout) -> bool:
     """As the post-index-change hook asks, for commands that do not set it off."""
-    watched = (layout.default_hooks, layout.default_hooks / "pre-commit", layout.common_dir / "config")
+    hooks = layout.default_hooks
+    watched = (hooks, hooks / "pre-commit", hooks / "pre-push", layout.common_dir / "config")
     stamp = layout.settings_file
     return stamp.exists() and any(file.exists() and file.stat().st_mtime > stamp.stat().st_mtime for file in watched)
 

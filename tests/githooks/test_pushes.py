@@ -39,6 +39,7 @@ def test_each_way_to_force_is_refused(behind):
 
 
 def test_git_rejects_a_plain_push_in_its_own_words_and_a_refusal_renews_no_lease(behind):
+    behind.person("git remote add --mirror=push backup ../backup")
     assert "scopehooks" not in behind.api.says("git push", 1, "fetch first")
     behind.api.refused("git push -f")
     behind.api.says("git push --force-with-lease", 1, "stale info")
