@@ -43,6 +43,13 @@ class Clone(Scratch):
         return subprocess.Popen(["scopehooks", "claim", self.name, folder], cwd=self.root, env=env, text=True, **pipes)
 
 
+def configure(repo: Scratch, settings: str):
+    (repo.root / ".scopehooks").mkdir()
+    (repo.root / ".scopehooks/config.yaml").write_text(settings)
+    repo.run("git", "add", ".scopehooks")
+    repo.run("git", "commit", "-qm", "Configure")
+
+
 def publish(first: Scratch, remote):
     """Commits `team: origin`, and pushes that to a new repository."""
     address, login = remote
@@ -52,10 +59,7 @@ def publish(first: Scratch, remote):
         first.run("git", "config", "--global", "credential.helper", f"!cat '{first.root.parent}/login' #")
     else:
         first.run("git", "init", "-q", "--bare", first.url)
-    (first.root / ".scopehooks").mkdir()
-    (first.root / ".scopehooks/config.yaml").write_text("team: origin\n")
-    first.run("git", "add", ".scopehooks")
-    first.run("git", "commit", "-qm", "Share claims")
+    configure(first, "team: origin\n")
     first.run("git", "remote", "add", "origin", first.url)
     first.run("git", "push", "-q", "origin", "main")
 
@@ -119,7 +123,7 @@ def kill_in_push(clone: Clone, process) -> bool:
 
 
 def work(scratch: Path, remote, args):
-    """Each agent claims, commits all the while, and releases. Its lease is short enough to need one renewal."""
+    """Each agent claims, commits all the while, and releases. Unless given, its lease needs one renewal."""
     first, clones = team_of(scratch, remote, args.agents)
     seconds = 60 * args.minutes
     for clone in clones:
@@ -128,7 +132,7 @@ def work(scratch: Path, remote, args):
     def agent(n):
         clone, commits, as_task = clones[n], 0, {"SCOPEHOOKS_TASK": f"task{n}"}
         time.sleep(seconds / 20 * n / len(clones))
-        clone.run("scopehooks", "claim", clone.name, f"part{n}/", "--ttl", f"{seconds * 1.2}s", **as_task)
+        clone.run("scopehooks", "claim", clone.name, f"part{n}/", "--ttl", args.ttl or f"{seconds * 1.2}s", **as_task)
         while time.monotonic() < began + seconds * (0.95 + n / len(clones) / 20):
             (clone.root / f"part{n}/dir0/file{n}.py").write_text(f"{(commits := commits + 1)}\n")
             clone.run("git", "commit", "-qam", "Go on", **as_task)
@@ -151,6 +155,7 @@ def commit(scratch: Path, remote, args):
     for name in (folders := ("off", "on")):
         (scratch / name).mkdir()
     off, on = (guarded(scratch / name, 1000) for name in folders)
+    configure(off, "team: off\n")
     publish(on, remote)
     other = Clone(on, "other")
     for n in range(20):
@@ -181,6 +186,7 @@ def main():
     parser.add_argument("--clones", type=int, default=64)
     parser.add_argument("--agents", type=int, default=8, choices=range(1, 21), metavar="N")
     parser.add_argument("--minutes", type=float, default=5)
+    parser.add_argument("--ttl", help="each agent's lease (default: 1.2 times --minutes)")
     parser.add_argument("--rounds", type=int, default=100)
     args, has_failed = parser.parse_args(), False
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, contextlib.ExitStack() as servers:
