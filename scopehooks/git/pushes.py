@@ -46,7 +46,7 @@ def is_dry_run(arguments: Sequence[str]) -> bool:
 def rehearse(checkout: Checkout, words: Sequence[str], settings: Mapping[str, str]) -> list[tuple[str, str]]:
     """Each source, which is empty for a deletion, with the branch that it would update. Nothing is sent."""
     alone = ("--dry-run", "--porcelain", "--no-verify", "--no-signed", "--recurse-submodules=no")
-    said = unattended.output(checkout, (*_given(settings), "push", *alone, *words))
+    said = unattended.run(checkout, (*_given(settings), "push", *alone, *words)).out
     if not said.startswith("To ") and "\nTo " not in said:
         raise GitFailed("the remote did not say what this push would do")
     return _REPORT.findall(said)
@@ -55,14 +55,14 @@ def rehearse(checkout: Checkout, words: Sequence[str], settings: Mapping[str, st
 def tips(checkout: Checkout, url: str, is_attended: bool = True) -> dict[str, str]:
     """Each ref that the remote has now."""
     query = ("ls-remote", "--", url)
-    listed = checkout.git(*query) if is_attended else unattended.output(checkout, query)
+    listed = checkout.git(*query) if is_attended else unattended.run(checkout, query).out
     return {ref: commit for commit, ref in re.findall(r"^([0-9a-f]{40})\t(.+)$", listed, re.M)}
 
 
 def fetch_objects(checkout: Checkout, url: str, refs: Collection[str]) -> None:
     """No ref moves, since that would let a `--force-with-lease` through. The caller sees what has come."""
     alone = ("--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--no-prune")
-    unattended.output(checkout, ("fetch", "-q", *alone, "--refmap=", "--", url, *refs))
+    unattended.run(checkout, ("fetch", "-q", *alone, "--refmap=", "--", url, *refs))
 
 
 def urls(checkout: Checkout, for_pushing: bool = False) -> dict[str, str]:
