@@ -52,13 +52,14 @@ def _in_clone(args: argparse.Namespace, workspace: Workspace) -> Reply:
     beside_others = layout.kept.exists() or directory == layout.home
     agents = agent_settings.reminders(checkout, guarded)
     data = {"hooks": str(directory), "agentSettings": list(agents)}
+    left = {} if args.agent else agent_settings.left_to_the_user(checkout, workspace.env)
+    offered = [setup.offered(HARNESSES[name].title, name, why, reader(workspace)) for name, why in left.items()]
     # A `prepare` script runs this with every `npm install`.
     if was_on and layout.settings() == earlier and not any(agents.values()) and not shared:
-        return Reply([setup.unchanged(str(directory))], data)
-    offered = {} if args.agent else agent_settings.left_to_the_user(checkout, workspace.env)
+        return Reply([setup.unchanged(str(directory)), *offered], data)
     said = [
         *setup.installed(str(directory), beside_others, agents, reader(workspace)),
-        *(setup.offered(HARNESSES[name].title, name, why, reader(workspace)) for name, why in offered.items()),
+        *offered,
         *(setup.to_commit(shared, reader(workspace)) if shared else ()),
     ]
     return Reply(said, data)

@@ -34,7 +34,7 @@ TABLE = (
     Row([Why.BRANCH], _ANY, steps.return_to_branch),
     Row([Why.SWITCH], _ANY, steps.switch_in_a_worktree),
     Row(_ANY, ["rebase"], steps.leave_rebase),
-    Row([Rule.FOREIGN_COMMIT, *_OTHERS_WORK], _ANY, steps.take_over),
+    Row([Rule.FOREIGN_COMMIT, Rule.BUILDS_ON, *_OTHERS_WORK], _ANY, steps.take_over),
     # Then what must happen before any of their work can go on.
     Row(_OTHERS_LINES, ["write"], steps.wait),
     Row([Rule.BUILDS_ON], _ANY, steps.wait_for_foundations),

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from scopehooks.model.layer import PERSON_NAME
 from scopehooks.model.overview import FileView, Overview, TeamView, WriterView
 from scopehooks.model.task import Task
 from scopehooks.model.who import Who
@@ -169,4 +168,4 @@ def _writer(writer: WriterView) -> str:
     name = f"{writer.name}/{writer.subagent[:8]}" if writer.subagent else writer.name
     name = f"unsure: {' or '.join(dict.fromkeys((*writer.unsure_for, name)))}" if writer.unsure_for else name
     counts = "" if writer.added is None else f" +{writer.added} -{writer.removed}"
-    return ("no task" if name == PERSON_NAME else name) + counts
+    return name + counts

@@ -114,9 +114,9 @@ def leave_rebase(at: Refused) -> Advice | None:
 
 def take_over(at: Refused) -> Advice | None:
     refusal = at.refusal
-    commits = [finding for finding in at.findings if finding.rule == Rule.FOREIGN_COMMIT]
-    owners = {finding.owner or "" for finding in commits or at.findings}
-    if not refusal.who.session_name or (refusal.own and not commits) or len(owners) > 1 or not owners <= at.ended:
+    blocking = [finding for finding in at.findings if finding.rule in (Rule.FOREIGN_COMMIT, Rule.BUILDS_ON)]
+    owners = {finding.owner or "" for finding in blocking or at.findings}
+    if not refusal.who.session_name or (refusal.own and not blocking) or len(owners) > 1 or not owners <= at.ended:
         return None
     lead = "That session has ended. If the user asked you to carry on its work, take it over and try again:"
     return Advice(lead, (SELF, "claim", owners.pop(), "--resume"))
@@ -131,7 +131,8 @@ def wait(at: Refused) -> Advice | None:
 
 def wait_for_foundations(at: Refused) -> Advice:
     lead = "Ask the user to commit their part first, or whether to adopt it. To wait for their commit:"
-    return wait(at) or Advice(lead, (SELF, "wait", *at.as_task, *at.paths()))
+    is_abandoned = all(finding.owner in at.ended for finding in at.findings)
+    return (adopt(at) if is_abandoned else wait(at)) or Advice(lead, (SELF, "wait", *at.as_task, *at.paths()))
 
 
 def read_first(at: Refused) -> Advice:

@@ -95,7 +95,8 @@ def _identity(case: Case, commit: MakeCommit, authored: Sequence[Change]) -> lis
 
 def _sweep(case: Case, commit: MakeCommit, authored: Sequence[Change], found: Sequence[Finding]) -> list[Finding]:
     """Whether it takes everything is a look at the whole checkout, so that is asked only when the answer matters."""
-    if commit.is_gathered or not commit.from_checkout:
+    is_by_name = all(change.path in commit.named for change in authored) and not commit.takes_all
+    if commit.is_gathered or not commit.from_checkout or (is_by_name and len(authored) == 1):
         return []
     several, swept_in = len(authored) > 1, []
     if case.who.is_person and several:

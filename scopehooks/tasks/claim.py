@@ -143,7 +143,8 @@ def _widen(scene: Scene, task: Task, request: Request, is_first: bool) -> None:
     more = symbol_names.checked(workspace, request.declaration, before).minus(before).plus(Declaration(write=outside))
     after, needs = before.plus(more), request.declaration.needs
     if not after.shared and (not after.write or after.write[0].startswith("!")):
-        raise BadInput(f"task {task.name} has no paths yet", next_command=(SELF, "claim", task.name, "<paths>"))
+        cause = f"there is no task or session {task.name}" if request.resume else f"task {task.name} has no paths yet"
+        raise BadInput(cause, next_command=(SELF, "claim", task.name, "<paths>"))
     widening = [] if is_first or scene.who.is_person else rules.widening(before, after)
     if not scene.who.is_person:
         _require_allowed(task, widening, needs)

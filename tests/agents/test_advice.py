@@ -275,3 +275,16 @@ def test_two_processes_with_one_session_id_are_two_writers(guarded):
             other.kill()
     (resumed := Agent(guarded, "a", CLAUDE_PID="1")).run("scopehooks commit -m first")
     assert resumed.shell.changed() == {"api/users.py"}
+
+
+def test_nobody_is_told_to_wait_for_a_session_that_has_ended(two):
+    assert not two.b.replace("api/new.py", "by a\n", "by a\nby b\n")
+    two.a.send("SessionEnd")
+    two.b.shell.says("scopehooks claim claude-typo --resume", 2, "no task or session")
+    two.b.obey(two.b.shell.refused("scopehooks commit -m b", "[builds-on]", "--resume"))
+    two.b.run("scopehooks commit -m b")
+
+
+def test_one_named_file_is_no_sweep(guarded):
+    Agent(guarded, "a").write("README.md")
+    assert "sweep" not in guarded.person.refused("git commit -m x README.md", "[foreign]")
