@@ -8,7 +8,7 @@ import sysconfig
 import pytest
 from sandbox import PROJECT, Repo
 
-RELEASES = {"0.1.0": "db0672a"}
+RELEASES = {"0.1.0": "db0672a", "0.2.0": "7d302d3"}
 
 
 @pytest.fixture(params=RELEASES.values(), ids=RELEASES)

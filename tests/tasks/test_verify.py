@@ -69,7 +69,8 @@ def test_evidence_is_bound_to_the_content(repo):
 
 
 def test_checked_after_merging_and_after_sync(apart):
-    apart.api("git merge -q --no-edit main; git init -q --bare ../hub; scopehooks sync ../hub")
+    apart.api("git merge -q --no-edit main; git init -q --bare ../hub; git push -q ../hub api")
+    apart.api("scopehooks sync ../hub")
     apart.api("scopehooks verify -- true; scopehooks sync ../hub")
     assert results(apart.api) == [("true", True, True)]
     assert '"merged": true' in apart.api(f"git -C ../hub notes --ref scopehooks show {apart.api.rev()}")
