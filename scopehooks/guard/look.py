@@ -133,8 +133,7 @@ class Look:
     def _steps(self, path: str, work: Work, now: Sighting, texts: FileTexts) -> Iterator[Step]:
         if not work.layers and path in self._brought:
             layer, entry = self._brought[path]
-            is_as_brought = entry == UNSEEN or (path in self._status and self._is_as_staged(path, entry))
-            yield Step(layer, now.entry if is_as_brought else entry, by_hand=True)
+            yield Step(layer, now.entry if self._is_as_brought(path) else entry, by_hand=True)
         layer = self._layer(path, now)
         before = self._undo[path](now.content) if path in self._undo and now.content is not None else None
         if before is not None and now.entry:
@@ -148,6 +147,8 @@ class Look:
         """The same change, back again. One from the stash may have been merged into a newer file."""
         if any(path in writes for _, writes in self._ownership.announced):
             return None
+        if shelf and self._is_as_brought(path):
+            return None  # the same lines, but they come from a commit
         for found in shelf:
             work = layering.relabelled(found.work, relabel.to_present(self._ownership), texts)
             if (work.base, work.seen) == (self._base(path), now.entry):
@@ -221,6 +222,13 @@ class Look:
 
     def _is_by_hand(self, path: str) -> bool:
         return any(path in writes and not call.is_command for call, writes in self._ownership.announced)
+
+    def _is_as_brought(self, path: str) -> bool:
+        """As a paused merge or pick left it."""
+        if path not in self._brought:
+            return False
+        _, entry = self._brought[path]
+        return entry == UNSEEN or (path in self._status and self._is_as_staged(path, entry))
 
     def _is_as_staged(self, path: str, entry: Entry | None) -> bool:
         return not self._status[path].differs_from_index and self._staged.get(path, UNSEEN) == entry

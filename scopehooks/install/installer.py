@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+lazy import shutil
 
 from scopehooks import __version__
 from scopehooks.git import hook_config, private_copy
@@ -17,6 +18,9 @@ from scopehooks.install.layout import Layout, Settings
 from scopehooks.model.errors import SELF, BadInput, CannotCheck
 from scopehooks.store import clone, database
 from scopehooks.store.files import turn_taken, write_whole
+
+# What the hooks leave in each checkout's git directory. Once they are gone, nothing would keep these true.
+_HOOK_NOTES = ("scopehooks-added", "scopehooks-foreseen", "scopehooks-merger", "scopehooks-switcher")
 
 
 def install(checkout: Checkout, settings: Settings, agents: Sequence[str] = ()) -> Path:
@@ -96,10 +100,18 @@ def uninstall(checkout: Checkout) -> bool:
             layout.settings_file,
         ):
             file.unlink(missing_ok=True)
+        for sibling in checkout.siblings():
+            _clear_hook_notes(sibling)
         for directory in (layout.home, *([layout.default_hooks] if settings and settings.made_hooks_directory else [])):
             with contextlib.suppress(OSError):  # it holds something that is not ours
                 directory.rmdir()
     return True
+
+
+def _clear_hook_notes(checkout: Checkout) -> None:
+    for name in _HOOK_NOTES:
+        (checkout.git_dir / name).unlink(missing_ok=True)
+    shutil.rmtree(checkout.git_dir / "scopehooks-escorts", ignore_errors=True)
 
 
 def _install(checkout: Checkout, layout: Layout, settings: Settings, asked: Sequence[str] = ()) -> Path:

@@ -112,3 +112,21 @@ def test_a_late_write_by_a_background_line_is_not_a_persons(guarded):
 def test_one_command_makes_a_worktree_and_commits_in_it(guarded):
     Agent(guarded, "a").run("git worktree add -q ../w -b w && cd ../w && echo x > q && git add q && git commit -qm q")
     assert guarded.person.classes("w") == {"q": "expected"}
+
+
+@pytest.mark.parametrize("command", ["git rebase main", "git switch -q main; git merge topic"])
+def test_a_conflict_is_not_an_old_stash_come_back(guarded, command):
+    guarded.person("git branch topic; echo theirs >> README.md; git commit -qam theirs; git switch -q topic")
+    agent = Agent(guarded, "a")
+    agent.run("echo mine >> README.md; git stash -q; git stash pop -q")
+    agent.run("git commit -qam mine")
+    agent.run(f"{command} || true")
+    assert "<<<<<<<" in (guarded.root / "README.md").read_text()
+    assert "nothing shows by whom" not in agent.told
+
+
+def test_uninstall_leaves_only_the_records_in_the_git_directory(guarded):
+    guarded.person("git switch -qc topic; echo x >> README.md; git add README.md; git commit -qm x")
+    guarded.person("git switch -q main; git merge -q topic; scopehooks uninstall")
+    left = {file.name for file in (guarded.root / ".git").glob("scopehooks*")}
+    assert left - {"scopehooks-notes.turn"} == {"scopehooks"}
