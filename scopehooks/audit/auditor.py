@@ -1,12 +1,13 @@
 """Judges commits in history. Each commit's files come from git, never from its manifest."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from scopehooks.audit import merges
 from scopehooks.audit.credits import with_credits
 from scopehooks.audit.exchange import last_synced
+from scopehooks.audit.holders_work import less_holders_work
 from scopehooks.audit.originals import Originals
 from scopehooks.audit.past import GitPast
 from scopehooks.audit.past_claims import PastClaims
@@ -35,8 +36,9 @@ _EXCUSED = (FileClass.SHARED_APPROVED, FileClass.CONCURRENT)
 
 
 class Auditor:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, tips: Collection[str] = ()) -> None:
+        """`tips` stand for the branches, in a repository that only borrows their objects."""
+        self._workspace, self._tips = workspace, tips
         self._scopes = PastScopes(workspace)
         self._claims = PastClaims(workspace)
         self._originals = Originals(workspace)
@@ -168,7 +170,8 @@ class Auditor:
     ) -> list[Flag]:
         """Not for a file that is refused already, or whose content a replaced commit's manifest has recorded."""
         commit = logged.commit
-        found = self._claims.judge(commit, authored, scopes, facts)
+        claimed = self._claims.judge(commit, authored, scopes, facts)
+        found = list(less_holders_work(self._workspace, commit, authored, claimed, self._tips))
         if (
             not scopes
             and unhooked.is_by_an_agent(commit)

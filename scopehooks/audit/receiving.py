@@ -16,6 +16,7 @@ from scopehooks.model.received import Received
 from scopehooks.rules import receiving as rules
 
 ALLOW_SETTING = "scopehooks.allow"
+MAX_BRANCHES = 1000
 _NOT_FOR_A_PUSHER = (Topic.NOT_FETCHED, Topic.SHALLOW)
 
 
@@ -26,12 +27,13 @@ def judge(server: Workspace, updates: Sequence[Update], since: int) -> list[Rece
     refs = {notes.REF: pushed_notes or checkout.resolve(notes.REF), team_claims.REF: checkout.resolve(team_claims.REF)}
     typed = checkout.setting("--get-all", ALLOW_SETTING).split()
     allowed = {commit for word in typed if (commit := checkout.resolve(word))}
-    default = server.head or next(iter(history.recent_branches(checkout, 1).values()), None)
+    tips = history.recent_branches(checkout, MAX_BRANCHES).values()
+    default = server.head or next(iter(tips), None)
     with (
         incoming.scratch_view(checkout, {ref: to for ref, to in refs.items() if to}) as view,
         Workspace(server.invocation._replace(cwd=view.root, env={**view.env, "GIT_DIR": str(view.git_dir)})) as scratch,
     ):
-        judge = _Judge(scratch, allowed, since if default else None)
+        judge = _Judge(scratch, tips, allowed, since if default else None)
         for old, new, ref in updates:
             if new and ref.startswith("refs/heads/"):
                 ids = incoming.on_no_branch(checkout, new, but=(earlier.tip for earlier in judged))
@@ -41,9 +43,11 @@ def judge(server: Workspace, updates: Sequence[Update], since: int) -> list[Rece
 
 
 class _Judge:
-    def __init__(self, workspace: Workspace, allowed: Collection[str], since: int | None) -> None:
+    def __init__(
+        self, workspace: Workspace, tips: Collection[str], allowed: Collection[str], since: int | None
+    ) -> None:
         self._workspace, self._allowed, self._since = workspace, allowed, since
-        self._auditor = Auditor(workspace)
+        self._auditor = Auditor(workspace, tips)
         self._standing_plans, self._pushed_plans = PastScopes(workspace), PastScopes(workspace)
 
     def branch(self, received: Received, ids: Sequence[str], standing: str | None) -> Received:

@@ -85,6 +85,12 @@ def is_ancestor(checkout: Checkout, commit: str, of: str) -> bool:
     return checkout.attempt("merge-base", "--is-ancestor", commit, of).returncode == 0
 
 
+def descendants(checkout: Checkout, commit: str, tips: Collection[str]) -> set[str]:
+    """What builds on a commit, as far as these tips."""
+    query = ("rev-list", "--ancestry-path", "--stdin", f"^{commit}")
+    return set(checkout.git(*query, stdin="".join(f"{tip}\n" for tip in tips).encode()).split() if tips else ())
+
+
 def branches_with(checkout: Checkout, commit: str) -> list[str]:
     return checkout.git(
         "for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/remotes"
@@ -111,10 +117,10 @@ def bringing_in(checkout: Checkout, path: str, blob: str) -> list[str]:
     return checkout.git("log", *query, "--", path).split()
 
 
-def elsewhere(checkout: Checkout, head: str, paths: Collection[str], limit: int) -> list[str]:
+def elsewhere(checkout: Checkout, head: str, paths: Collection[str], limit: int, tips: Iterable[str] = ()) -> list[str]:
     """The latest commits that `head` lacks and that change any of these paths, oldest first."""
     query = ("rev-list", "--stdin", "--full-history", "--no-merges", "--reverse", f"--max-count={limit}")
-    lines = [f"^{head}", *_fetched(checkout), "--", *(path for path in paths if "\n" not in path), ""]
+    lines = [f"^{head}", *tips, *_fetched(checkout), "--", *(path for path in paths if "\n" not in path), ""]
     refs = ("--ignore-missing", "--branches", "--remotes", "--tags")
     return checkout.git(query[0], *refs, *query[1:], stdin=os.fsencode("\n".join(lines))).split()
 

@@ -10,6 +10,7 @@ from scopehooks.model.received import Received
 from scopehooks.model.team_claims import CLONE_MARK
 from scopehooks.report.audit.wording import sentence
 from scopehooks.report.text import Raw, Reader, counted
+from scopehooks.rules.unhooked import has_agent_author
 
 MAX_COMMITS = 5
 MAX_FLAGS = 8
@@ -52,12 +53,17 @@ def _other_ways(branch: Received) -> Iterator[str]:
     if branch.settings_commit:
         first = _READER.shell(("git", "push", "<remote>", f"{branch.settings_commit[:10]}:{branch.ref}"))
         yield f"A push is judged by the settings from before it. A person's change to them goes first: `{first}`"
-    elif any(audited.scopes and not audited.manifest for audited in branch.refused):
+    elif any(map(_may_have_had_hooks, branch.refused)):
         send = _READER.shell((SELF, "sync", "--ahead", branch.tip[:10]))
         yield f"No manifest came with it. If the hooks passed it, run `{send}`, and push again."
     is_recorded = any(audited.manifest for audited in branch.refused)  # and a manifest's findings stay
     if not is_recorded and all(CLONE_MARK in (flag.finding.owner or "") for flag in _violations(branch.refused)):
         yield "It can be pushed as it is once that task is released."
+
+
+def _may_have_had_hooks(audited: Audited) -> bool:
+    """A person's commit names no task, and may credit an agent."""
+    return not audited.manifest and bool(audited.scopes or not has_agent_author(audited.logged.commit))
 
 
 def _next_step(branch: Received) -> tuple[str, list[str]]:

@@ -61,6 +61,31 @@ def test_the_holders_commits_pass_without_manifests_and_so_does_a_merge_of_them(
     team.hosted("GIT_AUTHOR_EMAIL=noreply@anthropic.com git pull -q --no-rebase --no-edit; git push")
 
 
+@pytest.mark.parametrize("has_moved_on", [False, True])
+def test_a_squash_of_the_holders_branch_passes_without_manifests(team, has_moved_on):
+    team.web("seq 20 > web/long.js; git add web; git commit -qm long")
+    team.web("git push -q; git switch -qc topic")
+    team.web("echo end >> web/long.js; git rm -q web/cart.js; git commit -qam work; git push -q origin topic")
+    team.hosted("git pull -q" + "; sed -i.old 1d web/long.js; git commit -qam trim; git push -q" * has_moved_on)
+    team.hosted(f"git merge -q --squash origin/topic; git commit -qm 'A pull request' {CLAUDE}; git branch squash")
+    team.hosted.says("echo more >> web/long.js; git commit -qa --amend -m more; git push", 1, "web/long.js belongs")
+    team.hosted.says("git push origin squash:main", 0, *["let through"] * has_moved_on)
+
+
+def test_a_commit_is_not_excused_by_the_holders_work_on_top_of_it(team):
+    commit(team, CLAUDE)
+    team.person("git pull -q ../hosted main")
+    team.web("echo end >> web/cart.js; git commit -qam work")
+    assert team.person.audit("-1 HEAD^") == [("violation", FOREIGN)]
+
+
+def test_a_person_who_credits_an_agent_is_told_to_send_the_manifest(team):
+    team.hosted("scopehooks install; scopehooks sync")
+    commit(team, "-m 'Co-authored-by: Claude <noreply@anthropic.com>'")
+    team.hosted.says("git push", 1, "scopehooks sync --ahead")
+    team.hosted("scopehooks sync --ahead HEAD; git push")
+
+
 def test_a_path_that_the_claim_took_later_was_free(team):
     commit(team, f"{CLAUDE}", "README.md")
     team.person("sleep 1; scopehooks claim web README.md")
