@@ -9,6 +9,7 @@ from scopehooks.git.objects import blob_id
 from scopehooks.guard import actions, disk, moves, paused, reads, stale_files
 from scopehooks.guard.content_facts import ContentFacts
 from scopehooks.guard.look import texts_of
+from scopehooks.guard.makers import Makers
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.survival import Survival
 from scopehooks.model.change import GITLINK, Change, Entry
@@ -155,7 +156,11 @@ class LiveFacts(ContentFacts):
         return self._objects.commit(commit).message
 
     def manifest(self, commit: str) -> Manifest | None:
-        return self._workspace.manifests.of(commit)
+        return self._makers.of(commit)
+
+    @cached_property
+    def _makers(self) -> Makers:
+        return Makers(self._workspace)
 
     def is_kept(self, commit: str, move: DropCommits) -> bool:
         return self._survival(move).is_kept(commit)

@@ -172,3 +172,18 @@ def test_the_guard_ahead_of_git_runs_no_program_that_the_command_names(behind):
     agent.ask("git -c remote.origin.receivepack='touch ../ran' push -f")
     assert not agent.ask("git push -f --no-verify ../absent main") and "not checked" in agent.told
     assert not (behind.scratch / "ran").exists()
+
+
+@pytest.mark.parametrize("pull", ["git fetch -q;", "git pull -q --rebase;"])
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_forges_copy_of_my_commit_is_mine_unless_it_was_edited(hub, pull, is_edited):
+    hub.api("git switch -qc topic; echo one >> api/users.py; git commit -qam work; git push -qu origin topic")
+    hub.person(
+        "git clone -q ../hub ../forge; cd ../forge; echo far >> README.md; git commit -qam far; git push -q;"
+        "git switch -q topic; git rebase -q main;"
+        + "echo theirs >> api/users.py; git commit -qa --amend --no-edit;" * is_edited
+        + "git push -qf"
+    )
+    script = f"{pull} sed -i.old s/one/two/ api/users.py; git commit -qa --amend --no-edit; git push -qf"
+    done = hub.api.run(script)
+    assert (done.returncode != 0, "[foreign-commit]" in done.said) == (is_edited, is_edited), done.said
