@@ -4,12 +4,13 @@ import shlex
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 
-from scopehooks.guard import actions, leases
+from scopehooks.guard import actions, leases, paused
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
 from scopehooks.harnesses.event import Event, Moment
 from scopehooks.harnesses.known import HARNESSES
 from scopehooks.model.layer import Writer
+from scopehooks.model.ledger import Ledger
 from scopehooks.model.notice import Topic
 from scopehooks.model.session import SessionRecord
 from scopehooks.model.who import Session
@@ -31,18 +32,23 @@ def attend(workspace: Workspace, session: Session, harness: str, event: Event) -
         record = ledger.sessions.setdefault(
             session.root, SessionRecord(f"{harness}-{(session.tag or '')[:6]}", harness, 0)
         )
+        was_idle = record.is_idle or bool(record.ended)
         record.active_at, record.ended, record.process = workspace.now, None, process or record.process
         record.is_idle = event.moment == Moment.TURN_END or (record.is_idle and event.moment == Moment.SUBAGENT_STOP)
         if process and process.isdecimal() and int(process) not in record.seen_running[:1]:
             start = leases.started_at(int(process))
             record.seen_running = [int(process), start, leases.namespace()] if start else []
         branch = actions.branch_name(workspace.checkout)
-        # With no work in hand, any branch is its branch.
-        if record.branches.setdefault(here, branch) != branch and session.root not in workspace.store.files.sessions_in(
-            [here]
-        ):
+        if record.branches.setdefault(here, branch) != branch and _follows_switch(workspace, ledger, session, was_idle):
             record.branches[here] = branch
     return is_new
+
+
+def _follows_switch(workspace: Workspace, ledger: Ledger, session: Session, was_idle: bool) -> bool:
+    """With no work in hand, any branch is its branch. So is the one that its user chose between two turns."""
+    switcher = paused.signer(workspace, workspace.checkout, ledger, paused.SWITCHER) if was_idle else None
+    has_work = session.root in workspace.store.files.sessions_in([workspace.checkout.id])
+    return not has_work or bool(switcher and switcher.is_person)
 
 
 def leave(scene: Scene, event: Event) -> None:

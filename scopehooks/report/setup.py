@@ -16,7 +16,7 @@ def installed(directory: str, beside_others: bool, agents: Mapping[str, str | No
 
 
 def installed_on_server(file: str) -> Iterator[str]:
-    yield f"Installed {file}. The hooks that were there before still run."
+    yield f"Installed {file}. Any other hook there still runs."
     yield "A push that would bring a violation to a branch is now refused."
 
 

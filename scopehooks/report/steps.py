@@ -282,7 +282,10 @@ def widen(at: Refused) -> Advice | None:
 
 def adopt(at: Refused) -> Advice | None:
     lead = "Leave that as it is. Only if such a change is yours, or the user asked you to take it on:"
-    return Advice(lead, at.claim("--adopt", "<file>")) if at.refusal.who.name and at.paths() else None
+    is_wanted = (
+        at.refusal.who.name and at.paths() and at.refusal.action != "stash"
+    )  # which only wants it out of the way
+    return Advice(lead, at.claim("--adopt", "<file>")) if is_wanted else None
 
 
 def ask(at: Refused) -> Advice:

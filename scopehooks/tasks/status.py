@@ -8,13 +8,14 @@ from scopehooks.git.worktree import DirtyFile
 from scopehooks.guard import actions, disk, queue, team
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace
-from scopehooks.model.layer import PERSON, PERSON_NAME, Layer
+from scopehooks.model.layer import PERSON, PERSON_NAME, Layer, Origin
 from scopehooks.model.overview import CheckoutView, FileView, Overview, SessionView, TeamView, WriterView
 from scopehooks.ownership import text, weave
 from scopehooks.rules.team import lost_to, unshared
 from scopehooks.tasks.gathering import tree_of_work
 from scopehooks.tasks.prune import leftovers
 
+CARRIED = "carried"  # by a paused merge or pick, and so nobody's here
 MAX_COUNTED = 200  # files whose lines are counted
 
 
@@ -84,7 +85,7 @@ def _view(scene: Scene, file: DirtyFile, is_counted: bool) -> FileView:
 def _writers(scene: Scene, path: str, layers: Sequence[Layer], is_counted: bool) -> list[WriterView]:
     groups: dict[tuple[str, str | None, tuple[str, ...]], set[int]] = {}
     for position, layer in enumerate(layers):
-        name = scene.ownership.name_of(layer.writer) or PERSON_NAME
+        name = scene.ownership.name_of(layer.writer) or (CARRIED if layer.origin == Origin.CARRIED else PERSON_NAME)
         asked = tuple(filter(None, map(scene.ownership.name_of, layer.unsure_for)))
         groups.setdefault((name, layer.writer.subagent, asked), set()).add(position)
     work = scene.files.get(path)

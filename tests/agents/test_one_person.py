@@ -130,3 +130,26 @@ def test_uninstall_leaves_only_the_records_in_the_git_directory(guarded):
     guarded.person("git switch -q main; git merge -q topic; scopehooks uninstall")
     left = {file.name for file in (guarded.root / ".git").glob("scopehooks*")}
     assert left - {"scopehooks-notes.turn"} == {"scopehooks"}
+
+
+def test_an_agent_follows_a_switch_that_its_user_made_between_turns(guarded):
+    agent = finished(guarded, "a", "api/users.py")
+    guarded.person("git switch -qc feat")
+    agent.send("UserPromptSubmit")
+    agent.run("git commit -qam x")
+    assert guarded.person.changed("feat") == {"api/users.py"}
+    agent.write("README.md")
+    guarded.person("git switch -qc other")
+    assert "[wrong-place]" in agent.ask("git commit -am x")
+
+
+def test_an_agent_with_nothing_to_stash_is_not_sent_to_take_a_persons_work(guarded):
+    guarded.person("echo mine >> README.md")
+    assert Agent(guarded, "a").ask("git stash").endswith("next: # ask the user about README.md\n")
+
+
+def test_status_calls_a_conflict_nobodys(guarded):
+    guarded.person("git switch -qc side; echo a > README.md; git commit -qam a; git switch -q main")
+    guarded.person("echo b > README.md; git commit -qam b")
+    Agent(guarded, "a").run("git merge side || true")
+    assert [writer["name"] for writer in guarded.person.json("status")["files"][0]["writers"]] == ["carried"]

@@ -165,6 +165,8 @@ class SummaryFirst:
 def _maker(audited: Audited) -> str:
     if not audited.scopes:
         return {"person": "a person", "session": "a session with no task"}.get(audited.maker, "no known task")
+    if audited.manifest and audited.manifest.actor == "session" and audited.manifest.task:
+        return f"session {audited.manifest.task}"
     by_trailer = "" if audited.manifest and audited.manifest.task else ", by its trailer"
     return f"task{'s' if len(audited.scopes) > 1 else ''} {audited.maker}{by_trailer}"
 
