@@ -113,6 +113,10 @@ class Auditor:
         if not manifest or not is_recorded:
             return self._judge_unrecorded(logged, manifest, split, facts, flags)
         flags += rules.judge_recorded(logged.commit, authored, manifest, facts)
+        if manifest.actor == "session":  # it declared nothing, and its hooks may not have heard of a claim yet
+            claimed = self._claims.judge(logged.commit, authored, {}, facts)
+            said = {flag.finding.path for flag in flags}
+            flags += [flag._replace(level=Verdict.REVIEW) for flag in claimed if flag.finding.path not in said]
         classes = _classes(logged, authored, flags, FileClass.EXPECTED)
         for file in manifest.files:
             if file.file_class in _EXCUSED and classes.get(file.path) == FileClass.EXPECTED:

@@ -1,6 +1,7 @@
 """Commits that no hook saw, against the team's claims."""
 
 import time
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from scopehooks.model.declaration import Declaration
 from scopehooks.model.team_claims import FILE, REF, TeamClaim, TeamClaims, encode
 
 CLAUDE = "--author 'Claude <noreply@anthropic.com>'"
+FAKE_AGENT = (Path(__file__).parents[2] / "examples/fake-agent").as_posix()
 FOREIGN = {("foreign", "web/cart.js")}
 
 
@@ -84,6 +86,13 @@ def test_a_person_who_credits_an_agent_is_told_to_send_the_manifest(team):
     commit(team, "-m 'Co-authored-by: Claude <noreply@anthropic.com>'")
     team.hosted.says("git push", 1, "scopehooks sync --ahead")
     team.hosted("scopehooks sync --ahead HEAD; git push")
+
+
+def test_a_sessions_commit_under_hooks_that_had_not_heard_of_the_claim_is_for_review(team):
+    team.hosted("scopehooks install --agent claude; git remote set-url origin ../down")
+    team.hosted(f"'{FAKE_AGENT}' one 'echo x >> web/cart.js; git commit -qam edit'")
+    team.hosted("git remote set-url origin '../the hub'; scopehooks sync --ahead HEAD; git push")
+    assert team.hosted.audit("-1") == [("review", FOREIGN)]
 
 
 def test_a_path_that_the_claim_took_later_was_free(team):
