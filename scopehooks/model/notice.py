@@ -51,6 +51,7 @@ class Topic(Enum):
     HOOKS_REMOVED = auto()
     UNREADABLE_PLAN = auto()
     UNREADABLE_CONFIG = auto()
+    CONFIG_PASSED_OVER = auto()
     UNREADABLE_CLAIMS = auto()
     NO_SUCH_TASK = auto()
 

@@ -64,6 +64,7 @@ _WORDS = {
     Topic.HOLDINGS: "{subject}: {items}",
     Topic.UNGUARDED: "this call was not checked, though commits still are: {subject}",
     Topic.UNREADABLE_PLAN: "warning: a task file was passed over: {subject}",
+    Topic.CONFIG_PASSED_OVER: "warning: the config was passed over, so no other clone has this claim: {subject}",
     Topic.UNREADABLE_CONFIG: "commits with no manifest could not be checked against their config: {subject}",
     Topic.UNREADABLE_CLAIMS: "warning: commits were not checked against the team's claims: {subject}",
     Topic.NO_SUCH_TASK: "none of these commits belongs to task {subject}",

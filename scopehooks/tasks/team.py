@@ -23,6 +23,10 @@ REST_AFTER_REFUSAL = 300.0  # seconds before the background pushes again
 def reserved(workspace: Workspace, rehearse: Callable[[], Scene]) -> Iterator[None]:
     """Has the remote grant a claim before it is made here. Without the remote, the claim holds in this clone alone."""
     if not (remote := team.remote_of(workspace)):
+        try:
+            workspace.plans.config()
+        except BadInput as problem:  # it may name a team
+            workspace.tell(Topic.CONFIG_PASSED_OVER, problem.cause)
         yield
         return
     with contact(workspace, remote) as line:

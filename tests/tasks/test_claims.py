@@ -237,3 +237,8 @@ def test_status(repo):
         "README.md": None,
     }
     repo.api.says("scopehooks status", 0, "You are task api", "api/orders.py  api")
+
+
+def test_a_claim_says_that_a_broken_config_was_passed_over(plain):
+    plain.settle(".scopehooks/config.yaml", "team:\u00a0origin\nsync: manual\n")
+    plain.person.says("scopehooks install; scopehooks claim api api/", 0, "no other clone", "config.yaml")
