@@ -111,7 +111,10 @@ def uninstall(checkout: Checkout) -> bool:
 def _clear_hook_notes(checkout: Checkout) -> None:
     for name in _HOOK_NOTES:
         (checkout.git_dir / name).unlink(missing_ok=True)
-    shutil.rmtree(checkout.git_dir / "scopehooks-escorts", ignore_errors=True)
+    escorts = checkout.git_dir / "scopehooks-escorts"
+    # A file named for a process shows a commit under way, perhaps the one that removes us. Its answer goes there.
+    if not any(file.name.isdecimal() for file in escorts.glob("*")):
+        shutil.rmtree(escorts, ignore_errors=True)
 
 
 def _install(checkout: Checkout, layout: Layout, settings: Settings, asked: Sequence[str] = ()) -> Path:
