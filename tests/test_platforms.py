@@ -119,8 +119,8 @@ def test_a_rename_that_changes_only_the_case(folded, commit):
 
 @pytest.mark.skipif(os.environ.get("SCOPEHOOKS_WORKER") == "0", reason="the worker is turned off")
 def test_with_no_proc_no_call_waits_out_its_timer(plain):
-    if plain.person.run("unshare -rmpf mount -t tmpfs none /proc").returncode:
-        pytest.skip("needs user namespaces")
+    if plain.person.run("unshare -rmpf sh -c 'mount -t tmpfs none /proc && git version'").returncode:
+        pytest.skip("needs user namespaces, and a git that finds its libraries without /proc")
     plain.write("../bin/sleep", f"#!/bin/sh\necho $1 >> ../slept\nexec {shutil.which('sleep')} $1\n", executable=True)
     plain.write(
         "../inside",

@@ -60,7 +60,7 @@ def commit(workspace: Workspace, request: Request, hook_files: Collection[str]) 
         workspace.need_caller()
     with turn_in(checkout):
         deadline, attempts = time.monotonic() + RACE_PATIENCE, 0
-        # A plain `git commit` takes no turn, and may land first.
+        # A plain `git commit` takes no turn, and may land first. A neighbour may save a file as it is staged.
         while not (landed := _attempt(workspace, request, extras)):
             attempts += 1
             if attempts > 5 and time.monotonic() > deadline:
@@ -96,6 +96,8 @@ def _attempt(workspace: Workspace, request: Request, extras: Extras) -> Landed |
     message_file = checkout.git_dir / "scopehooks-message"
     with index.private_index(checkout, "scopehooks-index") as private:
         effect, decision = gathering.fill(scene, private, gathered)
+        if gathered.is_outdated(decision):
+            return None
         if not effect.changes and not operation.merging and not request.amends:
             whose = f" for {scene.who.kind} {scene.who.name}" if scene.who.name else ""
             raise Declined(f"there is nothing to commit{whose}", next_command=(SELF, "status"))

@@ -15,7 +15,7 @@ from scopehooks.model import patterns
 from scopehooks.model.change import Change
 from scopehooks.model.effect import Decision, Gather, MakeCommit
 from scopehooks.model.errors import SELF, BadInput, Declined
-from scopehooks.model.finding import Why
+from scopehooks.model.finding import Rule, Why
 from scopehooks.model.notice import Topic
 from scopehooks.model.operation import Operation
 from scopehooks.model.who import Who
@@ -28,6 +28,15 @@ class Gathered(NamedTuple):
     effect: Gather
     decision: Decision
     parts: dict[str, bytes]  # the actor's version of each file that holds others' lines too
+
+    def is_outdated(self, staged: Decision) -> bool:
+        """A file that was all the actor's has gained another's lines by the time that it was read from the disk."""
+        whole = {change.path for change in self.decision.authored}.difference(self.parts, self._refused)
+        return any(finding.rule == Rule.CONCURRENT and finding.path in whole for finding in staged.findings)
+
+    @property
+    def _refused(self) -> set[str | None]:
+        return {finding.path for finding in self.decision.findings}
 
 
 def gather(

@@ -1,6 +1,7 @@
 """A person beside their own agents."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -153,3 +154,12 @@ def test_status_calls_a_conflict_nobodys(guarded):
     guarded.person("echo b > README.md; git commit -qam b")
     Agent(guarded, "a").run("git merge side || true")
     assert [writer["name"] for writer in guarded.person.json("status")["files"][0]["writers"]] == ["carried"]
+
+
+def test_a_save_that_lands_as_the_file_is_staged_is_left_out(guarded):
+    agent = Agent(guarded, "a")
+    assert not agent.replace("api/orders.py", "line 2\n", "by a\n")
+    save = 'case "$*" in *"update-index --add"*) grep -q late api/orders.py || echo late >> api/orders.py ;; esac'
+    guarded.write("../bin/git", f'#!/bin/sh\n{save}\nexec {shutil.which("git")} "$@"\n', executable=True)
+    agent.shell('PATH="$PWD/../bin:$PATH" SCOPEHOOKS_WORKER=0 scopehooks commit -m a')
+    assert guarded.person.added() == ["by a"] and "late" in guarded.read("api/orders.py")
