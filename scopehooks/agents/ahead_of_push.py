@@ -9,7 +9,8 @@ from scopehooks.agents.shell.options import Options
 from scopehooks.agents.shell.words import UNKNOWN
 from scopehooks.git import pushes
 from scopehooks.git.checkout import GitFailed
-from scopehooks.git.pushes import BRANCHES, ZERO, Update
+from scopehooks.git.pushes import BRANCHES, Update
+from scopehooks.git.refs import ZERO
 from scopehooks.git.remote import default_remote
 from scopehooks.guard import pushing
 from scopehooks.model.effect import SwitchBranch

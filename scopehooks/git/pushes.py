@@ -8,7 +8,6 @@ from typing import NamedTuple
 from scopehooks.git.checkout import Checkout, GitFailed
 lazy from scopehooks.git import unattended
 
-ZERO = "0" * 40
 BRANCHES = "refs/heads/"
 _FORCING_WORD = re.compile(r"-[46nquv]*[fd]\w*|--(forc|mi|de|pru).*|\+.*|:.+")
 _FORCING_SETTING = re.compile(r"^remote\.(\S+)\.(?:push \+|mirror(?: true| yes| on| 1)?$)", re.M | re.I)

@@ -7,6 +7,8 @@ import os
 import re
 from pathlib import Path
 
+ZERO = "0" * 40  # the id that git gives a ref which is not there
+
 _ID = re.compile(rb"(?!0{40})[0-9a-f]{40}\n")  # a worktree that is being added has zeros
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scopehooks.audit import manifest_writer
 from scopehooks.git import history
+from scopehooks.git.refs import ZERO
 from scopehooks.githooks.pre_commit import as_typed
 from scopehooks.guard import actions, commits, paused, stale_files
 from scopehooks.guard.decisions import require
@@ -16,8 +17,6 @@ from scopehooks.model.effect import Decision, DropCommits, MakeCommit
 from scopehooks.model.errors import CannotCheck
 from scopehooks.model.notice import Topic
 from scopehooks.model.operation import Operation
-
-ZERO = "0" * 40
 
 
 class Move(NamedTuple):

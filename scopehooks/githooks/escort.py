@@ -16,6 +16,7 @@ from scopehooks.githooks import dispatch, exchange
 from scopehooks.guard import leases
 from scopehooks.guard.workspace import Invocation
 from scopehooks.harnesses.known import FORWARDED_VARIABLES
+from scopehooks.install.layout import ESCORTS
 from scopehooks.model.answer import Answer
 from scopehooks.store import database
 from scopehooks.store.ledger import WATCHING
@@ -42,7 +43,7 @@ def report_and_stay(git_dir: Path, invocation: Invocation, result: Answer) -> No
 class Escort:
     def __init__(self, git_dir: Path, invocation: Invocation) -> None:
         self._invocation = invocation
-        self._box = git_dir / "scopehooks-escorts"
+        self._box = git_dir / ESCORTS
         self._sign = self._box / str(invocation.git_pid)
         self._name = os.urandom(6).hex()  # in sandboxes, two gits can have one id
         self._box.mkdir(exist_ok=True)

@@ -1,7 +1,8 @@
 """Judges a push, and sends its manifests along under `sync: on-push`."""
 
 from scopehooks.git import notes, pushes
-from scopehooks.git.pushes import BRANCHES, ZERO, Update
+from scopehooks.git.pushes import BRANCHES, Update
+from scopehooks.git.refs import ZERO
 from scopehooks.guard import actions, pushing
 from scopehooks.guard.workspace import Workspace
 from scopehooks.model.errors import Problem

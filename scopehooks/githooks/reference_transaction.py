@@ -4,8 +4,9 @@ import contextlib
 from typing import NamedTuple
 
 from scopehooks.git import committing, history, index, intent, operation, worktree
+from scopehooks.git.refs import ZERO
 from scopehooks.githooks import branch_move, message_turn
-from scopehooks.githooks.branch_move import ZERO, Move
+from scopehooks.githooks.branch_move import Move
 from scopehooks.githooks.pre_commit import named_in
 from scopehooks.guard import actions, copies, stashes
 from scopehooks.guard.decisions import require

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from scopehooks.git import history, pushes
-from scopehooks.git.pushes import BRANCHES, ZERO, Tracked, Update
+from scopehooks.git.pushes import BRANCHES, Tracked, Update
+from scopehooks.git.refs import ZERO
 from scopehooks.guard.decisions import require
 from scopehooks.guard.scene import Scene
 from scopehooks.guard.workspace import Workspace

@@ -14,7 +14,7 @@ from scopehooks.git import hook_config, private_copy
 from scopehooks.git.checkout import Checkout
 from scopehooks.guard.workspace import Workspace
 from scopehooks.install import agent_settings, chain, scripts, worker_control
-from scopehooks.install.layout import Layout, Settings
+from scopehooks.install.layout import ESCORTS, Layout, Settings
 from scopehooks.model.errors import SELF, BadInput, CannotCheck
 from scopehooks.store import clone, database
 from scopehooks.store.files import turn_taken, write_whole
@@ -111,7 +111,7 @@ def uninstall(checkout: Checkout) -> bool:
 def _clear_hook_notes(checkout: Checkout) -> None:
     for name in _HOOK_NOTES:
         (checkout.git_dir / name).unlink(missing_ok=True)
-    escorts = checkout.git_dir / "scopehooks-escorts"
+    escorts = checkout.git_dir / ESCORTS
     # A file named for a process shows a commit under way, perhaps the one that removes us. Its answer goes there.
     if not any(file.name.isdecimal() for file in escorts.glob("*")):
         shutil.rmtree(escorts, ignore_errors=True)

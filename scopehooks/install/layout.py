@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+ESCORTS = "scopehooks-escorts"  # in each checkout's git directory
 _SHIMS = (("scopehooks", "bin"), ("scopehooks", "shield"))
 
 
