@@ -1,16 +1,14 @@
 """What a commit costs, in baselines, with the git that is first on PATH. Name some rows to run only those."""
 
-import argparse
 import contextlib
 import hashlib
 import subprocess
 import sys
-import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
-from rig import guarded, medians, one_commit, report, with_baseline, with_hooks
+from rig import guarded, medians, one_commit, parser_for, report, run_each, with_baseline, with_hooks
 
 from scopehooks.git import notes
 from scopehooks.git.checkout import locate
@@ -108,12 +106,6 @@ BENCHMARKS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="|".join(BENCHMARKS))
-    parser.add_argument("--rounds", type=int, default=25)
-    arguments = parser.parse_args()
+    arguments = parser_for(__doc__, BENCHMARKS).parse_args()
     subprocess.run(["git", "version"])
-    for chosen in arguments.names or BENCHMARKS:
-        with tempfile.TemporaryDirectory() as folder:
-            BENCHMARKS[chosen](Path(folder), arguments)
-            worker_control.stop(Path(folder, "scopehooks/.git"))
+    run_each(BENCHMARKS, arguments)

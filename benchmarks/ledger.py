@@ -1,6 +1,5 @@
 """How cost grows with tasks, sessions and files. Each row is a large repository against a small one, in one run."""
 
-import argparse
 import contextlib
 import itertools
 import json
@@ -9,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from rig import Scratch, edit, medians
+from rig import Scratch, edit, medians, parser_for
 
 from scopehooks.install import worker_control
 from scopehooks.model.declaration import Declaration
@@ -160,9 +159,6 @@ BENCHMARKS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="|".join(BENCHMARKS))
-    parser.add_argument("--rounds", type=int, default=25)
-    arguments = parser.parse_args()
+    arguments = parser_for(__doc__, BENCHMARKS).parse_args()
     for chosen in arguments.names or BENCHMARKS:
         BENCHMARKS[chosen](max(arguments.rounds, 8))

@@ -1,12 +1,16 @@
 """Scratch repositories and side-by-side timing."""
 
+import argparse
 import os
 import shlex
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
+
+from scopehooks.install import worker_control
 
 AS_TASK = {"SCOPEHOOKS_TASK": "task0"}
 
@@ -92,3 +96,18 @@ def edit(repo: Scratch, path: str = "part0/dir0/file0.py", stage: bool = True):
 def one_commit(repo: Scratch, program: str = "git", **variables):
     edit(repo)
     return repo.timed(program, "commit", "-qm", "Change a file", **AS_TASK, **variables)
+
+
+def parser_for(description, benchmarks):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("names", nargs="*", metavar="|".join(benchmarks))
+    parser.add_argument("--rounds", type=int, default=25)
+    return parser
+
+
+def run_each(benchmarks, arguments):
+    """Those that were named, or else all, each in a scratch folder of its own."""
+    for chosen in arguments.names or benchmarks:
+        with tempfile.TemporaryDirectory() as folder:
+            benchmarks[chosen](Path(folder), arguments)
+            worker_control.stop(Path(folder, "scopehooks/.git"))

@@ -1,12 +1,21 @@
 """Each feature beside what it is measured against, in one run. Name some of them to run only those."""
 
-import argparse
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
-from rig import AS_TASK, Scratch, edit, guarded, medians, one_commit, report, with_baseline, with_hooks
+from rig import (
+    AS_TASK,
+    Scratch,
+    edit,
+    guarded,
+    medians,
+    one_commit,
+    parser_for,
+    report,
+    run_each,
+    with_baseline,
+    with_hooks,
+)
 
 from scopehooks.install import worker_control
 from scopehooks.install.scripts import OWN
@@ -139,11 +148,5 @@ BENCHMARKS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="|".join(BENCHMARKS))
-    parser.add_argument("--rounds", type=int, default=25)
-    arguments = parser.parse_args()
-    for chosen in arguments.names or BENCHMARKS:
-        with tempfile.TemporaryDirectory() as folder:
-            BENCHMARKS[chosen](Path(folder), arguments)
-            worker_control.stop(Path(folder, "scopehooks/.git"))
+    arguments = parser_for(__doc__, BENCHMARKS).parse_args()
+    run_each(BENCHMARKS, arguments)

@@ -1,15 +1,13 @@
 """What an agent's tool call pays, before plus after, through the hook command that `install` writes."""
 
-import argparse
 import json
 import shutil
 import sys
-import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
-from rig import edit, guarded, medians, report
+from rig import edit, guarded, medians, parser_for, report, run_each
 
 from scopehooks.harnesses.event import Moment
 from scopehooks.harnesses.known import HARNESSES
@@ -168,13 +166,8 @@ BENCHMARKS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="|".join(BENCHMARKS))
-    parser.add_argument("--rounds", type=int, default=25)
+    parser = parser_for(__doc__, BENCHMARKS)
     parser.add_argument("--peer", required=True, help="cc-safety-net's program, from `npm install cc-safety-net`")
     arguments = parser.parse_args()
     arguments.peer = Path(arguments.peer).absolute()
-    for chosen in arguments.names or BENCHMARKS:
-        with tempfile.TemporaryDirectory() as folder:
-            BENCHMARKS[chosen](Path(folder), arguments)
-            worker_control.stop(Path(folder, "scopehooks/.git"))
+    run_each(BENCHMARKS, arguments)
